@@ -1,0 +1,1 @@
+"""Derived stability bounds and certified minimizers for kernel methods."""

@@ -1,0 +1,1 @@
+"""From files and suites to verdicts."""

@@ -1,0 +1,1 @@
+"""One kernel to a file, each as `KERNEL`."""

@@ -1,0 +1,8 @@
+"""The logistic loss for regression: quadratic near 0, and like |y − t| far from it."""
+
+from sympy import exp, log, oo
+
+from verify.model.loss import LossFamily
+from verify.trusted.symbols import z
+
+LOSS = LossFamily("logistic-regression", "residual", pieces=((oo, -log(4 * exp(z) / (1 + exp(z)) ** 2)),))

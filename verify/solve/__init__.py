@@ -1,0 +1,1 @@
+"""Proposes minimizers, which `verify.trusted.certificate` then checks."""

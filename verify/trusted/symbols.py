@@ -1,0 +1,26 @@
+"""The symbols in which bounds and claims are written. docs/mathematics.md defines them."""
+
+from sympy import Symbol
+
+lip = Symbol("lip", positive=True)
+smooth = Symbol("smooth", positive=True)
+kappa = Symbol("kappa", positive=True)
+lam1 = Symbol("lam1", positive=True)
+lam2 = Symbol("lam2", positive=True)
+lam_min = Symbol("lam_min", positive=True)
+lam_max = Symbol("lam_max", positive=True)
+p = Symbol("p", positive=True)
+# Distances can be zero.
+tv = Symbol("tv", nonnegative=True)
+delta = Symbol("delta", nonnegative=True)
+delta_p = Symbol("delta_p", nonnegative=True)
+eta = Symbol("eta", nonnegative=True)
+
+SYMBOLS = {s.name: s for s in (lip, smooth, kappa, lam1, lam2, lam_min, lam_max, tv, delta, delta_p, eta, p)}
+QUANTITIES = ("sup", "lp", "rkhs", "risk")
+
+# The least of the theorems' bounds on `sup` that apply. The theorems on `risk` use it.
+sup_bound = Symbol("sup_bound", nonnegative=True)
+
+# The one argument of a loss: the margin y·t or the residual y − t.
+z = Symbol("z", real=True)
