@@ -22,8 +22,10 @@ def unknown(what: str, name: object, known: Collection[str]) -> InputError:
     return InputError(f"unknown {what} {quoted(name)}; {hint}")
 
 
-def check_keys(spec: Spec, required: Collection[str], optional: Collection[str] = ()) -> None:
-    known = {"name", *required, *optional}
+def check_keys(spec: Spec, required: Collection[str], optional: Collection[str] = (), named: bool = True) -> None:
+    if not isinstance(spec, Mapping):
+        raise InputError(f"expected a table of keys, not {quoted(spec)}")
+    known = {*required, *optional, *(["name"] if named else [])}
     for key in spec:
         if key not in known:
             raise unknown("key", key, known)

@@ -16,7 +16,7 @@ from verify.trusted.translate import BALLS, translate
 def derivative(expression: sympy.Expr) -> sympy.Expr:
     """d/dz, as one reduced quotient where exponentials would otherwise overflow or cancel."""
     raw = sympy.diff(expression, z)
-    return sympy.factor(raw) if raw.has(sympy.exp) and not raw.has(sympy.erf) else raw
+    return sympy.factor(raw) if raw.has(sympy.exp) and not raw.has(sympy.pi) else raw
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,11 @@ class Profile:
 
     breaks: tuple[Fraction, ...]
     pieces: tuple[sympy.Expr, ...]
+    known_slopes: tuple[sympy.Expr, ...] = ()  # where a shorter form is at hand than differentiation gives
 
     @cached_property
     def slopes(self) -> tuple[sympy.Expr, ...]:
-        return tuple(map(derivative, self.pieces))
+        return self.known_slopes or tuple(map(derivative, self.pieces))
 
     @cached_property
     def curvatures(self) -> tuple[sympy.Expr, ...]:

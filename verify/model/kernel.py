@@ -1,0 +1,48 @@
+"""Reading a kernel, and what several kernels share."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cache
+
+from verify.model.keys import as_spec, modules_of, name_of
+from verify.trusted import limits
+from verify.trusted.errors import InputError
+from verify.trusted.interval import Interval
+from verify.trusted.kernel import Kernel
+from verify.trusted.points import Space
+
+UNBOUNDED = "the theory assumes a bounded kernel, sup K(x, x) < ∞ (Assumption 2.2 of the paper)"
+
+
+@cache
+def kernel_types() -> Mapping[str, type[Kernel]]:
+    return {module.KERNEL.name: module.KERNEL for module in modules_of("verify.model.kernels")}
+
+
+def read_kernel(description: object, depth: int = 1) -> Kernel:
+    """A kernel from "gaussian:width=2" or {"name": "gaussian", "width": 2}."""
+    if isinstance(description, Kernel):
+        return description
+    check_depth(depth)
+    spec = as_spec(description)
+    if spec.get("name") in ("polynomial", "poly", "exponential"):
+        raise InputError(f"the {spec['name']} kernel is unbounded on ℝᵈ, and {UNBOUNDED}")
+    return kernel_types()[name_of(spec, "kernel", kernel_types())].read(spec, depth)
+
+
+def check_depth(depth: int) -> None:
+    if depth > limits.KERNEL_DEPTH:
+        raise InputError(f"kernels are nested past the limit of {limits.KERNEL_DEPTH} levels")
+
+
+def exponential_gap(ratio: Fraction) -> Interval:
+    """sup over s ≥ 0 of |e^(−qs) − e^(−s)|, where q is `ratio` or its inverse."""
+    q = ratio if ratio <= 1 else 1 / ratio
+    if q in (0, 1):
+        return Interval.point(1 - q)
+    return Interval.point(1 - q) * Interval.point(q) ** Interval.point(q / (1 - q))
+
+
+def reached_on(space: Space, supremum: Interval) -> Interval:
+    """A supremum over ℝᵈ only bounds the one over a box from above."""
+    return supremum if space.box is None else Interval(Fraction(0), supremum.upper)

@@ -1,0 +1,72 @@
+"""The Gaussian kernel exp(−Σ (x_k − x′_k)²/width_k²), with one width or one for each feature."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from verify.model.kernel import exponential_gap, reached_on
+from verify.model.keys import Spec, check_keys, is_list, items, positive
+from verify.trusted.errors import InputError
+from verify.trusted.exact import exact_text
+from verify.trusted.interval import Interval
+from verify.trusted.kernel import Kernel, Pairs, per_feature
+from verify.trusted.points import Space
+
+
+@dataclass(frozen=True)
+class Gaussian(Kernel):
+    name = "gaussian"
+    rates: tuple[Fraction, ...]  # 1/width²
+
+    @classmethod
+    def read(cls, spec: Spec, depth: int) -> Kernel:
+        if "gamma" in spec:
+            raise InputError(
+                "`gamma` is the width in the paper but 1/width² in scikit-learn: "
+                "write `width` for exp(−r²/width²), or `sklearn_gamma` for exp(−sklearn_gamma·r²)"
+            )
+        check_keys(spec, (), ("width", "sklearn_gamma"))
+        if ("width" in spec) == ("sklearn_gamma" in spec):
+            raise InputError("a Gaussian takes either `width` or `sklearn_gamma`")
+        key = "width" if "width" in spec else "sklearn_gamma"
+        given = [positive(value, key) for value in (items(spec[key], key) if is_list(spec[key]) else [spec[key]])]
+        rates = tuple(value**-2 if key == "width" else value for value in given)
+        return cls(rates[:1] if len(set(rates)) == 1 else rates)
+
+    def spec(self) -> dict[str, Any]:
+        widths = [Interval.point(1 / rate).sqrt() for rate in self.rates]
+        rational = all(width.width == 0 for width in widths)
+        texts = [exact_text(width.lower) for width in widths] if rational else list(map(exact_text, self.rates))
+        return {"name": self.name, "width" if rational else "sklearn_gamma": texts if texts[1:] else texts[0]}
+
+    def formula(self, pairs: Pairs) -> Any:
+        return pairs.exp(-pairs.squares(self.rates))
+
+    @property
+    def stationary(self) -> bool:
+        return True
+
+    @property
+    def radial(self) -> bool:
+        return len(self.rates) == 1
+
+    def check(self, space: Space) -> None:
+        if len(self.rates) not in (1, space.dimension):
+            raise InputError(f"the Gaussian has {len(self.rates)} widths, but the data have {space.dimension} features")
+
+    def rescaling_to(self, other: Kernel, space: Space) -> list[Fraction] | None:
+        if not isinstance(other, Gaussian):
+            return None
+        own, others = (per_feature(kernel.rates, space.dimension) for kernel in (self, other))
+        return [theirs / ours for ours, theirs in zip(own, others, strict=True)]
+
+    def distance_to(self, other: Kernel, space: Space) -> Interval | None:
+        ratios = self.rescaling_to(other, space)
+        if ratios is None:
+            return None
+        # The ratio of the two exponents is extreme along an axis.
+        return reached_on(space, reduce(Interval.maximum, map(exponential_gap, {min(ratios), max(ratios)})))
+
+
+KERNEL = Gaussian

@@ -1,0 +1,69 @@
+"""A kernel given as a matrix, on the inputs [0], [1], …"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq_mat
+
+from verify.model.keys import Spec, check_keys, items, numbers
+from verify.trusted import limits
+from verify.trusted.balls import rational
+from verify.trusted.errors import InputError
+from verify.trusted.exact import exact_text
+from verify.trusted.interval import Interval
+from verify.trusted.kernel import Kernel, Pairs
+from verify.trusted.points import Space
+
+
+@dataclass(frozen=True)
+class Table(Kernel):
+    name = "table"
+    matrix: tuple[tuple[Fraction, ...], ...]
+
+    def __post_init__(self) -> None:
+        size = len(self.matrix)
+        for i, row in enumerate(self.matrix):
+            if len(row) != size:
+                raise InputError(f"matrix: it is not square: row {i} has {len(row)} entries, not {size}")
+            for j in range(i):
+                if row[j] != self.matrix[j][i]:
+                    raise InputError(f"matrix: it is not symmetric: the entries [{i}][{j}] and [{j}][{i}] differ")
+        # The eigenvalues are real, so none is negative just when det(x·I + K) has no negative coefficient.
+        if any(coefficient < 0 for coefficient in (-self.exact_matrix()).charpoly().coeffs()):
+            raise InputError("matrix: it is not positive semidefinite (in exact arithmetic), so it is no kernel")
+        if not any(map(any, self.matrix)):
+            raise InputError("matrix: it is zero, and the theory assumes κ > 0")
+
+    @classmethod
+    def read(cls, spec: Spec, depth: int) -> Kernel:
+        check_keys(spec, ["matrix"])
+        rows = items(spec["matrix"], "matrix")
+        if len(rows) > limits.TABLE_SIZE:
+            raise InputError(f"matrix: {len(rows):,} rows are past the limit of {limits.TABLE_SIZE}")
+        return cls(tuple(numbers(row, f"matrix[{i}]") for i, row in enumerate(rows)))
+
+    def spec(self) -> dict[str, Any]:
+        return {"name": self.name, "matrix": [list(map(exact_text, row)) for row in self.matrix]}
+
+    def exact_matrix(self) -> fmpq_mat:
+        return fmpq_mat([list(map(rational, row)) for row in self.matrix])
+
+    def formula(self, pairs: Pairs) -> Any:
+        return pairs.entry(self.matrix)
+
+    @property
+    def size(self) -> int:
+        return len(self.matrix)
+
+    def kappa_squared(self, space: Space) -> Fraction:
+        return max(row[i] for i, row in enumerate(self.matrix))
+
+    def distance_to(self, other: Kernel, space: Space) -> Interval | None:
+        if not isinstance(other, Table):
+            return None
+        rows = zip(self.matrix, other.matrix, strict=True)
+        return Interval.point(max(abs(a - b) for ours, theirs in rows for a, b in zip(ours, theirs, strict=True)))
+
+
+KERNEL = Table

@@ -1,0 +1,55 @@
+"""Inputs, and the space that they come from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from flint import fmpz
+
+Point = tuple[Fraction, ...]
+
+
+@dataclass(frozen=True)
+class Space:
+    """All of ℝᵈ, a box in it, or (with `size`) the finite set {0, …, size − 1}."""
+
+    dimension: int
+    box: tuple[tuple[Fraction, Fraction], ...] | None = None
+    size: int | None = None
+
+    def __contains__(self, point: Point) -> bool:
+        if len(point) != self.dimension:
+            return False
+        if self.size is not None:
+            return point[0].denominator == 1 and 0 <= point[0] < self.size
+        return self.box is None or all(low <= x <= high for x, (low, high) in zip(point, self.box, strict=True))
+
+
+class Points(tuple[Point, ...]):
+    """A sequence of inputs that remembers its hash and its form in whole numbers."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return tuple.__hash__(self)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def denominator(self) -> int:
+        return common_denominator(x for point in self for x in point)
+
+    def scaled(self, denominator: int) -> list[list[int]]:
+        """The coordinates times `denominator`, which is a multiple of their own."""
+        return [[x.numerator * (denominator // x.denominator) for x in point] for point in self]
+
+    def union(self, other: "Points") -> "Points":
+        return self if self == other else Points(sorted({*self, *other}))
+
+
+def common_denominator(values: Iterable[Fraction]) -> int:
+    common = fmpz(1)
+    for denominator in {value.denominator for value in values}:
+        common = common.lcm(denominator)
+    return int(common)
