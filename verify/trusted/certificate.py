@@ -68,9 +68,7 @@ def certify(objective: Objective, gram: Gram, coefficients: Sequence[arb], pins:
     if gram.kernel != objective.kernel or gram.points != objective.points:
         raise ValueError("the Gram matrix belongs to another problem")
     values = gram.enclose(coefficients)
-    arguments = objective.arguments(values)
-    slopes = list(map(objective.profile.slope_enclosure(), arguments))
-    gap = _anchor(objective, pins, arguments, slopes)
+    slopes, gap = term_slopes(objective, values, pins)
     two_lam = ball(2 * objective.lam)
     residual = total(abs(two_lam * a + g) for a, g in zip(coefficients, objective.gradient(slopes), strict=True))
     rho = ball(objective.kappa_squared).sqrt() * residual.upper()
@@ -78,9 +76,11 @@ def certify(objective: Objective, gram: Gram, coefficients: Sequence[arb], pins:
     return Certified(objective, tuple(coefficients), tuple(pins), tuple(values), upper(residual), upper(radius))
 
 
-def _anchor(objective: Objective, pins: Sequence[Pin], arguments: list[arb], slopes: list[arb]) -> arb:
-    """Put the pins' slopes into `slopes`, and return a bound on G."""
+def term_slopes(objective: Objective, values: Sequence[arb], pins: Sequence[Pin]) -> tuple[list[arb], arb]:
+    """The slope g of each term, and a bound on G."""
     profile = objective.profile
+    arguments = objective.arguments(values)
+    slopes = list(map(profile.slope_enclosure(), arguments))
     if len({pin.term for pin in pins}) != len(pins):
         raise ValueError("a term is pinned twice")
     sides = {kink: profile.slopes_at_break(kink) for kink in range(len(profile.breaks))} if pins else {}
@@ -94,4 +94,4 @@ def _anchor(objective: Objective, pins: Sequence[Pin], arguments: list[arb], slo
         excess = (slopes[term] - pinned) * (arguments[term] - ball(profile.breaks[kink]))
         gap += abs(excess) * objective.terms[term].weight
         slopes[term] = pinned
-    return gap
+    return slopes, gap

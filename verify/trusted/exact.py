@@ -7,6 +7,8 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
+from flint import fmpq
+
 from verify.trusted import limits
 from verify.trusted.errors import InputError, quoted
 
@@ -28,7 +30,7 @@ def exact(value: Any, max_exponent: int = limits.DECIMAL_EXPONENT) -> Fraction:
             return Fraction(*map(int, value.as_integer_ratio()))
         except (ValueError, OverflowError):
             raise InputError(f"{value} is not a finite number") from None
-    if getattr(value, "is_Rational", False):
+    if isinstance(value, fmpq) or getattr(value, "is_Rational", False):
         return Fraction(int(value.p), int(value.q))
     if hasattr(value, "_mpf_"):
         negative, mantissa, exponent, size = value._mpf_

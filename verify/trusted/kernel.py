@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
 
@@ -43,6 +44,20 @@ def per_feature(rates: Sequence[Fraction], dimension: int) -> list[Fraction]:
     return list(rates) * dimension if len(rates) == 1 else [*rates, *[Fraction(0)] * dimension][:dimension]
 
 
+@dataclass(frozen=True)
+class Embedding:
+    """How the functions K₂(·, x) lie in the space H₁ of another kernel: ⟨K₂(·, x), K₂(·, x′)⟩ = scale·inner(x, x′).
+
+    For g = Σ c_i K₂(·, x_i), ‖g‖²_H₁ ≤ factor·(‖g‖²_H₂)^power·(‖c‖₁²)^(1 − power). A power of 1 says that H₂ ⊂ H₁.
+    """
+
+    eta: Interval
+    inner: "Kernel"
+    scale: Interval
+    factor: Interval
+    power: Fraction = Fraction(1)
+
+
 class Kernel(ABC):
     """A bounded, positive semidefinite kernel. Subclasses are frozen dataclasses, so equal kernels compare equal."""
 
@@ -82,6 +97,10 @@ class Kernel(ABC):
         """sup K(x, x)."""
         return Fraction(1)
 
+    def curved_parts(self) -> "list[tuple[Fraction, Kernel]] | None":
+        """Weights and stationary kernels whose sum differs from K(·, x′) by a linear function, if there are such."""
+        return [(Fraction(1), self)] if self.stationary else None
+
     def far_value(self, feature: int) -> arb:
         """Of a stationary kernel: at most its limit as x and x′ move apart along one feature."""
         return arb(0)
@@ -93,3 +112,7 @@ class Kernel(ABC):
     def distance_to(self, other: "Kernel", space: Space) -> Interval | None:
         """An enclosure of δ = sup |K − other| on `space` from a closed form. Its lower end may be a mere 0."""
         return None
+
+    def embedding_of(self, other: "Kernel", space: Space) -> Embedding | str:
+        """`other` inside this kernel's space, or the reason that η is not known to be finite."""
+        return "η is known to be finite only for one kernel, two Gaussians or two tables"

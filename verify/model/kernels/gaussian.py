@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from math import prod
 from typing import Any
 
 from verify.model.kernel import exponential_gap, reached_on
@@ -10,7 +11,7 @@ from verify.model.keys import Spec, check_keys, is_list, items, positive
 from verify.trusted.errors import InputError
 from verify.trusted.exact import exact_text
 from verify.trusted.interval import Interval
-from verify.trusted.kernel import Kernel, Pairs, per_feature
+from verify.trusted.kernel import Embedding, Kernel, Pairs, per_feature
 from verify.trusted.points import Space
 
 
@@ -67,6 +68,28 @@ class Gaussian(Kernel):
             return None
         # The ratio of the two exponents is extreme along an axis.
         return reached_on(space, reduce(Interval.maximum, map(exponential_gap, {min(ratios), max(ratios)})))
+
+    def embedding_of(self, other: Kernel, space: Space) -> Embedding | str:
+        """In Fourier terms, with s = width²: K₂²/K₁ is again a Gaussian, with s₃ = 2s₂ − s₁ in each feature."""
+        if not isinstance(other, Gaussian):
+            return super().embedding_of(other, space)
+        s1, s2 = ([1 / rate for rate in per_feature(kernel.rates, space.dimension)] for kernel in (self, other))
+        s3 = [2 * b - a for a, b in zip(s1, s2, strict=True)]
+        if min(s3) <= 0:
+            return "η is infinite: the second width is at most 1/√2 of the first"
+        volume1, volume2, volume3 = (Interval.point(prod(s)).sqrt() for s in (s1, s2, s3))
+        scale = volume2 * volume2 / (volume1 * volume3)
+        one = Interval.point(1)
+        eta = (scale.maximum(one) - one).sqrt()
+        inner = Gaussian(tuple(1 / s for s in (s3[:1] if len(set(s3)) == 1 else s3)))
+        least = min(c / b for b, c in zip(s2, s3, strict=True))
+        if least >= 1:
+            return Embedding(eta, inner, scale, factor=volume2 / volume1)
+        # cᵀK_s c / √(Π s) is log-convex in s (Hölder), and s₃ lies between s₂ and some s₄ > 0.
+        power = least * Fraction(9, 10)
+        volume4 = Interval.point(prod((c - power * b) / (1 - power) for b, c in zip(s2, s3, strict=True))).sqrt()
+        factor = scale * volume3 / (volume2 ** Interval.point(power) * volume4 ** Interval.point(1 - power))
+        return Embedding(eta, inner, scale, factor, power)
 
 
 KERNEL = Gaussian

@@ -10,9 +10,9 @@ from verify.model.keys import Spec, check_keys, items, numbers
 from verify.trusted import limits
 from verify.trusted.balls import rational
 from verify.trusted.errors import InputError
-from verify.trusted.exact import exact_text
+from verify.trusted.exact import exact, exact_text
 from verify.trusted.interval import Interval
-from verify.trusted.kernel import Kernel, Pairs
+from verify.trusted.kernel import Embedding, Kernel, Pairs
 from verify.trusted.points import Space
 
 
@@ -64,6 +64,25 @@ class Table(Kernel):
             return None
         rows = zip(self.matrix, other.matrix, strict=True)
         return Interval.point(max(abs(a - b) for ours, theirs in rows for a, b in zip(ours, theirs, strict=True)))
+
+    def embedding_of(self, other: Kernel, space: Space) -> Embedding | str:
+        """Exactly: if K₁Z = K₂, then K₂Z is the Gram matrix in H₁, and the trace of Z bounds K₂ by K₁."""
+        if not isinstance(other, Table):
+            return super().embedding_of(other, space)
+        size = self.size
+        rows = [[*map(rational, ours + theirs)] for ours, theirs in zip(self.matrix, other.matrix, strict=True)]
+        reduced, rank = fmpq_mat(rows).rref()
+        solution = [[0] * size for _ in range(size)]
+        for row in reduced.tolist()[:rank]:
+            pivot = next(column for column, entry in enumerate(row) if entry != 0)
+            if pivot >= size:
+                return "η is infinite: a column of the second table is no combination of those of the first"
+            solution[pivot] = row[size:]
+        product = other.exact_matrix() * fmpq_mat(solution)
+        inner = Table(tuple(tuple(map(exact, row)) for row in product.tolist()))
+        eta_squared = max(self.matrix[i][i] - 2 * other.matrix[i][i] + inner.matrix[i][i] for i in range(size))
+        trace = sum(exact(solution[i][i]) for i in range(size))
+        return Embedding(Interval.point(eta_squared).sqrt(), inner, Interval.point(1), Interval.point(trace))
 
 
 KERNEL = Table

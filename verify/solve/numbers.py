@@ -1,0 +1,95 @@
+"""The solver's two uncertified arithmetics, float64 and mpmath, and the ways between them and Arb."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy
+from flint import arb
+from mpmath.ctx_mp import MPContext
+from mpmath.libmp import from_man_exp, from_rational
+from numpy.typing import NDArray
+
+from verify.trusted.translate import Arithmetic, translate
+
+Floats = NDArray[np.float64]
+Mpf = Any
+
+# Leaves room to square a number and stay finite.
+_LARGE = 10**150
+
+
+def to_float(value: Any) -> float:
+    """A Fraction or fmpq as a float, clipped to a range in which float64 can still work."""
+    numerator, denominator = int(value.numerator), int(value.denominator)
+    return max(-_LARGE * denominator, min(_LARGE * denominator, numerator)) / denominator
+
+
+def _erf(value: Any) -> Any:
+    from scipy.special import erf
+
+    return erf(value)
+
+
+FLOATS = Arithmetic(
+    lambda value: np.float64(to_float(value)),
+    {"exp": np.exp, "log": np.log, "sqrt": np.sqrt, "atan": np.arctan, "erf": _erf},
+)
+
+
+def float_function(breaks: Sequence[Fraction], pieces: Sequence[sympy.Expr]) -> Callable[[Floats], Floats]:
+    """A slope or curvature on arrays. Where the formula overflows it has levelled off, so z is pulled in."""
+    ends = np.array([to_float(at) for at in breaks])
+    branches = [translate(piece, FLOATS) for piece in pieces]
+
+    def function(z: Floats) -> Floats:
+        which, values = np.searchsorted(ends, z), np.zeros_like(z)
+        for index, branch in enumerate(branches):
+            pending, pulled = np.flatnonzero(which == index), z
+            for _ in range(160):
+                values[pending] = branch(pulled[pending])
+                pending = pending[~np.isfinite(values[pending])]
+                if not len(pending):
+                    break
+                pulled = pulled / 8
+        return values
+
+    return function
+
+
+@lru_cache(maxsize=32)
+def context(bits: int) -> MPContext:
+    """An mpmath context of our own, so that the caller's `mp.prec` is neither read nor changed."""
+    mp = MPContext()
+    mp.prec = bits
+    return mp
+
+
+def from_exact(mp: MPContext, value: Any) -> Mpf:
+    return mp.make_mpf(from_rational(int(value.numerator), int(value.denominator), mp.prec, "n"))
+
+
+def from_ball(mp: MPContext, value: arb) -> Mpf:
+    """The midpoint, unrounded."""
+    mantissa, exponent = value.mid().man_exp()
+    return mp.make_mpf(from_man_exp(int(mantissa), int(exponent)))
+
+
+def to_ball(value: Mpf) -> arb:
+    negative, mantissa, exponent, _ = value._mpf_
+    return arb((int(-mantissa if negative else mantissa), int(exponent)))
+
+
+def mpmath_function(mp: MPContext, breaks: Sequence[Fraction], pieces: Sequence[sympy.Expr]) -> Callable[[Mpf], Mpf]:
+    functions = {name: getattr(mp, name) for name in FLOATS.functions}
+    branches = [translate(piece, Arithmetic(lambda value: from_exact(mp, value), functions)) for piece in pieces]
+    ends = [from_exact(mp, at) for at in breaks]
+    return (lambda z: branches[bisect_left(ends, z)](z)) if ends else branches[0]
+
+
+def log2_ceiling(value: Any) -> int:
+    """About log₂|value| for a Fraction or fmpq, and never negative."""
+    return max(0, int(value.numerator.bit_length()) - int(value.denominator.bit_length()) + 1)

@@ -1,0 +1,103 @@
+"""The problem in float64: a starting point, and the factorisation that refinement reuses."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg.lapack import dgetrf, dgetrs
+
+from verify.solve.line_search import step_length
+from verify.solve.numbers import Floats, float_function, to_float
+from verify.trusted.objective import NOWHERE, Objective
+
+Function = Callable[[Floats], Floats]
+_NEWTON_STEPS = 200
+
+
+class FloatProblem:
+    def __init__(self, objective: Objective, gram: Floats) -> None:
+        weights, plus, minus, shifts = zip(*objective.terms, strict=True)
+        profile = objective.profile
+        self.gram, self.size = gram, len(objective.points)
+        self.two_lam = to_float(2 * objective.lam)
+        self.weights, self.shifts = (np.array([to_float(value) for value in column]) for column in (weights, shifts))
+        self.plus, self.minus = (np.array(column) % (self.size + 1) for column in (plus, minus))
+        self.pointwise = NOWHERE in (plus[0], minus[0])
+        self.slope = float_function(profile.breaks, profile.slopes)
+        self.curvature = float_function(profile.breaks, profile.curvatures)
+
+    def differences(self, values: Floats) -> Floats:
+        padded = np.append(values, 0.0)
+        return padded[self.plus] - padded[self.minus]
+
+    def arguments(self, coefficients: Floats) -> Floats:
+        return self.differences(self.gram @ coefficients) + self.shifts
+
+    def _sums(self, indices: np.ndarray, per_term: Floats) -> Floats:
+        return np.bincount(indices, self.weights * per_term, self.size + 1)[:NOWHERE].astype(np.float64)
+
+    def gradient(self, slopes: Floats) -> Floats:
+        return self._sums(self.plus, slopes) - self._sums(self.minus, slopes)
+
+    def factor(self, curvatures: Floats) -> Function:
+        """r ↦ (2λI + HK)⁻¹r, where H is the Hessian of the terms. Raises LinAlgError where float64 cannot."""
+        diagonal = self._sums(self.plus, curvatures) + self._sums(self.minus, curvatures)
+        if self.pointwise:
+            return self._factor_diagonal(diagonal)
+        links = np.bincount(self.plus * self.size + self.minus, self.weights * curvatures, self.size**2)
+        links = links.reshape(self.size, self.size)
+        jacobian = (np.diag(diagonal) - links - links.T) @ self.gram + self.two_lam * np.eye(self.size)
+        factors, pivots, singular = dgetrf(jacobian)
+        if singular:
+            raise LinAlgError("singular in float64")
+        return lambda residual: dgetrs(factors, pivots, residual)[0]
+
+    def _factor_diagonal(self, diagonal: Floats) -> Function:
+        """Cholesky of 2λI + W^½KW^½, on the points where the loss bends at all."""
+        bent = np.flatnonzero(diagonal * self.gram.diagonal() > 1e-20 * self.two_lam)
+        roots = np.sqrt(diagonal[bent])
+        matrix = self.gram[np.ix_(bent, bent)]
+        matrix *= roots
+        matrix *= roots[:, None]
+        matrix[np.diag_indices(len(bent))] += self.two_lam
+        factor = cho_factor(matrix.T, overwrite_a=True, check_finite=False) if len(bent) else None
+
+        def solve(residual: Floats) -> Floats:
+            step = residual / self.two_lam
+            if factor is not None:
+                step[bent] = 0
+                coupling = (self.gram @ step)[bent] if len(bent) < self.size else 0
+                step[bent] = roots * cho_solve(factor, residual[bent] / roots - roots * coupling, check_finite=False)
+            return step
+
+        return solve
+
+    def newton(self, coefficients: Floats, slope: Function, curvature: Function) -> Floats:
+        """Damped Newton for a loss with this slope and curvature, for as long as float64 makes progress."""
+        previous = np.inf
+        for _ in range(_NEWTON_STEPS):
+            arguments = self.arguments(coefficients)
+            slopes = slope(arguments)
+            residual = self.two_lam * coefficients + self.gradient(slopes)
+            size, scale = np.abs(residual).sum(), self.weights @ np.abs(slopes)
+            if size <= 1e-14 * scale or previous / 2 <= size <= 1e-6 * scale:
+                break
+            try:
+                direction = -self.factor(curvature(arguments))(residual)
+            except LinAlgError:
+                break
+            moved = coefficients + self._step(coefficients, direction, arguments, slope) * direction
+            if not np.isfinite(moved).all() or np.array_equal(moved, coefficients):
+                break
+            coefficients, previous = moved, size
+        return coefficients
+
+    def _step(self, coefficients: Floats, direction: Floats, arguments: Floats, slope: Function) -> float:
+        change = self.gram @ direction
+        moves = self.differences(change)
+        weighted, penalty, bend = self.weights * moves, coefficients @ change, direction @ change
+
+        def along(step: float) -> float:
+            return float(weighted @ slope(arguments + step * moves) + self.two_lam * (penalty + step * bend))
+
+        return float(step_length(along, np.float64(1), 60))
