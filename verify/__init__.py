@@ -1,1 +1,53 @@
-"""Derived stability bounds and certified minimizers for kernel methods."""
+"""Derived stability bounds and certified minimizers for kernel methods. docs/api.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from verify.experiments.comparison import Comparison, compare
+    from verify.model.claim import Claim
+    from verify.model.problem import Problem
+    from verify.solve.minimizer import Minimizer, minimize
+    from verify.theory.constants import bounds
+    from verify.trusted.errors import InputError
+    from verify.trusted.interval import Interval
+    from verify.trusted.judge import Check
+    from verify.trusted.verdict import Verdict
+
+__all__ = [
+    "Check",
+    "Claim",
+    "Comparison",
+    "InputError",
+    "Interval",
+    "Minimizer",
+    "Problem",
+    "Verdict",
+    "bounds",
+    "compare",
+    "minimize",
+]
+
+# Imported on first use: the command line and the pytest plugin load this package, and must start at once.
+_HOMES = {
+    "experiments.comparison": ("Comparison", "compare"),
+    "model.claim": ("Claim",),
+    "model.problem": ("Problem",),
+    "solve.minimizer": ("Minimizer", "minimize"),
+    "theory.constants": ("bounds",),
+    "trusted.errors": ("InputError",),
+    "trusted.interval": ("Interval",),
+    "trusted.judge": ("Check",),
+    "trusted.verdict": ("Verdict",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"verify.{home}"), name)
+    raise AttributeError(f"module 'verify' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

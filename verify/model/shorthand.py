@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from typing import Any
 
 from verify.trusted.errors import InputError, quoted
@@ -20,3 +21,20 @@ def read_shorthand(text: str) -> dict[str, Any]:
         )
     except (tomllib.TOMLDecodeError, RecursionError):
         raise InputError(f"cannot read {quoted(text, 80)}; write it as name:key=value,key=value") from None
+
+
+def write_shorthand(spec: Mapping[str, Any]) -> str:
+    """The inverse of `read_shorthand`, for a table whose numbers are text."""
+
+    def inside(table: Mapping[str, Any]) -> str:
+        return ",".join(f"{key}={written(value)}" for key, value in table.items())
+
+    def written(value: Any) -> str:
+        if isinstance(value, Mapping):
+            return "{" + inside(value) + "}"
+        if isinstance(value, list):
+            return "[" + ",".join(map(written, value)) + "]"
+        return str(value) if _WORD.fullmatch(str(value)) else f"'{value}'"
+
+    options = inside({key: value for key, value in spec.items() if key != "name"})
+    return f"{spec['name']}:{options}" if options else str(spec["name"])

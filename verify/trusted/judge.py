@@ -1,6 +1,6 @@
 """The verdict on one inequality in one experiment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -11,6 +11,8 @@ from verify.trusted.balls import Indeterminate
 from verify.trusted.evaluate import Values, enclose, holds
 from verify.trusted.interval import Interval, Undefined
 from verify.trusted.verdict import Verdict, decide
+
+UNDEFINED = "the formula is undefined here"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,26 @@ def at_upper_distances(values: Values) -> dict[sympy.Expr, Interval]:
     return {**values, **{symbol: Interval.point(values[symbol].upper) for symbol in rough}}
 
 
+def vanishing_quantities(values: Values) -> tuple[str, ...]:
+    """Those that are exactly 0 because a minimizer is unique, and its values on the data depend on K there alone."""
+    lam1, lam2 = values[symbols.lam1], values[symbols.lam2]
+    if values[symbols.tv].upper > 0 or lam1.hull(lam2).width > 0:
+        return ()
+    if values[symbols.delta].upper == 0:
+        return symbols.QUANTITIES
+    return ("lp", "risk") if values[symbols.delta_p].upper == 0 else ()
+
+
+def judge_all(inequalities: Sequence[Inequality], evidence: Evidence) -> list[Check]:
+    """In order, since the theorems on `risk` use the least bound on `sup` among the theorems before them."""
+    checks, values = [], dict(evidence.values)
+    for inequality in inequalities:
+        checks.append(check := judge(inequality, replace(evidence, values=values)))
+        if check.kind == "theorem" and check.quantity == "sup" and check.rhs is not None:
+            values[symbols.sup_bound] = values.get(symbols.sup_bound, check.rhs).minimum(check.rhs)
+    return checks
+
+
 def judge(inequality: Inequality, evidence: Evidence) -> Check:
     check = Check(inequality.id, inequality.kind, inequality.quantity, Verdict.UNDECIDED)
     values = evidence.values if inequality.kind == "claim" else at_upper_distances(evidence.values)
@@ -77,7 +99,7 @@ def judge(inequality: Inequality, evidence: Evidence) -> Check:
                 return replace(check, reason=f"the enclosures cannot tell whether {wording}")
         sides = evidence.quantities[inequality.quantity], enclose(inequality.bound, values)
     except Undefined as error:
-        return replace(check, reason=f"the formula is undefined here: {error}")
+        return replace(check, reason=f"{UNDEFINED}: {error}")
     except Indeterminate as error:
         return replace(check, reason=f"the formula could not be enclosed here: {error}")
     # Deciding on the decimals that are written out lets anyone repeat the comparison.

@@ -1,0 +1,43 @@
+"""The command line: parse, call, print. Each command imports what it needs when it runs, so --help is quick."""
+
+import io
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from verify.cli import experiments, references, theory
+from verify.cli.status import Status
+from verify.trusted.errors import InputError
+
+app = typer.Typer(
+    help="Derive stability bounds for kernel methods, certify minimizers, and check the one against the other.\n\n"
+    "Exit status: 0 all respected, 1 something violated, 2 bad input, 3 something undecided or short of its digits.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (experiments.run, theory.constants, references.solve, experiments.report):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="verify")
+    except SystemExit as stop:
+        # Typer exits with 1 on a closed pipe, and 1 means "violated".
+        raise SystemExit(Status.CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else stop.code) from None
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise SystemExit(Status.BAD_INPUT) from None
+    except Exception:
+        traceback.print_exc()
+        print("internal error: this is a fault in verify, and says nothing about any inequality", file=sys.stderr)
+    raise SystemExit(Status.INTERNAL_ERROR)

@@ -1,0 +1,81 @@
+"""The options by which `solve` and `compare` describe a problem."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from verify.trusted.errors import InputError, located
+
+if TYPE_CHECKING:
+    from verify.experiments.data import Data
+    from verify.model.problem import Problem
+
+Text = str | None
+Digits = Annotated[int, Option(metavar="N", help="Certified digits.")]
+At = Annotated[Path | None, Option(metavar="POINTS", help="A file of further inputs at which to predict.")]
+
+_MODEL_KEYS = ("loss", "kernel", "lam", "pairwise", "box", "offset")
+
+
+@dataclass(frozen=True)
+class ProblemOptions:
+    """Every field that is not in _MODEL_KEYS is a data key of a suite."""
+
+    loss: Annotated[str, Option(metavar="LOSS", help="Such as logistic or huber:alpha=1.")]
+    kernel: Annotated[str, Option(metavar="KERNEL", help="Such as gaussian:width=2.")]
+    lam: Annotated[str, Option("--lambda", metavar="X", help="Read exactly: 0.1 is 1/10.")]
+    pairwise: Annotated[Text, Option(metavar="difference|ranking", help="Learn from pairs of rows.")] = None
+    box: Annotated[Text, Option(metavar="LOW,HIGH", help="Keep every feature within these limits.")] = None
+    offset: Annotated[Text, Option(metavar="X", help="A fixed offset, added to f inside the loss.")] = None
+    builtin: Annotated[Text, Option(metavar="NAME", help="A data set of scikit-learn, in place of DATA.")] = None
+    target: Annotated[Text, Option(metavar="COLUMN", help="The column of y. Default: the last.")] = None
+    features: Annotated[
+        list[str] | None, Option(metavar="A,B,...", help="The columns of x. Default: all the others.")
+    ] = None
+    weight: Annotated[Text, Option(metavar="COLUMN", help="A column of weights.")] = None
+    positive: Annotated[Text, Option(metavar="LABEL", help="The label that counts as +1.")] = None
+    missing: Annotated[Text, Option(metavar="drop", help="Leave out rows with a missing cell.")] = None
+    standardize: Annotated[bool, Option("--standardize", help="Centre and scale each feature.")] = False
+    noise: Annotated[Text, Option(metavar="LAW", help="Such as cauchy:scale=1, centred at each y.")] = None
+    encoding: Annotated[Text, Option(metavar="NAME", help="Default: UTF-8.")] = None
+
+    def load(self, file: Path | None, like: "Data | None" = None) -> "Data":
+        from verify.experiments.data import load_data
+        from verify.model.loss import read_loss
+
+        keys = {key: value for key, value in vars(self).items() if key not in _MODEL_KEYS and value not in (None, False)}
+        if self.features:
+            keys["features"] = [name for listed in self.features for name in listed.split(",")]
+        if file is None and self.builtin is None:
+            raise InputError("give a DATA file, or --builtin NAME")
+        with located("--loss"):
+            labels = read_loss(self.loss).family.argument == "margin" and self.pairwise is None
+        return load_data({**keys, "file": str(file)} if file else keys, Path(), labels=labels, like=like)
+
+    def problem(self, data: "Data") -> "Problem":
+        from verify.model.problem import Problem
+        from verify.model.shorthand import read_shorthand
+
+        box = self.box and read_shorthand(f"box:sides=[{self.box}]")["sides"]
+        model = {"loss": self.loss, "kernel": self.kernel, "lam": self.lam, "pairwise": self.pairwise}
+        return Problem(data.x, data.y, weights=data.weights, noise=data.noise, box=box, offset=self.offset or 0, **model)
+
+
+def with_problem_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of ProblemOptions in place of the command's first parameter."""
+    shared = inspect.signature(ProblemOptions).parameters.values()
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        command(ProblemOptions(**{field.name: given.pop(field.name) for field in fields(ProblemOptions)}), **given)
+
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*shared, *own)]
+    expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return expanded

@@ -1,0 +1,84 @@
+"""What a run prints when it ends."""
+
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from verify.trusted.exact import round_down, round_up
+from verify.trusted.interval import Interval
+
+_LISTED = 20
+
+
+def printable(text: str) -> str:
+    """A user's text cannot move the cursor or fake a line."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def shown(ends: list[str], digits: int = 4) -> str:
+    low, high = Interval.read(ends).decimals(digits)
+    return low if low == high else f"[{low}, {high}]"
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"note: {printable(note)}")
+
+
+def print_summary(results: dict[str, Any]) -> None:
+    summary, names = results["summary"], list(results["summary"]["verdicts"])
+    checks = [check for record in results["experiments"] for check in record["checks"]]
+    rows = [["inequality", *names, "largest ratio"]]
+    for inequality in results["inequalities"]:
+        own = [check for check in checks if check["inequality"] == inequality["id"]]
+        counts = Counter(check["verdict"] for check in own)
+        ratios = [Interval.read(check["ratio"]) for check in own if "ratio" in check]
+        largest = round_down(max(ratio.lower for ratio in ratios), 4) if ratios else "-"
+        rows.append([printable(inequality["id"]), *(str(counts[name] or "-") for name in names), largest])
+    print()
+    print_table(rows)
+    print_failures(results)
+    counted = ", ".join(f"{count} {name}" for name, count in summary["verdicts"].items())
+    print(f"\n{summary['experiments']} experiment{'s' * (summary['experiments'] != 1)}: {counted}")
+
+
+def print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        print("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+
+
+def print_failures(results: dict[str, Any]) -> None:
+    lines = sorted(
+        (line for record in results["experiments"] for line in _failures(record)),
+        key=lambda line: not line.startswith(("FAILED", "VIOLATED")),
+    )
+    if lines:
+        print("", *map(printable, lines[:_LISTED]), sep="\n")
+    if lines[_LISTED:]:
+        print(f"and {len(lines) - _LISTED} more, in the report")
+
+
+def _failures(record: dict[str, Any]) -> list[str]:
+    name = record["name"]
+    if "error" in record:
+        return [f"FAILED {name}: {record['error']}"]
+    lines = [] if record["reached"] else [f"SHORT OF DIGITS {name}: the radii are {' and '.join(record['radii'])}"]
+    for check in record["checks"]:
+        if check["verdict"] == "violated":
+            left, right = apart(check["lhs"], check["rhs"])
+            witness = check.get("witness") or ()
+            where = f" at x = [{', '.join(witness)}]" if 0 < len(witness) <= 3 else ""
+            lines.append(f"VIOLATED {check['inequality']} on {name}: {check['quantity']} >= {left} > {right}{where}")
+        elif check["verdict"] == "undecided":
+            lines.append(f"UNDECIDED {check['inequality']} on {name}: {check['reason']}")
+    return lines
+
+
+def apart(larger: list[str], smaller: list[str]) -> tuple[str, str]:
+    """The facing ends of two disjoint enclosures, with enough digits to tell them apart."""
+    low, high, digits = Interval.read(larger).lower, Interval.read(smaller).upper, 4
+    while Decimal(round_down(low, digits)) <= Decimal(round_up(high, digits)):
+        digits += max(1, digits // 8)
+    return round_down(low, digits), round_up(high, digits)

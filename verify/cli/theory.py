@@ -1,0 +1,34 @@
+"""Commands that need no data."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from verify.trusted.errors import InputError, quoted
+
+
+def constants(
+    theorem: Annotated[str | None, Option(metavar="ID", help="One theorem, such as total-smooth.")] = None,
+    loss: Annotated[str | None, Option(metavar="LOSS", help="Fills in lip and smooth: huber, huber:alpha=1.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Fills in a symbol: lam1=0.1. May be repeated.")
+    ] = None,
+    output_format: Annotated[str, Option("--format", metavar="text|latex|json")] = "text",
+    more: Annotated[list[str] | None, Argument(hidden=True)] = None,
+) -> None:
+    """Print the derived bounds and their constants."""
+    from verify.theory.constants import render
+
+    print(render(theorem, loss, _values([*(assignments or ()), *(more or ())]), output_format))
+
+
+def _values(assignments: list[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for assignment in assignments:
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"--set: write {quoted(assignment)} as NAME=VALUE, such as lam1=0.1")
+        if name in values:
+            raise InputError(f"--set: {quoted(name)} is given twice")
+        values[name] = value
+    return values

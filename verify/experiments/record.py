@@ -1,0 +1,137 @@
+"""One experiment as results.json holds it. docs/formats.md describes the keys."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from verify.experiments.catalogue import inequalities_for
+from verify.experiments.remarks import remarks_on
+from verify.experiments.sides import Sides
+from verify.experiments.suite import Experiment
+from verify.experiments.witness import FloatFunction
+from verify.model.claim import Claim
+from verify.model.problem import Problem
+from verify.model.shorthand import write_shorthand
+from verify.solve.minimizer import reproducible_floats
+from verify.theory import parts, theorems
+from verify.trusted.balls import precision
+from verify.trusted.difference import size_of
+from verify.trusted.evaluate import enclose
+from verify.trusted.exact import exact_text, round_up
+from verify.trusted.interval import Interval
+from verify.trusted.judge import Check, at_upper_distances
+from verify.trusted.symbols import SYMBOLS
+from verify.trusted.verdict import Verdict
+
+Record = dict[str, Any]
+
+_SHORT_DIGITS = 12
+_CURVE_POINTS = 121
+
+
+def heading(experiment: Experiment) -> Record:
+    """What is known of an experiment before it is solved."""
+    first, second, series = experiment.first, experiment.second, experiment.series
+    same_measure = (first.measure.by_input, first.measure.noise) == (second.measure.by_input, second.measure.noise)
+    changed = {"P": not same_measure, "lambda": first.lam != second.lam, "K": first.kernel != second.kernel}
+    return {
+        "name": experiment.name,
+        "series": series and {"name": series.name, "varies": series.varies, "value": series.value},
+        "loss": write_shorthand(first.loss.spec()),
+        "pairwise": first.pairwise,
+        "features": first.space.dimension,
+        "problems": [_problem(problem, source) for problem, source in zip((first, second), experiment.sources, strict=True)],
+        "changes": [what for what, differs in changed.items() if differs],
+        "notes": list(experiment.notes),
+    }
+
+
+def _problem(problem: Problem, source: str) -> Record:
+    noise = problem.measure.noise
+    return {
+        "data": source,
+        "rows": len(problem.measure.x),
+        "noise": noise and write_shorthand(noise.spec()),
+        "lambda": exact_text(problem.lam),
+        "kernel": write_shorthand(problem.kernel.spec()),
+    }
+
+
+def findings(sides: Sides, checks: Sequence[Check]) -> Record:
+    digits, values = sides.written_digits, sides.distances.values
+    with precision(sides.bits), reproducible_floats():
+        sizes = [size_of(minimizer.certified) for minimizer in sides.minimizers]
+        best = _best(sides, checks, sizes)
+        return {
+            "reached": all(minimizer.reached for minimizer in sides.minimizers),
+            "digits": sides.digits,
+            "radii": [round_up(minimizer.certified.radius, 2) for minimizer in sides.minimizers],
+            "symbols": {name: values[symbol].decimals(digits) for name, symbol in SYMBOLS.items() if symbol in values},
+            "quantities": {name: value.decimals(digits) for name, value in sides.quantities.items()},
+            "witness": _witness(sides),
+            "method": sides.sup.method if sides.sup else "the two problems are the same",
+            "sizes": [size.decimals(_SHORT_DIGITS) for size in sizes],
+            "best": best,
+            "remarks": remarks_on(sides, best is not None and best["vacuous"]),
+            "curve": _curve(sides),
+            "checks": [_check(check, sides) for check in checks],
+        }
+
+
+def failure(experiment: Experiment, claims: Sequence[Claim], error: str) -> Record:
+    """In place of the findings of an experiment that could not be run: every inequality is undecided."""
+    inequalities = inequalities_for(experiment.first.pairwise is not None, claims)
+    checks = [Check(i.id, i.kind, i.quantity, Verdict.UNDECIDED, reason=f"the experiment failed: {error}") for i in inequalities]
+    return {"error": error, "reached": False, "symbols": {}, "checks": [_check(check, None) for check in checks]}
+
+
+def _witness(sides: Sides) -> list[str] | None:
+    return None if sides.sup is None else list(map(exact_text, sides.sup.witness))
+
+
+def _check(check: Check, sides: Sides | None) -> Record:
+    record: Record = {
+        "inequality": check.inequality,
+        "kind": check.kind,
+        "quantity": check.quantity,
+        "verdict": check.verdict.value,
+    }
+    if sides is not None and check.lhs is not None and check.rhs is not None:
+        record |= {"lhs": check.lhs.decimals(sides.written_digits), "rhs": check.rhs.decimals(sides.written_digits)}
+        if (ratio := check.ratio) is not None:
+            record["ratio"] = ratio.decimals(_SHORT_DIGITS)
+        if check.verdict is Verdict.VIOLATED and check.quantity == "sup":
+            record["witness"] = _witness(sides)
+    return record if check.reason is None else {**record, "reason": check.reason}
+
+
+def _best(sides: Sides, checks: Sequence[Check], sizes: Sequence[Interval]) -> Record | None:
+    """The least of the theorems' bounds on `sup`, in its parts."""
+    bounds = {c.inequality: c.rhs for c in checks if c.kind == "theorem" and c.quantity == "sup" and c.rhs is not None}
+    if not bounds:
+        return None
+    theorem = min((t for t in theorems() if t.id in bounds), key=lambda t: bounds[t.id].upper)
+    values = at_upper_distances(sides.distances.values)
+    return {
+        "inequality": theorem.id,
+        "rhs": bounds[theorem.id].decimals(_SHORT_DIGITS),
+        "parts": {what: enclose(part, values).decimals(_SHORT_DIGITS) for what, part in parts(theorem).items()},
+        "vacuous": bounds[theorem.id].lower > sizes[0].upper + sizes[1].upper,
+    }
+
+
+def _curve(sides: Sides) -> Record | None:
+    """f₁ and f₂ along one feature, in float64 and for figures only. `x` is measured from `origin`."""
+    difference = sides.difference
+    if difference.space.dimension > 1 or difference.space.size is not None:
+        return None
+    first, second = (
+        FloatFunction([expansion], difference.points, difference.space)
+        for expansion in zip(difference.kernels, difference.coefficients, strict=True)
+    )
+    margin = 2 * first.lengths[0]
+    ends = np.clip([first.centres.min() - margin, first.centres.max() + margin], first.low, first.high)
+    x = np.linspace(ends[0], ends[1], _CURVE_POINTS)
+    columns = {"x": x, "first": first(x[:, None]), "second": second(x[:, None])}
+    return {"origin": exact_text(first.origin[0]), **{k: [f"{v:.6g}" for v in values] for k, values in columns.items()}}

@@ -1,0 +1,132 @@
+"""Writing files: atomically, and never over a file that someone else wrote."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from verify.trusted.errors import InputError
+
+MANIFEST = ".verify-files.json"
+
+
+def json_bytes(document: Any) -> bytes:
+    """One line for each innermost list, so that an enclosure or a row of data reads as one thing."""
+
+    def text(value: Any, indent: str) -> str:
+        inner = indent + " "
+        if isinstance(value, dict) and value:
+            lines = [f"{inner}{json.dumps(key)}: {text(item, inner)}" for key, item in value.items()]
+            return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+            return "[\n" + ",\n".join(inner + text(item, inner) for item in value) + f"\n{indent}]"
+        return json.dumps(value)
+
+    return (text(document, "") + "\n").encode("ascii")
+
+
+def read_json(path: Path, what: str) -> Any:
+    """Decimals stay text, so that none is rounded on the way in."""
+    try:
+        return json.loads(path.read_bytes(), parse_float=str, parse_constant=str, object_pairs_hook=_without_repeats)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: this is not {what}, or it is cut short or damaged ({error})") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        raise ValueError("a key stands twice in one object")
+    return table
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def write_atomically(contents: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all are on disk, so a full disk leaves the earlier ones as they were."""
+    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.draft") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            with _writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with draft.open("xb") as stream:
+                    stream.write(contents[path])
+                    stream.flush()
+                    os.fsync(stream.fileno())
+        for path, draft in drafts.items():
+            with _writing(path):
+                draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            if os.path.lexists(draft):
+                draft.unlink()
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse before the work, not after it."""
+    existing = next(parent for parent in (folder, *folder.absolute().parents) if os.path.lexists(parent))
+    if not existing.is_dir():
+        raise InputError(f"{existing}: it is a file, but a folder is needed there")
+    if not os.access(existing, os.W_OK | os.X_OK):
+        raise InputError(f"{existing}: cannot write there: permission denied")
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+class OutputFolder:
+    """A folder with a manifest of what this program wrote in it. A file that was edited since is the user's."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        check_writable(path)
+        known = read_json(path / MANIFEST, "a list of written files") if (path / MANIFEST).exists() else {}
+        if not isinstance(known, dict) or not all(isinstance(digests, list) for digests in known.values()):
+            raise InputError(f"{path / MANIFEST}: this is not a list of written files")
+        self.known: dict[str, list[str]] = known
+
+    def _inside(self, name: str) -> bool:
+        return (self.path / name).resolve().is_relative_to(self.path.resolve())
+
+    def _holds(self, name: str, digests: Iterable[str]) -> bool:
+        target = self.path / name
+        return self._inside(name) and target.is_file() and _digest(target.read_bytes()) in digests
+
+    def check(self, names: Iterable[str], contents: Mapping[str, bytes] | None = None) -> None:
+        """Refuse unless each name is free, is as this program left it, or already holds its new content."""
+        for name in names:
+            harmless = [*self.known.get(name, ()), *([_digest(contents[name])] if contents else [])]
+            if not self._inside(name):
+                raise InputError(f"{self.path / name}: a link leads out of the output folder; choose another --out")
+            if os.path.lexists(self.path / name) and not self._holds(name, harmless):
+                cause = "it was changed after verify wrote it" if name in self.known else "verify did not write it"
+                raise InputError(f"{self.path / name}: {cause}, so it is kept; move it or choose another --out")
+
+    def write(self, contents: Mapping[str, bytes], replacing: Iterable[str] = ()) -> None:
+        """Write the files, and remove our own earlier ones that match a pattern of `replacing` but are not among them."""
+        self.check(contents, contents)
+        patterns = list(replacing)
+        stale = [name for name in self.known if name not in contents and any(map(Path(name).match, patterns))]
+        new = {name: [_digest(content)] for name, content in contents.items()}
+        # While files are being replaced, the manifest owns both their old and their new content.
+        either = {**self.known, **{name: self.known.get(name, []) + digests for name, digests in new.items()}}
+        files = {self.path / name: content for name, content in contents.items()}
+        write_atomically({self.path / MANIFEST: json_bytes(either), **files})
+        for name in stale:
+            if self._holds(name, self.known.pop(name)):
+                (self.path / name).unlink()
+        self.known = dict(sorted({**self.known, **new}.items()))
+        write_atomically({self.path / MANIFEST: json_bytes(self.known)})
