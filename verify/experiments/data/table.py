@@ -1,0 +1,51 @@
+"""What every format is read into: rows of cells that know their place in the file."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from verify.trusted.errors import quoted
+
+
+@dataclass(frozen=True)
+class Table:
+    """`target` and `features` are the columns that the format itself gives those roles."""
+
+    format: str
+    names: tuple[str, ...] | None
+    rows: Sequence[Sequence[Any]]
+    lines: Sequence[int] | None = None
+    notes: tuple[str, ...] = ()
+    delimiter: str | None = None
+    target: int | None = None
+    features: tuple[int, ...] | None = None
+    arrays: Mapping[str, Sequence[int]] = field(default_factory=dict)
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    def name(self, column: int) -> str:
+        return quoted(self.names[column]) if self.names and self.names[column] else f"#{column}"
+
+    def line(self, row: int) -> str:
+        return f"line {self.lines[row]}" if self.lines else f"row {row}"
+
+    def place(self, row: int, column: int) -> str:
+        named = self.names and self.names[column]
+        return f"{self.line(row)}, column {self.name(column) if named else f'{column} (counting from 0)'}"
+
+
+def folded(text: str) -> str:
+    """Text without the differences that a reader would not count: case, spacing and the form of accents."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def listed(words: Iterable[str], most: int = 8) -> str:
+    every = list(words)
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,43 @@
+"""Another solver's fitted values: one number a line, or a NumPy array."""
+
+import re
+from fractions import Fraction
+from pathlib import Path
+
+from verify.experiments.data.arrays import is_numpy, read_arrays
+from verify.experiments.data.cells import is_number, notation_of
+from verify.experiments.data.columns import point_columns
+from verify.experiments.data.delimited import read_delimited
+from verify.experiments.data.files import decode, read_bytes
+from verify.experiments.data.load import exact_rows
+from verify.experiments.data.options import Options
+from verify.experiments.data.table import Table
+from verify.trusted.errors import InputError, located
+
+
+def load_values(path: Path) -> tuple[Fraction, ...]:
+    with located(str(path)):
+        content = read_bytes(path)
+        numpy = is_numpy(content)
+        table = (
+            read_arrays(content, Options()) if numpy else _from_text(decode(content, remedy="save it as UTF-8 text"))
+        )
+        try:
+            columns, rows = point_columns(table, None, 1), range(len(table.rows))
+        except InputError:
+            raise InputError(f"{table.line(0)}: expected one number a line, not {table.width} columns") from None
+        try:
+            notation = notation_of(table, rows, columns, None)
+        except InputError as error:
+            raise InputError(f"{str(error).partition('; ')[0]}; write the numbers with a decimal point") from None
+        return tuple(value for (value,) in exact_rows(table, rows, columns, notation))
+
+
+def _from_text(text: str) -> Table:
+    # NumPy 2 prints its scalars in this way.
+    text = re.sub(r"np\.float\d+\(([^()\n]*)\)", r"\1", text)
+    lines = [line for line in map(str.strip, text.split("\n")) if is_number(line)]
+    starts = [line.partition(",")[0] for line in lines if "," in line]
+    # 0,5 then 1,7 then 2,4 may be row numbers beside whole values. Any other lone comma is a decimal mark.
+    numbered = any(starts == [str(first + i) for i in range(len(lines))] for first in (0, 1))
+    return read_delimited(text, Options(), one_column=bool(starts) and not numbered)

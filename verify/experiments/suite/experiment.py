@@ -1,0 +1,38 @@
+"""What a suite holds, once it is read."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from verify.model.claim import Claim
+from verify.model.problem import Problem
+
+DEFAULT_DIGITS = 50
+DEFAULT_P = Fraction(2)
+
+
+@dataclass(frozen=True)
+class Series:
+    """An experiment's place in a sweep: those with the same `name` differ only in the key `varies`."""
+
+    name: str
+    varies: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    first: Problem
+    second: Problem
+    p: Fraction = DEFAULT_P
+    series: Series | None = None
+    notes: tuple[str, ...] = ()
+    sources: tuple[str, str] = ("inline", "inline")
+
+
+@dataclass(frozen=True)
+class Suite:
+    title: str
+    digits: int
+    experiments: tuple[Experiment, ...]
+    claims: tuple[Claim, ...] = ()
