@@ -1,0 +1,59 @@
+"""Every theorem, derived on first use, and what can be read off its bound."""
+
+from functools import cache
+
+import sympy
+
+from verify.model.keys import modules_of, unknown
+from verify.theory.derivation import Outline, Theorem, derive
+from verify.theory.shape import LAMBDA_DISTANCE, by_change
+
+# Imported now: a later first import would put the package in place of the function `verify.theory.theorems`.
+from verify.theory.theorems import __name__ as _PACKAGE
+from verify.trusted.smt import Script
+from verify.trusted.symbols import QUANTITIES, delta, tv
+
+
+@cache
+def outlines() -> tuple[Outline, ...]:
+    """Pointwise before pairwise; in each, by quantity, so that `risk` comes after the bounds on `sup` that it uses."""
+    found = [outline for module in modules_of(_PACKAGE) for outline in module.OUTLINES]
+    return tuple(sorted(found, key=lambda outline: (outline.pairwise, QUANTITIES.index(outline.quantity))))
+
+
+@cache
+def theorems() -> tuple[Theorem, ...]:
+    return tuple(map(derive, outlines()))
+
+
+def theorem_named(name: str) -> Theorem:
+    by_id = {outline.id: outline for outline in outlines()}
+    if name not in by_id:
+        raise unknown("theorem", name, by_id)
+    return derive(by_id[name])
+
+
+def parts(theorem: Theorem) -> dict[str, sympy.Expr]:
+    """The summands of the bound for "P", "lambda" and "K". A bound on the risk has one more, "sup"."""
+    return {**dict.fromkeys(("P", "lambda", "K"), sympy.S.Zero), **by_change(theorem.bound)}
+
+
+def form_constants(theorem: Theorem) -> dict[str, sympy.Expr]:
+    """The least c₁, c₂, c₃ with which the summands are at most c₁·tv, c₂·|λ₁ − λ₂| and c₃·δ, where there are such.
+
+    A bound on the risk has none of its own: they depend on the bound on `sup` that it is given.
+    """
+    summands = parts(theorem)
+    if "sup" in summands:
+        return {}
+    constants = {}
+    for name, change, distance in (("c1", "P", tv), ("c2", "lambda", LAMBDA_DISTANCE), ("c3", "K", delta)):
+        rate = summands[change] / distance
+        constant = rate.xreplace({distance: sympy.S.Zero})
+        if rate == 0 or constant.has(sympy.zoo, sympy.nan):
+            continue
+        if constant != rate:
+            # The pairwise term in tv is concave, so its slope at zero serves.
+            Script([], sympy.Le(rate, constant, evaluate=False)).prove()
+        constants[name] = constant
+    return constants

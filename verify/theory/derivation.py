@@ -1,0 +1,139 @@
+"""A theorem's outline, which holds its premises and never its bound, and the derivation that completes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import sympy
+
+from verify.theory import typeset
+from verify.theory.moves import Move
+from verify.theory.scalars import Scalar
+from verify.trusted import symbols
+from verify.trusted.axioms import Axiom
+from verify.trusted.facts import Fact, Hypothesis, Premise, assume, deduce
+from verify.trusted.smt import Unproved
+
+QUANTITY_SYMBOLS = {name: sympy.Symbol(name, nonnegative=True) for name in symbols.QUANTITIES}
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """Scalars, premises about them, and moves. A move names the premises and earlier moves that it uses."""
+
+    scalars: tuple[Scalar, ...] = ()
+    premises: tuple[Premise, ...] = ()
+    moves: tuple[Move, ...] = ()
+
+    def __add__(self, other: "Lemma") -> "Lemma":
+        return Lemma(self.scalars + other.scalars, self.premises + other.premises, self.moves + other.moves)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a file of verify/theory/theorems states. The last move of `proof` must bound `quantity`."""
+
+    id: str
+    pairwise: bool
+    quantity: str
+    counterpart: str
+    proof: Lemma
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One line of a proof: a premise, or what z3 found to follow from the steps that it `uses`.
+
+    `text` is LaTeX prose. Steps that theorems share are one object.
+    """
+
+    name: str
+    text: str
+    fact: Fact
+    uses: tuple["Step", ...] = ()
+
+    @property
+    def statement(self) -> sympy.Basic:
+        return self.fact.statement
+
+    @property
+    def smtlib(self) -> str | None:
+        return self.fact.smtlib
+
+    @property
+    def premise(self) -> Premise | None:
+        return self.fact.premises[0] if self.smtlib is None else None
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """`quantity` ≤ `bound` under `hypotheses`. Each of `steps` comes after those that it uses."""
+
+    id: str
+    pairwise: bool
+    quantity: str
+    counterpart: str
+    steps: tuple[Step, ...]
+    scalars: tuple[Scalar, ...]
+
+    @property
+    def fact(self) -> Fact:
+        return self.steps[-1].fact
+
+    @property
+    def bound(self) -> sympy.Expr:
+        return self.fact.statement.rhs
+
+    @property
+    def hypotheses(self) -> tuple[Hypothesis, ...]:
+        return self.fact.hypotheses
+
+    @property
+    def axioms(self) -> tuple[Axiom, ...]:
+        return self.fact.axioms
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        """The LaTeX of the scalars, for `typeset.latex`."""
+        return {scalar.symbol.name: scalar.latex for scalar in self.scalars}
+
+    def __repr__(self) -> str:
+        return f"Theorem({self.id}: {typeset.text(self.fact.statement)})"
+
+
+def derive(outline: Outline) -> Theorem:
+    """Raises Unproved if z3 rejects a step, or if the last one is no bound on the quantity."""
+    known = {premise.name: _premise_step(premise) for premise in outline.proof.premises}
+    for move in outline.proof.moves:
+        try:
+            known[move.name] = last = _moved(move, tuple(known[name] for name in move.uses))
+        except Unproved as error:
+            raise Unproved(f"{outline.id}, step {move.name}: {error}", error.point) from None
+    result, allowed = last.statement, {*symbols.SYMBOLS.values(), symbols.sup_bound}
+    if result.func is not sympy.Le or result.lhs != QUANTITY_SYMBOLS[outline.quantity]:
+        raise Unproved(f"{outline.id}: the last step does not bound {outline.quantity}")
+    if not result.rhs.free_symbols <= allowed:
+        raise Unproved(f"{outline.id}: the bound still holds a scalar of the proof")
+    steps = _in_order(last)
+    used = set().union(*(step.statement.free_symbols for step in steps))
+    scalars = tuple(scalar for scalar in dict.fromkeys(outline.proof.scalars) if scalar.symbol in used)
+    return Theorem(outline.id, outline.pairwise, outline.quantity, outline.counterpart, steps, scalars)
+
+
+@cache
+def _premise_step(premise: Premise) -> Step:
+    return Step(premise.name, premise.text, assume(premise))
+
+
+@cache
+def _moved(move: Move, uses: tuple[Step, ...]) -> Step:
+    statements = [step.statement for step in uses]
+    condition = move.condition(*statements)
+    if condition is not None:
+        need = Hypothesis(condition, typeset.text(condition), typeset.latex(condition))
+        uses += (_premise_step(Premise(f"{move.name}-hypothesis", condition, (), "This is a hypothesis.", (need,))),)
+    return Step(move.name, move.text, deduce(move.propose(*statements), [step.fact for step in uses]), uses)
+
+
+def _in_order(last: Step) -> tuple[Step, ...]:
+    return tuple(dict.fromkeys([*(step for used in last.uses for step in _in_order(used)), last]))

@@ -1,0 +1,110 @@
+"""The premises that several theorems share."""
+
+from sympy import Abs, Expr, Ge, Le
+
+from verify.theory.derivation import Lemma
+from verify.theory.moves import LargestRoot, Substitute
+from verify.theory.scalars import Leg, Scalar, scalar
+from verify.theory.settings import Setting
+from verify.trusted.axioms import HOLDER, LIPSCHITZ, MONOTONE, REPRESENTER, REPRODUCING, TOTAL_VARIATION, TRIANGLE
+from verify.trusted.facts import Premise
+from verify.trusted.symbols import kappa, lam1, lam2, lam_max, lip, tv
+
+PAIR_DISTANCE = scalar("tv_pairs", "t", r"\|P_1\otimes P_1-P_2\otimes P_2\|_{\mathrm{tv}}")
+
+
+def sup_norm(leg: Leg) -> Scalar:
+    return scalar("sup", "s", r"\|e\|_\infty", leg)
+
+
+def space_norm(leg: Leg) -> Scalar:
+    return scalar("norm", "n", r"\|e\|_H", leg)
+
+
+def coupling(leg: Leg) -> Scalar:
+    return scalar("coupling", "m", r"\mathrm{E}_{P'}[ue]", leg, signed=True)
+
+
+def monotone(leg: Leg) -> Premise:
+    text = "The loss is convex, so its slope and its argument change in the same direction."
+    return Premise(f"{leg.name}-monotone", Ge(coupling(leg).symbol, 0), (MONOTONE,), text)
+
+
+def mean_slope(setting: Setting, name: str, mean: Scalar) -> Premise:
+    text = setting.choose(
+        "No slope exceeds the Lipschitz constant.",
+        r"Take for $\sigma$ the sign of the slope. No subgradient exceeds the Lipschitz constant.",
+    )
+    return Premise(name, mean.symbol <= lip, (LIPSCHITZ, *setting.axioms), text)
+
+
+def measure_distance(setting: Setting) -> tuple[Expr, tuple[str, ...], Lemma]:
+    """The distance between the measures that the two risks average over, and the premises that bound it by tv."""
+    if not setting.pairwise:
+        return tv, (), Lemma()
+    shared = 1 - tv / 2
+    premises = (
+        Premise(
+            "pairs-distance",
+            PAIR_DISTANCE.symbol <= (2 * (1 - shared**2)).expand(),
+            (TOTAL_VARIATION,),
+            "The square of the part that the measures share is shared by their squares.",
+        ),
+        Premise("tv-range", tv <= 2, (TOTAL_VARIATION,), "Both measures are probabilities."),
+    )
+    return PAIR_DISTANCE.symbol, ("pairs-distance", "tv-range"), Lemma((PAIR_DISTANCE,), premises)
+
+
+def measure_and_lambda(setting: Setting, leg: Leg) -> Lemma:
+    """On a leg with one kernel, the steps `<leg>-norm` and `<leg>-sup` bound both norms of e."""
+    norm, sup, coupled = space_norm(leg), sup_norm(leg), coupling(leg)
+    moved = scalar(
+        "moved",
+        "a",
+        setting.choose(
+            r"\left|\int he\,d(P-P')\right|",
+            r"\left|\int\gamma\cdot(e(x)-e(\tilde x))\,d(P\otimes P-P'\otimes P')\right|",
+        ),
+        leg,
+    )
+    kept = scalar("kept", "b", r"|\mathrm{E}_Q[he]|,\ Q\mbox{ the measure of the end with the smaller }\lambda", leg)
+    distance, about_distance, lemma = measure_distance(setting)
+    name = leg.name
+    terms, bounds = [], []
+    if leg.changes(0):
+        terms.append(moved.symbol / (2 * lam_max))
+        statement = moved.symbol <= setting.inputs * lip * sup.symbol * distance
+        text = "Bound the integrand by its supremum."
+        bounds.append(Premise(f"{name}-moved-mass", statement, (LIPSCHITZ, HOLDER), text))
+    else:
+        about_distance = ()
+    if leg.changes(1):
+        terms.append(kept.symbol * Abs(1 / (2 * lam1) - 1 / (2 * lam2)))
+        statement = kept.symbol <= lip * sup.symbol
+        text = r"The mean of $|h|$ is at most the Lipschitz constant."
+        bounds.append(Premise(f"{name}-kept-mass", statement, (LIPSCHITZ, HOLDER, *setting.axioms), text))
+    # The coupling has a positive weight, 1/(2λ′), whichever problem λ′ comes from.
+    weighted = scalar("weighted_coupling", "m", coupled.meaning + r"/(2\lambda')", leg, signed=True)
+    premises = (
+        Premise(
+            f"{name}-energy",
+            Le(norm.symbol**2 + weighted.symbol, sum(terms)),
+            (REPRESENTER, REPRODUCING, TRIANGLE),
+            r"Subtract the two representations and take the inner product with $e$. Split the difference of the "
+            r"measures, each divided by its $2\lambda$, into a change of measure at the larger $\lambda$ and a change "
+            r"of $\lambda$.",
+        ),
+        Premise(f"{name}-monotone", Ge(weighted.symbol, 0), (MONOTONE,), monotone(leg).text),
+        *bounds,
+        Premise(f"{name}-reproducing", sup.symbol <= kappa * norm.symbol, (REPRODUCING,), "Evaluate $e$ at any input."),
+    )
+    moves = (
+        Substitute(
+            f"{name}-quadratic",
+            (*(premise.name for premise in premises), *about_distance[:1]),
+            "Bound each term by a multiple of the norm.",
+        ),
+        LargestRoot(f"{name}-norm", (f"{name}-quadratic", *about_distance[1:]), "Solve for the norm.", norm.symbol),
+        Substitute(f"{name}-sup", (f"{name}-reproducing", f"{name}-norm"), "Pass to the supremum norm."),
+    )
+    return lemma + Lemma((norm, sup, moved, kept, weighted), premises, moves)

@@ -1,0 +1,56 @@
+"""The auxiliary numbers of a proof, and the pairs of minimizers that they are measured on."""
+
+from dataclasses import dataclass
+
+import sympy
+
+# Which of the two problems gives P, which λ and which K.
+Corner = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Leg:
+    """One stretch of a path from f₁ to f₂: from the minimizer at one corner to that at another.
+
+    `rising` holds its ends if λ₁ ≤ λ₂, and `falling` otherwise. `mark` is its subscript in LaTeX.
+    """
+
+    name: str
+    mark: str
+    rising: tuple[Corner, Corner]
+    falling: tuple[Corner, Corner]
+
+    def changes(self, part: int) -> bool:
+        return any(start[part] != end[part] for start, end in (self.rising, self.falling))
+
+    @property
+    def latex(self) -> str:
+        """A sentence that fixes the notation of the leg's scalars."""
+        rising, falling = (
+            ", ".join(rf"f_{{P_{measure},\lambda_{lam},K_{kernel}}}" for measure, lam, kernel in ends)
+            for ends in (self.rising, self.falling)
+        )
+        other = "" if rising == falling else rf" if $\lambda_1\leq\lambda_2$, and $({falling})$ otherwise"
+        return (
+            rf"On the leg ${self.mark}$, $(f,f')$ is $({rising})${other}. Write $e=f-f'$. The slopes, measures, "
+            r"parameters and feature maps of the two are $h,P,\lambda,\Phi$ and $h',P',\lambda',\Phi'$; "
+            r"$u=h-h'$, and a bar marks the mean of the two."
+        )
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """A number that `meaning` (LaTeX) defines. `kind` and `leg` name it for code that would measure it."""
+
+    symbol: sympy.Symbol
+    latex: str
+    meaning: str
+    kind: str
+    leg: Leg | None
+
+
+def scalar(kind: str, letter: str, meaning: str, leg: Leg | None = None, signed: bool = False) -> Scalar:
+    """It is at least zero by its very meaning, unless `signed`."""
+    name = kind if leg is None else f"{kind}_{leg.name}"
+    symbol = sympy.Symbol(name, real=True) if signed else sympy.Symbol(name, nonnegative=True)
+    return Scalar(symbol, letter if leg is None else f"{letter}_{{{leg.mark}}}", meaning, kind, leg)

@@ -1,0 +1,35 @@
+"""Only λ changes."""
+
+from sympy import Eq
+
+from verify.theory.derivation import QUANTITY_SYMBOLS, Lemma, Outline
+from verify.theory.lemmas import measure_and_lambda, space_norm
+from verify.theory.moves import Substitute
+from verify.theory.scalars import Leg
+from verify.theory.settings import SETTINGS, Setting
+from verify.trusted.axioms import REPRESENTER
+from verify.trusted.facts import Hypothesis, Premise
+from verify.trusted.symbols import delta, tv
+
+LEG = Leg("alone", r"\lambda", rising=((1, 1, 1), (1, 2, 1)), falling=((1, 1, 1), (1, 2, 1)))
+SAME_MEASURE = Hypothesis(Eq(tv, 0), "P₁ = P₂", "P_1 = P_2")
+SAME_KERNEL = Hypothesis(Eq(delta, 0), "K₁ = K₂", "K_1 = K_2")
+
+
+def outline(setting: Setting) -> Outline:
+    path = Premise(
+        "one-leg",
+        QUANTITY_SYMBOLS["rkhs"] <= space_norm(LEG).symbol,
+        (REPRESENTER,),
+        "With one measure and one kernel, this leg is the whole path.",
+        (SAME_MEASURE, SAME_KERNEL),
+    )
+    finish = Substitute("bound", ("one-leg", "alone-norm"), "Insert the bound on the leg.")
+    counterpart = setting.choose(
+        "the counterpart of Theorem 2.6", "the pairwise form of the counterpart of Theorem 2.6"
+    )
+    proof = measure_and_lambda(setting, LEG) + Lemma((), (path,), (finish,))
+    return Outline(setting.named("regularization"), setting.pairwise, "rkhs", counterpart, proof)
+
+
+OUTLINES = tuple(map(outline, SETTINGS))

@@ -1,0 +1,69 @@
+"""The change of the shifted risk, given any bound on the supremum norm."""
+
+from sympy import Le
+
+from verify.theory.derivation import QUANTITY_SYMBOLS, Lemma, Outline
+from verify.theory.lemmas import mean_slope, measure_distance
+from verify.theory.moves import Substitute
+from verify.theory.scalars import scalar
+from verify.theory.settings import SETTINGS, Setting
+from verify.trusted.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING, TRIANGLE
+from verify.trusted.facts import Hypothesis, Premise
+from verify.trusted.symbols import kappa, lam_max, lip, sup_bound
+
+BOUNDED = Hypothesis(None, "a bound sup_bound on sup |f₁ − f₂|", r"\|f_1-f_2\|_{\infty} \leq B")
+
+# f₊ is the minimizer of the problem with the larger λ (the second, if they are equal); P₋ is the other's measure.
+SCALARS = (
+    scalar("risk_by_function", "r_f", r"|\mathcal{R}_{L^*,P_-}(f_1)-\mathcal{R}_{L^*,P_-}(f_2)|"),
+    scalar("risk_by_measure", "r_P", r"|\mathcal{R}_{L^*,P_1}(f_+)-\mathcal{R}_{L^*,P_2}(f_+)|"),
+    scalar("size_sup", "s_+", r"\|f_+\|_\infty"),
+    scalar("size_norm", "n_+", r"\|f_+\|_H"),
+    scalar("size_slope", "V_+", r"\mathrm{E}_{P_+}|h_+|"),
+)
+by_function, by_measure, size, norm, mean = (each.symbol for each in SCALARS)
+
+
+def outline(setting: Setting) -> Outline:
+    distance, about_distance, lemma = measure_distance(setting)
+    premises = (
+        Premise(
+            "risk-split",
+            QUANTITY_SYMBOLS["risk"] <= by_function + by_measure,
+            (TRIANGLE,),
+            r"Mark with $+$ the problem with the larger $\lambda$, and with $-$ the other. Pass through the risk of "
+            r"$f_+$ under $P_-$.",
+        ),
+        Premise(
+            "risk-function",
+            by_function <= lip * sup_bound,
+            (LIPSCHITZ, *setting.axioms),
+            "The loss is Lipschitz" + setting.choose(".", r"; take $\sigma=(f_1-f_2)/B$."),
+            (BOUNDED,),
+        ),
+        Premise(
+            "risk-measure",
+            by_measure <= setting.inputs * lip * size * distance,
+            (LIPSCHITZ, HOLDER),
+            "The shifted loss is Lipschitz and vanishes at zero, so the size of its argument bounds it.",
+        ),
+        Premise("size-reproducing", size <= kappa * norm, (REPRODUCING,), "Evaluate $f_+$ at any input."),
+        Premise(
+            "size-representer",
+            Le(norm, kappa * mean / (2 * lam_max)),
+            (REPRESENTER, REPRODUCING, TRIANGLE),
+            "Take the norm of the representation of $f_+$.",
+        ),
+        mean_slope(setting, "size-mean-slope", SCALARS[-1]),
+    )
+    moves = (
+        Substitute("size", ("size-reproducing", "size-representer", "size-mean-slope"), "This bounds the minimizer."),
+        Substitute("risk-moved", ("risk-measure", "size", *about_distance[:1]), "Insert its size."),
+        Substitute("bound", ("risk-split", "risk-function", "risk-moved"), "Add the two parts."),
+    )
+    counterpart = f"the counterpart of Corollary {setting.choose('2.9', '3.4')}, as we read the paper's outline"
+    proof = lemma + Lemma(SCALARS, premises, moves)
+    return Outline(setting.named("risk"), setting.pairwise, "risk", counterpart, proof)
+
+
+OUTLINES = tuple(map(outline, SETTINGS))

@@ -1,0 +1,164 @@
+"""P, λ and K all change, in the supremum norm. The three theorems differ in how they finish the kernel's leg."""
+
+from sympy import Eq, Ge, Le, Symbol
+
+from verify.theory.derivation import QUANTITY_SYMBOLS, Lemma, Outline
+from verify.theory.lemmas import coupling, mean_slope, measure_and_lambda, monotone, sup_norm
+from verify.theory.moves import Absorb, Discriminant, KuhnTucker, LargestRoot, Rearrange, Substitute
+from verify.theory.scalars import Leg, Scalar, scalar
+from verify.theory.settings import SETTINGS, Setting
+from verify.theory.typeset import latex
+from verify.trusted.axioms import CO_COERCIVE, HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING, TRIANGLE
+from verify.trusted.facts import Hypothesis, Premise
+from verify.trusted.symbols import delta, kappa, lam_max, lip, smooth
+
+# K changes at the larger λ, where that costs least.
+JOINT = Leg("joint", r"P\lambda", rising=((1, 1, 1), (2, 2, 1)), falling=((1, 1, 2), (2, 2, 2)))
+KERNEL = Leg("kernel", "K", rising=((2, 2, 1), (2, 2, 2)), falling=((1, 1, 1), (1, 1, 2)))
+SMOOTH = Hypothesis(None, "a loss with a Lipschitz slope", r"|L'|_1 < \infty")
+
+SCALARS = (
+    sup_norm(KERNEL),
+    coupling(KERNEL),
+    scalar("embedded", "w", r"\|\mathrm{E}_P[u\bar\Phi]\|_{\bar H}", KERNEL),
+    scalar("slope_change", "U", r"\mathrm{E}_P|u|", KERNEL),
+    scalar("mean_slope", "V", r"\mathrm{E}_P|\bar h|", KERNEL),
+)
+sup, coupled, embedded, change, mean = (each.symbol for each in SCALARS)
+rho = Symbol("rho", positive=True)
+
+
+def kernel_leg(setting: Setting) -> Lemma:
+    premises = (
+        Premise(
+            "kernel-values",
+            Le(2 * lam_max * sup, kappa * embedded + delta * mean),
+            (REPRESENTER, REPRODUCING, TRIANGLE),
+            r"The two representations give $-2\lambda_+e=\mathrm{E}[u\bar\Phi]+\mathrm{E}[\bar h(\Phi-\Phi')]$. "
+            r"Evaluate this at any input.",
+        ),
+        Premise(
+            "kernel-energy",
+            Le(embedded**2 + 2 * lam_max * coupled, delta * change * mean),
+            (REPRESENTER, REPRODUCING, HOLDER),
+            r"Multiply the difference of the two representations by $u$, and take the mean.",
+        ),
+        Premise(
+            "kernel-embedding",
+            embedded <= kappa * change,
+            (REPRODUCING, TRIANGLE),
+            r"The mean of the kernels is a kernel, and no feature of it is longer than $\kappa$.",
+        ),
+        mean_slope(setting, "kernel-mean-slope", SCALARS[-1]),
+        monotone(KERNEL),
+    )
+    return Lemma(SCALARS, premises)
+
+
+def by_contraction(setting: Setting) -> Lemma:
+    slope = Premise(
+        "kernel-smooth",
+        change <= setting.inputs * smooth * sup,
+        (LIPSCHITZ, *setting.axioms),
+        "The slope of the loss is Lipschitz"
+        + setting.choose(".", r", and its argument moves by at most $2\|e\|_\infty$."),
+        (SMOOTH,),
+    )
+    moves = (
+        Substitute(
+            "kernel-feedback",
+            ("kernel-values", "kernel-embedding", "kernel-smooth", "kernel-mean-slope"),
+            "Bound the right side by the left side itself.",
+        ),
+        Absorb("kernel-sup", ("kernel-feedback",), "Absorb that term on the left.", sup),
+    )
+    return Lemma((), (slope,), moves)
+
+
+def by_smoothness(setting: Setting) -> Lemma:
+    modulus = setting.mean_square_of_signs * smooth
+    ratio = kappa**2 * modulus / (2 * lam_max)
+    premises = (
+        Premise(
+            "kernel-co-coercive",
+            Ge(coupled, change**2 / modulus),
+            (CO_COERCIVE, HOLDER, *setting.axioms),
+            "Take the mean of the co-coercivity of the loss, and apply Cauchy--Schwarz"
+            + setting.choose(".", r" with $\sigma$ the sign of $u$."),
+            (SMOOTH,),
+        ),
+        Premise("rho", Eq(rho, ratio), (), r"This defines $\rho$."),
+    )
+    moves = (
+        Rearrange("smooth-by-rho", ("rho",), r"Solve for $|L'|_1$.", smooth),
+        Substitute(
+            "kernel-ellipse",
+            ("kernel-energy", "kernel-co-coercive", "kernel-mean-slope", "smooth-by-rho"),
+            "The two scalars that remain lie in an ellipse.",
+        ),
+        KuhnTucker(
+            "kernel-maximum",
+            ("kernel-ellipse", "kernel-embedding"),
+            r"Maximise over the part of the ellipse below the line. For small $\rho$ the maximum is at their corner, "
+            r"and for large $\rho$ at the top of the ellipse.",
+            embedded,
+            change,
+            rho,
+        ),
+        Substitute("kernel-level", ("kernel-values", "kernel-maximum", "kernel-mean-slope"), "Insert the maximum."),
+        LargestRoot("kernel-sup-by-rho", ("kernel-level",), "Solve for the supremum norm.", sup),
+        Substitute("kernel-sup", ("kernel-sup-by-rho", "rho"), r"Write out $\rho$."),
+    )
+    return Lemma((Scalar(rho, r"\rho", latex(ratio), "rho", None),), premises, moves)
+
+
+def by_convexity(setting: Setting) -> Lemma:
+    slopes = Premise(
+        "kernel-both-slopes",
+        Le(change / 2 + mean, setting.disjoint_signs * lip),
+        (LIPSCHITZ, *setting.axioms),
+        r"At each point $|u|/2+|\bar h|=\max(|h|,|h'|)$."
+        + setting.choose("", r" Take for $\sigma$ the sign of each slope where it is the larger, and zero elsewhere."),
+    )
+    moves = (
+        LargestRoot("kernel-change", ("kernel-both-slopes",), "Solve for the change of slope.", change),
+        Substitute(
+            "kernel-ellipse",
+            ("kernel-energy", "kernel-monotone", "kernel-change"),
+            "The two scalars that remain lie in an ellipse.",
+        ),
+        Discriminant(
+            "kernel-level",
+            ("kernel-values", "kernel-ellipse"),
+            "Maximise over the ellipse. The highest level line touches it, so a discriminant vanishes.",
+            embedded,
+            mean,
+        ),
+        LargestRoot("kernel-sup", ("kernel-level",), "Solve for the supremum norm.", sup),
+    )
+    return Lemma((), (slopes,), moves)
+
+
+def outline(setting: Setting, name: str, counterpart: str, finish: Lemma) -> Outline:
+    path = Premise(
+        "two-legs",
+        QUANTITY_SYMBOLS["sup"] <= sup_norm(JOINT).symbol + sup,
+        (TRIANGLE,),
+        r"The two legs join $f_1$ to $f_2$, in one order or the other.",
+    )
+    total = Substitute("bound", ("two-legs", "joint-sup", "kernel-sup"), "Add the bounds on the legs.")
+    proof = measure_and_lambda(setting, JOINT) + kernel_leg(setting) + finish + Lemma((), (path,), (total,))
+    return Outline(setting.named(name), setting.pairwise, "sup", counterpart, proof)
+
+
+def outlines(setting: Setting) -> tuple[Outline, ...]:
+    source = setting.choose("Theorem 2.7", "Theorem 3.3")
+    reading = setting.choose("", ", as we read the paper's outline")
+    return (
+        outline(setting, "total-contraction", f"the counterpart of {source}{reading}", by_contraction(setting)),
+        outline(setting, "total-smooth", f"goes beyond {source}, to every λ", by_smoothness(setting)),
+        outline(setting, "total-lipschitz", f"goes beyond {source}, to losses with kinks", by_convexity(setting)),
+    )
+
+
+OUTLINES = tuple(each for setting in SETTINGS for each in outlines(setting))

@@ -1,0 +1,145 @@
+"""Statements about real numbers, written as SMT-LIB and decided by z3. z3 reads the very text that is kept."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache, reduce
+
+import sympy
+import z3
+
+# A count of z3's own operations, so that the answer does not depend on the machine or its load.
+EFFORT = 2_000_000
+LARGEST_POWER = 200
+
+_CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Implies: "=>", sympy.Not: "not"}
+_RELATIONS = {"<": "<", "<=": "<=", "==": "=", "!=": "distinct", ">=": ">=", ">": ">"}
+
+
+class Unproved(Exception):
+    """z3 gave no proof. `point` is near its counterexample, if it has one."""
+
+    def __init__(self, reason: str, point: Mapping[str, Fraction] | None = None) -> None:
+        super().__init__(reason)
+        self.point = point or {}
+
+
+class Script:
+    """That `goal` follows from `premises`, and that every quotient and root in them has a value.
+
+    A symbol is real, and has the sign that it was declared with.
+    """
+
+    def __init__(self, premises: Sequence[sympy.Basic], goal: sympy.Basic) -> None:
+        self.variables: dict[object, str] = {}
+        self.definitions: list[str] = []
+        self.defined: list[str] = []
+        self.premises = [self.formula(premise) for premise in premises]
+        self.goal = self.formula(goal)
+
+    def asking(self, question: str) -> str:
+        lines = ["(set-logic QF_NRA)", *(f"(declare-const {name} Real)" for name in self.variables.values())]
+        lines += [f"(assert {line})" for line in dict.fromkeys([*self.definitions, *self.premises, question])]
+        return "\n".join([*lines, "(check-sat)", ""])
+
+    def prove(self) -> str:
+        """The text that z3 found unsatisfiable. Raises Unproved on any other answer."""
+        defined = list(dict.fromkeys(self.defined))
+        text = self.asking(f"(not {_applied('and', [*defined, self.goal])})")
+        answer, point = _decide(text)
+        if answer == "unsat":
+            return text
+        if answer != "sat":
+            raise Unproved("z3 could not decide it")
+        if defined and _decide(self.asking(f"(not {_applied('and', defined)})"))[0] == "sat":
+            raise Unproved("a denominator may be zero, or a root or logarithm may have no value", point)
+        raise Unproved("z3 found a counterexample", point)
+
+    def require_satisfiable(self) -> None:
+        """Contradictory premises would prove anything."""
+        answer, _ = _decide(self.asking(_applied("and", ["true", *self.defined])))
+        if answer != "sat":
+            raise Unproved("the premises contradict each other" if answer == "unsat" else "z3 could not decide it")
+
+    def formula(self, statement: sympy.Basic) -> str:
+        if statement is sympy.true or statement is sympy.false:
+            return str(statement).lower()
+        if statement.func in _CONNECTIVES:
+            return f"({_CONNECTIVES[statement.func]} {' '.join(map(self.formula, statement.args))})"
+        if statement.is_Relational:
+            return f"({_RELATIONS[statement.rel_op]} {self.term(statement.lhs)} {self.term(statement.rhs)})"
+        raise Unproved(f"{statement} is not a statement about real numbers")
+
+    def term(self, expression: sympy.Expr) -> str:
+        if expression.is_Symbol:
+            return self.symbol(expression)
+        if expression.is_Rational:
+            return numeral(Fraction(int(expression.p), int(expression.q)))
+        if expression.is_Pow and expression.exp.is_Rational:
+            base, exponent = self.term(expression.base), expression.exp
+            return self.power(base if exponent.q == 1 else self.root(base, exponent.q), exponent.p)
+        if expression.func not in (sympy.Add, sympy.Mul, sympy.Abs, sympy.Min, sympy.Max):
+            raise Unproved(f"{expression} is not algebraic")
+        parts = [self.term(part) for part in expression.args]
+        if expression.is_Add or expression.is_Mul:
+            return _applied("+" if expression.is_Add else "*", parts)
+        if expression.func is sympy.Abs:
+            parts.append(f"(- {parts[0]})")
+        better = "<=" if expression.func is sympy.Min else ">="
+        return reduce(lambda first, second: f"(ite ({better} {first} {second}) {first} {second})", parts)
+
+    def symbol(self, symbol: sympy.Symbol) -> str:
+        name = str(symbol.name)
+        if symbol not in self.variables:
+            if not (name.isascii() and name.isidentifier()) or name in self.variables.values():
+                raise Unproved(f"the name {name!r} is not plain, or stands for two symbols")
+            self.variables[symbol] = name
+            if symbol.is_nonnegative:
+                self.definitions.append(f"({'>' if symbol.is_positive else '>='} {name} 0.0)")
+        return name
+
+    def fresh(self, kind: str, *key: object) -> str:
+        return self.variables.setdefault((kind, *key), f"{kind}.{len(self.variables)}")
+
+    def root(self, radicand: str, degree: int) -> str:
+        # Were the definition unconditional, it would assume the sign of the radicand that has to be proved.
+        root, has_value = self.fresh("root", radicand, degree), f"(>= {radicand} 0.0)"
+        self.definitions.append(f"(=> {has_value} (and (>= {root} 0.0) (= {self.power(root, degree)} {radicand})))")
+        self.defined.append(has_value)
+        return root
+
+    def power(self, base: str, exponent: int) -> str:
+        if abs(exponent) > LARGEST_POWER:
+            raise Unproved(f"a power is past the limit of {LARGEST_POWER}")
+        if exponent < 0:
+            # SMT-LIB lets 1/0 be any number.
+            self.defined.append(f"(distinct {base} 0.0)")
+            return f"(/ 1.0 {self.power(base, -exponent)})"
+        return _applied("*", [base] * exponent or ["1.0"])
+
+
+def numeral(value: Fraction) -> str:
+    if value < 0:
+        return f"(- {numeral(-value)})"
+    # `str` of an int refuses long numbers; that of a Decimal does not.
+    top, bottom = (f"{Decimal(part)}.0" for part in value.as_integer_ratio())
+    return top if value.denominator == 1 else f"(/ {top} {bottom})"
+
+
+def _applied(operator: str, parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"({operator} {' '.join(parts)})"
+
+
+@lru_cache(maxsize=1024)
+def _decide(text: str) -> tuple[str, Mapping[str, Fraction]]:
+    # A context of its own, so that no earlier question can change the answer.
+    solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
+    solver.set("rlimit", EFFORT)
+    solver.from_string(text)
+    answer = str(solver.check())
+    if answer != "sat":
+        return answer, {}
+    model = solver.model()
+    values = {name.name(): model[name] for name in model if name.arity() == 0}
+    near = {name: value.approx(20) if z3.is_algebraic_value(value) else value for name, value in values.items()}
+    return answer, {name: value.as_fraction() for name, value in near.items() if z3.is_rational_value(value)}
