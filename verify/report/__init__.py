@@ -1,0 +1,74 @@
+"""The report: LaTeX, PDF, HTML, fragments and figures, all rendered from results.json alone."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from verify.files import OutputFolder, check_writable, json_bytes, read_json
+from verify.trusted.errors import InputError, located
+
+__all__ = ["Written", "check_output", "read_results", "write_report"]
+
+_SUBFOLDERS = ("fragments", "figures")
+_RENDERED = ("report.tex", "report.html", "report.pdf", "macros.tex")
+
+
+@dataclass(frozen=True)
+class Written:
+    """The PDF, or a notice that says why there is none."""
+
+    pdf: Path | None
+    notice: str | None = None
+
+
+def check_output(folder: Path) -> None:
+    """Refuse, before any work is done, a folder in which the report would meet a user's file."""
+    output = _output(folder)
+    output.check(
+        ["results.json", *_RENDERED, *(name for name in output.known if Path(name).parent.name in _SUBFOLDERS)]
+    )
+
+
+def read_results(path: Path) -> dict[str, Any]:
+    from verify.report.schema import parse
+
+    results = read_json(path, "a results.json")
+    with located(str(path)):
+        parse(results)
+    return results
+
+
+def write_report(results: dict[str, Any], folder: Path, *, with_results: bool = True) -> Written:
+    from verify.report.render import render
+    from verify.report.schema import parse
+
+    output = _output(folder)
+    output.check(["report.pdf"])
+    files = render(parse(results))
+    stale = ["report.pdf", "report.log", *(f"{name}/*" for name in _SUBFOLDERS)]
+    output.write({"results.json": json_bytes(results), **files} if with_results else files, replacing=stale)
+    return _add_pdf(output, files)
+
+
+def _output(folder: Path) -> OutputFolder:
+    output = OutputFolder(folder)
+    for name in _SUBFOLDERS:
+        check_writable(folder / name)
+    return output
+
+
+def _add_pdf(output: OutputFolder, files: dict[str, bytes]) -> Written:
+    from verify.report.pdf import compile_pdf
+
+    sources = {name: content for name, content in files.items() if name == "report.tex" or name.endswith(".pdf")}
+    compiled = compile_pdf("report.tex", sources)
+    if compiled is None:
+        return Written(None, "There is no report.pdf: no pdflatex found.")
+    if compiled.pdf is not None:
+        output.write({"report.pdf": compiled.pdf})
+        return Written(output.path / "report.pdf")
+    try:
+        output.write({"report.log": compiled.log.encode()})
+    except InputError as error:
+        return Written(None, f"There is no report.pdf: {compiled.failure}. Its log was not written: {error}")
+    return Written(None, f"There is no report.pdf: {compiled.failure}. See {output.path / 'report.log'}")

@@ -1,0 +1,126 @@
+"""The tables that go through the experiments one by one."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from verify.report.blocks import Line, Number, Row, Section, Span, Styled, Table, joined, spans
+from verify.report.names import clipped
+from verify.report.numbers import down, exact, plural, up
+from verify.report.schema import VERDICTS, Check, Experiment
+from verify.report.survey import Listed, Survey, cut_note
+
+MISSING = "–"
+_MOST_NOTES = 12
+_SYMBOLS = {"lip": "ℓ", "smooth": "M", "kappa": "κ", "tv": "tv", "delta": "δ", "eta": "η"}
+_PARTS = {"P": "P", "lambda": "λ", "K": "K"}
+
+
+def experiments(survey: Survey) -> Section:
+    return Section("The experiments", [t for t in (_movement(survey), _symbols(survey), _checks(survey)) if t.rows])
+
+
+def _caption(survey: Survey, text: str) -> Line:
+    return joined([text, *survey.cut_experiments()], " ")
+
+
+def _movement(survey: Survey) -> Table:
+    rows = []
+    for listed in survey.listed:
+        experiment, key = listed.experiment, listed.key
+        best, moved = experiment.best, experiment.quantities.get("sup")
+        if best is not None and moved is not None:
+            name = clipped(experiment.name) + " †" * best.vacuous
+            ends = down(moved.lower, f"{key}/sup-lower"), up(moved.upper, f"{key}/sup-upper")
+            parts = [up(best.parts[p].upper, f"{key}/best-{p}") if p in best.parts else MISSING for p in _PARTS]
+            rows.append(Row([name, *ends, up(best.rhs.upper, f"{key}/best"), *parts]))
+    caption = (
+        "How far the minimizer moved, as an enclosure of sup |f₁ − f₂| over all inputs, and how far it could have: "
+        "the least of the theorems' bounds, with its parts for the changes of P, λ and K, each rounded up."
+    )
+    if any(listed.experiment.best and listed.experiment.best.vacuous for listed in survey.listed):
+        caption += " † marks a vacuous bound, larger than sup |f₁| + sup |f₂|."
+    header = ["Experiment", "moved ≥", "moved ≤", "bound", *(f"for {part}" for part in _PARTS.values())]
+    return Table("movement", _caption(survey, caption), header, rows)
+
+
+def _symbols(survey: Survey) -> Table:
+    solved = [listed for listed in survey.listed if listed.experiment.symbols]
+    rows = []
+    for listed in solved:
+        known, radii = listed.experiment.symbols, listed.experiment.radii
+        cells: list[Line] = [up(known[s].upper, f"{listed.key}/{s}") if s in known else MISSING for s in _SYMBOLS]
+        radius = up(max(map(Decimal, radii)), f"{listed.key}/radius") if radii else MISSING
+        rows.append(Row([clipped(listed.experiment.name), *cells, radius]))
+    caption = (
+        "The constants and distances of each experiment, rounded up. Each computed function lies within the radius "
+        "of its true minimizer, in the norm of its kernel. A dash marks a symbol that has no value there."
+    )
+    return Table("symbols", _caption(survey, caption), ["Experiment", *_SYMBOLS.values(), "radius"], rows)
+
+
+def _checks(survey: Survey) -> Table:
+    caption = (
+        "Every check. The left side lies between the two numbers given. The right side, and the ratio of left to right, "
+        "are rounded up. Verdicts were reached on the full enclosures in results.json, not on these digits."
+    )
+    rows = [row for listed in survey.listed for row in _rows(survey, listed)]
+    return Table(
+        "checks", _caption(survey, caption), ["Inequality", "left ≥", "left ≤", "right", "ratio", "verdict"], rows
+    )
+
+
+def _rows(survey: Survey, listed: Listed) -> Iterator[Row]:
+    experiment, shown = listed.experiment, {inequality.id for inequality in survey.inequalities}
+    yield Row([clipped(experiment.name)], "heading")
+    yield Row([_setting(experiment)], "aside")
+    notes = [*experiment.remarks, *experiment.notes]
+    if experiment.error is not None:
+        notes.insert(0, f"The experiment failed: {experiment.error}")
+    for note in [
+        *(clipped(n, 600) for n in notes[:_MOST_NOTES]),
+        *cut_note(len(notes[:_MOST_NOTES]), len(notes), "notes"),
+    ]:
+        yield Row([note], "aside")
+    reasons: dict[str, list[str]] = {}
+    for check in sorted(experiment.checks, key=lambda check: min(2, VERDICTS.index(check.verdict))):
+        if check.inequality in shown and check.verdict == "not-applicable":
+            reasons.setdefault(check.reason or "a hypothesis fails", []).append(check.inequality)
+        elif check.inequality in shown:
+            cells = _sides(check, f"{listed.key}/{survey.keys[check.inequality]}")
+            yield Row([clipped(check.inequality), *cells, Styled(check.verdict, check.verdict)])
+    for reason, names in reasons.items():
+        yield Row([f"Not applicable: {clipped(', '.join(names), 600)} ({clipped(reason)})."], "aside")
+
+
+def _sides(check: Check, key: str) -> Sequence[Line]:
+    if check.lhs is None or check.rhs is None:
+        return [MISSING] * 4
+    ratio: Line = MISSING if check.ratio is None else up(check.ratio.upper, f"{key}/ratio")
+    return [
+        down(check.lhs.lower, f"{key}/left-lower"),
+        up(check.lhs.upper, f"{key}/left-upper"),
+        up(check.rhs.upper, f"{key}/right"),
+        ["≈", Number("1", f"{key}/ratio")] if check.verdict == "tight" else ratio,
+    ]
+
+
+def _setting(experiment: Experiment) -> Line:
+    def changing(first: Line, second: Line) -> list[Span]:
+        return spans(first) if first == second else joined([first, second], " → ")
+
+    problems = experiment.problems
+    data = [
+        f"{clipped(p.data)}, {plural(p.rows, 'row')}{f', noise {clipped(p.noise)}' if p.noise else ''}"
+        for p in problems
+    ]
+    parts: list[Line] = [
+        f"Loss {clipped(experiment.loss)}"
+        + (f", pairwise {clipped(experiment.pairwise)}" if experiment.pairwise else ""),
+        ["data ", *changing(*data)],
+        plural(experiment.features, "feature"),
+        ["λ = ", *changing(*(exact(problem.lam) for problem in problems))],
+        ["kernel ", *changing(*(clipped(problem.kernel, 160) for problem in problems))],
+    ]
+    if experiment.method:
+        parts.append(f"upper end of sup: {clipped(experiment.method)}")
+    return [*joined(parts, "; "), "."]

@@ -1,0 +1,186 @@
+"""The part of results.json that the report shows, checked on the way in. Other keys are ignored."""
+
+from collections import Counter
+from decimal import Decimal
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, Field, StrictBool, StringConstraints, ValidationError, model_validator
+
+from verify.trusted.errors import InputError, quoted
+
+FORMAT = 1
+
+Verdict = Literal["violated", "undecided", "tight", "confirmed", "not-applicable"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+Kind = Literal["theorem", "quoted", "claim"]
+Quantity = Literal["sup", "lp", "rkhs", "risk"]
+
+_DECIMAL = r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]{1,9})?"
+DecimalText = Annotated[str, StringConstraints(pattern=f"^{_DECIMAL}$")]
+ExactText = Annotated[str, StringConstraints(pattern=f"^{_DECIMAL}$|^-?[0-9]+/[1-9][0-9]*$")]
+Count = Annotated[int, Field(strict=True, ge=0, lt=10**12)]
+
+
+class Ends(NamedTuple):
+    lower: Decimal
+    upper: Decimal
+
+
+def _ends(texts: tuple[str, str]) -> Ends:
+    ends = Ends(*map(Decimal, texts))
+    if ends.lower > ends.upper:
+        raise ValueError("the lower end is above the upper end")
+    return ends
+
+
+class _FromTwoTexts:
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        return handler.generate_schema(Annotated[tuple[DecimalText, DecimalText], AfterValidator(_ends)])
+
+
+Enclosure = Annotated[Ends, _FromTwoTexts()]
+
+
+class Formula(BaseModel):
+    text: str
+    latex: str | None = None
+
+
+class Inequality(BaseModel):
+    id: str
+    kind: Kind
+    quantity: Quantity
+    quantity_latex: str
+    bound: Formula
+    source: str
+    hypotheses: list[Formula]
+    constants: dict[str, Formula]
+    axioms: list[str]
+
+
+class Check(BaseModel):
+    inequality: str
+    verdict: Verdict
+    lhs: Enclosure | None = None
+    rhs: Enclosure | None = None
+    ratio: Enclosure | None = None
+    witness: list[ExactText] | None = None
+    reason: str | None = None
+
+    @model_validator(mode="after")
+    def _verdict_fits_the_sides(self) -> Self:
+        if self.verdict in ("undecided", "not-applicable"):
+            return self
+        if self.lhs is None or self.rhs is None:
+            raise ValueError(f"the verdict {self.verdict} needs lhs and rhs")
+        above, below = self.lhs.lower > self.rhs.upper, self.lhs.upper <= self.rhs.lower
+        meet = not above and self.lhs.upper >= self.rhs.lower
+        if not {"violated": above, "confirmed": below, "tight": meet}[self.verdict]:
+            raise ValueError(f"lhs and rhs do not bear out the verdict {self.verdict}")
+        return self
+
+
+class Series(BaseModel):
+    name: str
+    varies: Any
+    value: Any
+
+
+class Problem(BaseModel):
+    data: str
+    rows: Count
+    noise: str | None = None
+    lam: ExactText = Field(alias="lambda")
+    kernel: str
+
+
+class Best(BaseModel):
+    inequality: str
+    rhs: Enclosure
+    parts: dict[str, Enclosure]
+    vacuous: StrictBool
+
+
+class Curve(BaseModel):
+    origin: ExactText
+    x: list[float] = Field(min_length=2)
+    first: list[float]
+    second: list[float]
+
+    @model_validator(mode="after")
+    def _columns_match(self) -> Self:
+        if not len(self.x) == len(self.first) == len(self.second):
+            raise ValueError("x, first and second differ in length")
+        return self
+
+
+class Experiment(BaseModel):
+    name: str
+    series: Series | None = None
+    loss: str
+    pairwise: str | None = None
+    features: Count
+    problems: tuple[Problem, Problem]
+    notes: list[str] = []
+    remarks: list[str] = []
+    error: str | None = None
+    reached: StrictBool
+    radii: tuple[DecimalText, DecimalText] | None = None
+    symbols: dict[str, Enclosure]
+    quantities: dict[str, Enclosure] = {}
+    method: str | None = None
+    best: Best | None = None
+    curve: Curve | None = None
+    checks: list[Check]
+
+
+class Axiom(BaseModel):
+    name: str
+    text: str
+
+
+class PublishedRow(BaseModel):
+    ratio: ExactText
+    delta: Enclosure
+    term: Enclosure
+
+
+class Published(BaseModel):
+    citation: str
+    table: list[PublishedRow] = Field(max_length=100)
+
+
+class Results(BaseModel):
+    title: str
+    digits: Count
+    version: str
+    inequalities: list[Inequality]
+    axioms: list[Axiom]
+    trusted: list[str]
+    experiments: list[Experiment] = Field(min_length=1)
+    published: Published | None = None
+
+    @model_validator(mode="after")
+    def _every_check_has_its_inequality(self) -> Self:
+        stated = Counter(inequality.id for inequality in self.inequalities)
+        for experiment in self.experiments:
+            for check in experiment.checks:
+                if stated[check.inequality] != 1:
+                    raise ValueError(f"inequalities must state {quoted(check.inequality)} exactly once")
+        return self
+
+
+def parse(document: Any) -> Results:
+    found = document.get("format") if isinstance(document, dict) else None
+    if type(found) is not int or found < FORMAT:
+        raise InputError(f'this is not a results.json: it lacks "format": {FORMAT}')
+    if found > FORMAT:
+        raise InputError(f"format {quoted(found)} is newer than this version reads ({FORMAT}); upgrade total-stability")
+    try:
+        return Results.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = "".join(f"[{key}]" if isinstance(key, int) else f".{quoted(key)[1:-1]}" for key in first["loc"])
+        cause = "expected a number as text" if first["type"] == "string_pattern_mismatch" else first["msg"]
+        cause = cause.removeprefix("Value error, ")
+        raise InputError(f"{place.lstrip('.') or 'results'}: {cause[0].lower()}{cause[1:]}") from None

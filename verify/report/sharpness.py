@@ -1,0 +1,86 @@
+"""How loose each bound is, and how the derived bounds compare with the quoted ones."""
+
+from decimal import ROUND_CEILING, ROUND_FLOOR
+
+from verify.report.blocks import Block, Line, Number, Paragraph, Row, Section, Table, joined, spans
+from verify.report.names import clipped, slugs
+from verify.report.numbers import count, down, exact, rounding, up
+from verify.report.schema import Ends, Published
+from verify.report.survey import Survey
+
+# For each quantity, the theorem that asks no more of the loss than the quoted bounds do.
+_RIVALS = {"sup": "total-lipschitz", "lp": "total-lp"}
+
+
+def ratio_table(survey: Survey) -> list[Block]:
+    rows = []
+    for inequality in survey.inequalities:
+        key = survey.keys[inequality.id]
+        ratios = [check.ratio for check in survey.checks[inequality.id] if check.ratio and check.ratio.upper > 0]
+        if ratios:
+            lower = sorted(ratio.lower for ratio in ratios)
+            cells = [
+                count(len(ratios), f"{key}/ratios"),
+                down(lower[0], f"{key}/least-ratio"),
+                down(lower[(len(lower) - 1) // 2], f"{key}/median-ratio"),
+                down(lower[-1], f"{key}/greatest-ratio-lower"),
+                up(max(ratio.upper for ratio in ratios), f"{key}/greatest-ratio-upper"),
+            ]
+            rows.append(Row([clipped(inequality.id), *cells]))
+    caption = (
+        "The ratio of left to right side, over the experiments in which neither is known to be zero. A ratio of 1 means "
+        "that the bound is reached; 0.01, that it is a hundred times the true value."
+    )
+    header = ["Inequality", "checks", "least ≥", "median ≥", "greatest ≥", "greatest ≤"]
+    return [Table("ratios", joined([caption, *survey.cut_inequalities()], " "), header, rows)] if rows else []
+
+
+def published(survey: Survey) -> Section:
+    quoted = survey.results.published
+    return Section("Against the published bounds", [*_factors(survey), *([_gaussians(quoted)] if quoted else [])])
+
+
+def _quotients(survey: Survey, quoted: str, derived: str) -> list[Ends]:
+    quotients = []
+    for experiment in survey.results.experiments:
+        sides = {check.inequality: check.rhs for check in experiment.checks}
+        top, bottom = sides.get(quoted), sides.get(derived)
+        if top and bottom and bottom.lower > 0:
+            lower = rounding(ROUND_FLOOR, 20).divide(top.lower, bottom.upper)
+            quotients.append(Ends(lower, rounding(ROUND_CEILING, 20).divide(top.upper, bottom.lower)))
+    return quotients
+
+
+def _factors(survey: Survey) -> list[Block]:
+    rows, sentences = [], []
+    for quoted in survey.inequalities:
+        derived, name, key = _RIVALS.get(quoted.quantity, ""), clipped(quoted.id), survey.keys[quoted.id]
+        if quoted.kind == "quoted" and (quotients := _quotients(survey, quoted.id, derived)):
+            least, greatest = min(q.lower for q in quotients), max(q.upper for q in quotients)
+            ends = down(least, f"{key}/least-factor"), up(greatest, f"{key}/greatest-factor")
+            rows.append(Row([f"{name} / {derived}", count(len(quotients), f"{key}/factors"), *ends]))
+            smaller = sum(quotient.lower > 1 for quotient in quotients)
+            sentences.append(
+                f"In {smaller:,} of the {len(quotients):,} experiments that compare them, {derived} is smaller than the "
+                f"published bound {name} ({clipped(quoted.source, 600).rstrip('.')})."
+            )
+    caption = (
+        "The quoted right side divided by the derived one, over the experiments in which the derived one is positive."
+    )
+    table = Table("factors", caption, ["Quotient", "experiments", "least ≥", "greatest ≤"], rows)
+    return [Paragraph(" ".join(sentences)), table] if rows else []
+
+
+def _gaussians(quoted: Published) -> Table:
+    def both(ends: Ends, key: str) -> list[Number]:
+        return [down(ends.lower, f"{key}-lower"), up(ends.upper, f"{key}-upper")]
+
+    rows = []
+    for row, key in zip(quoted.table, slugs(row.ratio for row in quoted.table), strict=True):
+        cells: list[Line] = [*both(row.delta, f"widths-{key}/delta"), *both(row.term, f"widths-{key}/term")]
+        rows.append(Row([spans(exact(row.ratio)), *cells]))
+    caption = (
+        "The distance δ between two Gaussian kernels, and the term δ/2 + √δ of the published bound, computed here "
+        f"for the ratios of widths that its authors tabulate: {clipped(quoted.citation, 600).rstrip('.')}."
+    )
+    return Table("published", caption, ["Ratio of widths", "δ ≥", "δ ≤", "term ≥", "term ≤"], rows)
