@@ -31,8 +31,8 @@ def read_arrays(content: bytes, options: Options) -> Table:
     arrays = _arrays(content)
     main = _named(arrays, options.features or ()) or _named(arrays, _FEATURES)
     if main is None and len(arrays) > 1:
-        names = listed(map(quoted, arrays))
-        raise InputError(f"no array is called X; choose from {names} with {option('features', '[NAME]')}")
+        choices = listed(map(quoted, arrays))
+        raise InputError(f"no array is called X; choose from {choices} with {option('features', '[NAME]')}")
     main = main or next(iter(arrays))
     target = _named(arrays, _TARGETS if options.target is None else [options.target])
     for name in filter(None, (main, target, _named(arrays, [options.weight]))):
@@ -40,7 +40,9 @@ def read_arrays(content: bytes, options: Options) -> Table:
             shapes = f"{arrays[name].shape}" + ("" if name == main else f" and {quoted(main)} {arrays[main].shape}")
             raise InputError(f"the array {quoted(name)} has the shape {shapes}; expected one row for each input")
     fitting = [name for name, array in arrays.items() if array.ndim in (1, 2) and len(array) == len(arrays[main])]
-    names, columns, spans = [], [], {}
+    names: list[str] = []
+    columns: list[list[object]] = []
+    spans = {}
     for name in sorted(fitting, key=lambda name: name != main):
         array = arrays[name][: options.rows]
         block = array.T.tolist() if array.ndim == 2 else [array.tolist()]

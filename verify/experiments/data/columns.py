@@ -70,7 +70,7 @@ def point_columns(table: Table, like: Layout | None, dimension: int) -> tuple[in
 
 def describe(table: Table, layout: Layout) -> list[str]:
     if table.format == "libsvm" and len(layout.features) == table.width - 1:
-        return [f"Read in LIBSVM's format, with the features {table.names[1]} to {table.names[-1]}."]  # type: ignore[index]
+        return [f"Read in LIBSVM's format, with {counted(table.width - 1, 'feature')}."]
     used = {*layout.features, layout.target, layout.weight}
     roles = {
         "Target": [layout.target],

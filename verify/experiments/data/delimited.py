@@ -1,8 +1,10 @@
 """CSV and its relatives: finding the delimiter, the title lines and the header."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,14 +42,17 @@ class _Row(NamedTuple):
         return quoted(", ".join(filter(None, self.cells)), 60)
 
 
-def read_delimited(text: str, options: Options, one_column: bool = False) -> Table:
+def read_delimited(text: str, options: Options, known: Sequence[str] | None = None, one_column: bool = False) -> Table:
+    """`known` holds the names of the first file's columns, by which a header of numbers can be told from data."""
     check_cells(text.count("\n"))
     lines = text.split("\n")[options.skip :]
     delimiter = _ONE_COLUMN if one_column else options.delimiter or _delimiter(lines)
-    check_cells(len(lines) + (len(text.split()) if delimiter == " " else text.count(delimiter)))
+    check_cells(len(lines) + text.count(delimiter))
     rows = list(_rows(lines, delimiter, options.skip))
     if not rows:
         raise InputError("the file has no rows")
+    if options.header is None and known and set(rows[0].cells) <= set(known):
+        options = replace(options, header=True)
     titles, header = _head(rows, options.header)
     body = rows[len(titles) + bool(header) :][: options.rows]
     if not body:
@@ -56,21 +61,26 @@ def read_delimited(text: str, options: Options, one_column: bool = False) -> Tab
         remedy = f"{option('rows', 'N')} takes the first N rows, and {len(body) - 1} are above it"
         raise InputError(f"line {body[-1].line}: {body[-1].text()} looks like a summary, not data; {remedy}")
     kept = _columns(header, body)
-    notes = [f"Skipped above the table: {listed((f'line {row.line} ({row.text()})' for row in titles), 3)}."]
-    names = None if header is None else [header.cells[0].removeprefix("# "), *header.cells[1:]]
+    skipped = listed((f"line {row.line} ({row.text()})" for row in titles), 3)
+    notes = [f"Skipped above the table: {skipped}."] if titles else []
+    if kept[-1] >= len(kept):
+        notes.append("Columns that are wholly empty are left out, and are not counted.")
+    names = (
+        None if header is None else [header.cells[0].removeprefix("#" if delimiter == " " else "# "), *header.cells[1:]]
+    )
     return Table(
         "csv",
         None if names is None else tuple(names[j] for j in kept),
         [[row.cells[j] for j in kept] for row in body],
         [row.line for row in body],
-        tuple(notes if titles else ()),
+        tuple(notes),
         delimiter,
     )
 
 
 def _rows(lines: Sequence[str], delimiter: str, skipped: int = 0, strict: bool = True) -> Iterator[_Row]:
     if delimiter == " ":
-        lines = [line.expandtabs(1).strip().removeprefix("# ") for line in lines]
+        lines = [re.sub("^# +", "#", line.expandtabs(1).strip()) for line in lines]
     ended = (line.rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = skipped + 1
@@ -86,7 +96,7 @@ def _rows(lines: Sequence[str], delimiter: str, skipped: int = 0, strict: bool =
 
 def _delimiter(lines: Sequence[str]) -> str:
     """The delimiter under which most of the text reads as numbers."""
-    sample = [line[:10_000] for line in islice(filter(str.strip, lines), _SAMPLE)]
+    sample = [line[:2_000] for line in islice(filter(str.strip, lines), _SAMPLE)]
 
     def score(delimiter: str) -> int:
         # Line by line, so that a stray quotation mark cannot hide the lines below it.
@@ -125,9 +135,12 @@ def _head(rows: Sequence[_Row], has_header: bool | None) -> tuple[Sequence[_Row]
         return not misfits and not row.comment and (any(map(is_numeric, row.cells)) or not any(map(is_text, row.cells)))
 
     def spans(row: _Row) -> bool:
-        return len(row.cells) >= width and row.end <= length and row.filled >= min(2, len(numeric), width)
+        # pandas and R leave the name of their first column empty.
+        names = row.filled + (not row.cells[0])
+        return len(row.cells) >= width and row.end <= longest and names >= min(2, len(numeric), width)
 
     start = next((i for i, row in enumerate(sample) if is_data(row)), len(sample))
+    longest = max([length, *(len(row.cells) for row in sample[start : start + 1])])
     above = [i for i in range(start) if spans(rows[i]) and not _is_title(rows[i], width, rows[i + 1 : start])]
     for i in above:
         if has_header or _names_columns(rows[i]):

@@ -22,7 +22,8 @@ def is_libsvm(text: str) -> bool:
 def read_libsvm(text: str, options: Options, known: range | None = None) -> Table:
     """`known` holds the indices of the first file, which a second one has to share."""
     check_cells(text.count("\n") + text.count(":"))
-    lines, labels, rows = [], [], []
+    lines, labels = [], []
+    rows: list[dict[int, str]] = []
     for line, content in islice(enumerate(text.split("\n"), 1), options.skip, None):
         words = content.partition("#")[0].split()
         if words and len(rows) != options.rows:

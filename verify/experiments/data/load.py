@@ -57,9 +57,9 @@ def load_data(keys: Spec, folder: Path, *, labels: bool, like: Data | None = Non
     elif options.builtin is not None:
         with located("builtin"):
             table, classes = read_builtin(options.builtin)
-        options = replace(options, positive=classes.get(folded(options.positive or ""), options.positive))
+        positive = classes.get(folded(options.positive or ""), options.positive)
         with located(options.builtin):
-            data = _from_table(table, options.builtin, options, labels, like)
+            data = _from_table(table, options.builtin, replace(options, positive=positive), labels, like)
     else:
         data = _from_lists(keys, options, labels, like)
     return _scaled(replace(data, noise=noise), options.standardize, like)
@@ -120,10 +120,11 @@ def _read_table(path: Path, options: Options, like: Data | None) -> Table:
         return read_arrays(content, options)
     text = decode(content, options.encoding)
     if options.format == "libsvm" or (options.format is None and is_libsvm(text)):
-        return read_libsvm(text, options, like and _indices(like))
+        return read_libsvm(text, options, _indices(like) if like else None)
     if options.dimension is not None:
         raise InputError("dimension: it is for LIBSVM's format, and this file is a table")
-    return read_delimited(text, options)
+    theirs = like.layout if like else None
+    return read_delimited(text, options, theirs.names if theirs and theirs.options.header else None)
 
 
 def _indices(data: Data) -> range:
@@ -145,8 +146,9 @@ def _from_table(table: Table, source: str, options: Options, labels: bool, like:
     labelling = weights = None
     if labels:
         cells = [table.rows[i][layout.target] for i in rows]
+        earlier = like.labelling if like else None
         y, labelling, said = read_labels(
-            cells, notation, options.positive, like and like.labelling, lambda k: table.place(rows[k], layout.target)
+            cells, notation, options.positive, earlier, lambda k: table.place(rows[k], layout.target)
         )
         notes += said
     else:
@@ -194,7 +196,8 @@ def _from_lists(keys: Spec, options: Options, labels: bool, like: Data | None) -
     for i, cell in enumerate(cells):
         if is_list(cell) or isinstance(cell, dict) or is_missing(cell) or str(cell).lstrip("+-") == "inf":
             raise InputError(f"y[{i}]: {quoted(cell)} is not a label")
-    y, labelling, notes = read_labels(cells, Notation(), options.positive, like and like.labelling, "y[{}]".format)
+    earlier = like.labelling if like else None
+    y, labelling, notes = read_labels(cells, Notation(), options.positive, earlier, "y[{}]".format)
     return Data(x, y, weights, "inline", tuple(notes), labelling=labelling)
 
 

@@ -36,8 +36,13 @@ def load_values(path: Path) -> tuple[Fraction, ...]:
 def _from_text(text: str) -> Table:
     # NumPy 2 prints its scalars in this way.
     text = re.sub(r"np\.float\d+\(([^()\n]*)\)", r"\1", text)
-    lines = [line for line in map(str.strip, text.split("\n")) if is_number(line)]
-    starts = [line.partition(",")[0] for line in lines if "," in line]
-    # 0,5 then 1,7 then 2,4 may be row numbers beside whole values. Any other lone comma is a decimal mark.
-    numbered = any(starts == [str(first + i) for i in range(len(lines))] for first in (0, 1))
-    return read_delimited(text, Options(), one_column=bool(starts) and not numbered)
+    return read_delimited(text, Options(), one_column=_has_decimal_commas(text))
+
+
+def _has_decimal_commas(text: str) -> bool:
+    """Whether a comma is a decimal mark. It is not under a header of two names, nor after the row's number."""
+    lines = [line for line in map(str.strip, text.split("\n")) if line]
+    first = next((i for i, line in enumerate(lines) if is_number(line) and line[0] != ","), len(lines))
+    starts = [line.partition(",")[0] for line in lines[first:] if "," in line and is_number(line)]
+    numbered = any(starts == [str(start + i) for i in range(len(lines) - first)] for start in (0, 1))
+    return bool(starts) and not numbered and not (first and "," in lines[first - 1])

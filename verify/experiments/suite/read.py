@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from math import prod
 from pathlib import Path
 
+from verify.experiments.data.files import check_cells
 from verify.experiments.data.options import whole_number
 from verify.experiments.suite.build import Builder
 from verify.experiments.suite.document import parse_document, read_text
@@ -60,12 +61,16 @@ def _experiments(document: Spec, folder: Path) -> tuple[Experiment, ...]:
         plans.append((name, table, sweeps))
     if not plans:
         raise InputError("there is no [[experiment]] table")
-    expanded = [one for plan in plans for one in expand(*plan)]
-    _check_distinct((name for name, _, _ in expanded), "experiment")
+    expanded = [list(expand(*plan)) for plan in plans]
+    _check_distinct((name for group in expanded for name, _, _ in group), "experiment")
     builder, experiments = Builder(folder), []
-    for name, filled, series in expanded:
-        with located(_place("experiment", name)):
-            experiments.append(builder.experiment(name, filled, series))
+    for (_, _, sweeps), group in zip(plans, expanded, strict=True):
+        versions = prod(len(sweep.values) for sweep in sweeps if sweep.changes_rows)
+        for name, filled, series in group:
+            with located(_place("experiment", name)):
+                experiments.append(builder.experiment(name, filled, series))
+                rows = len(experiments[-1].first.measure.x)
+                check_cells(versions * rows, f"{versions:,} versions of {rows:,} rows")
     return tuple(experiments)
 
 

@@ -22,6 +22,10 @@ class Sweep:
     def key(self) -> str:
         return _key(self.path)
 
+    @property
+    def changes_rows(self) -> bool:
+        return self.path[0] in ("first", "second") and self.path[1:2] in ((), ("data",))
+
     def text(self, index: int) -> str:
         text = _text(self.values[index])
         return text if len(text) <= _LONGEST_VALUE else f"#{index + 1}"
