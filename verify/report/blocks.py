@@ -39,6 +39,11 @@ def joined(lines: Sequence[Line], separator: str) -> list[Span]:
     return [span for line in lines for span in (separator, *spans(line))][1:]
 
 
+def prose(text: str) -> list[Span]:
+    """One of the report's own sentences, with $mathematics$ in it. Never for a user's text."""
+    return [Math(part, part) if i % 2 else part for i, part in enumerate(text.split("$")) if part]
+
+
 class Block:
     @property
     def kind(self) -> str:
@@ -79,7 +84,7 @@ class Statement(Block):
     title: str
     source: str
     hypotheses: Sequence[Line]
-    formulas: Sequence[tuple[Math, str, Math]]  # left side, relation, right side
+    formulas: Sequence[tuple[Math, Math, Math]]  # left side, relation, right side
     axioms: Sequence[str]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from verify.report.blocks import Line, Number, Row, Section, Span, Styled, Table, joined, spans
+from verify.report.blocks import Line, Math, Number, Row, Section, Span, Styled, Table, joined, prose, spans
 from verify.report.names import clipped
 from verify.report.numbers import down, exact, plural, up
 from verify.report.schema import VERDICTS, Check, Experiment
@@ -11,7 +11,14 @@ from verify.report.survey import Listed, Survey, cut_note
 
 MISSING = "–"
 _MOST_NOTES = 12
-_SYMBOLS = {"lip": "ℓ", "smooth": "M", "kappa": "κ", "tv": "tv", "delta": "δ", "eta": "η"}
+_SYMBOLS: dict[str, Line] = {
+    "lip": Math("|L|_1", "|L|₁"),
+    "smooth": Math("|L'|_1", "|L′|₁"),
+    "kappa": "κ",
+    "tv": "tv",
+    "delta": "δ",
+    "eta": "η",
+}
 _PARTS = {"P": "P", "lambda": "λ", "K": "K"}
 
 
@@ -20,7 +27,7 @@ def experiments(survey: Survey) -> Section:
 
 
 def _caption(survey: Survey, text: str) -> Line:
-    return joined([text, *survey.cut_experiments()], " ")
+    return joined([prose(text), *survey.cut_experiments()], " ")
 
 
 def _movement(survey: Survey) -> Table:
@@ -34,11 +41,11 @@ def _movement(survey: Survey) -> Table:
             parts = [up(best.parts[p].upper, f"{key}/best-{p}") if p in best.parts else MISSING for p in _PARTS]
             rows.append(Row([name, *ends, up(best.rhs.upper, f"{key}/best"), *parts]))
     caption = (
-        "How far the minimizer moved, as an enclosure of sup |f₁ − f₂| over all inputs, and how far it could have: "
-        "the least of the theorems' bounds, with its parts for the changes of P, λ and K, each rounded up."
+        "How far the minimizer moved, as an enclosure of $\\|f_1-f_2\\|_\\infty$ over all inputs, and how far it could have: "
+        "the least of the theorems' bounds, with its parts for the changes of $P$, $\\lambda$ and $K$, each rounded up."
     )
     if any(listed.experiment.best and listed.experiment.best.vacuous for listed in survey.listed):
-        caption += " † marks a vacuous bound, larger than sup |f₁| + sup |f₂|."
+        caption += " † marks a vacuous bound, larger than $\\|f_1\\|_\\infty+\\|f_2\\|_\\infty$."
     header = ["Experiment", "moved ≥", "moved ≤", "bound", *(f"for {part}" for part in _PARTS.values())]
     return Table("movement", _caption(survey, caption), header, rows)
 

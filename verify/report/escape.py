@@ -10,14 +10,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 # With `searchable`, the preamble needs this. It tells a PDF reader which character a drawn glyph stands for.
+# The two invisible dots give the reader the baseline and the width, which an accent or an index would hide.
 TYPED_MACRO = (
-    r"\protected\def\typed#1#2{\leavevmode"
-    r"\pdfliteral page{/Span<</ActualText<FEFF#1>>>BDC}#2\pdfliteral page{EMC}}"
+    r"\def\unseen{\pdfliteral page{3 Tr}.\pdfliteral page{0 Tr}}"
+    "\n"
+    r"\protected\def\typed#1#2{\leavevmode\hbox{\pdfliteral page{/Span<</ActualText<FEFF#1>>>BDC}"
+    r"\rlap{\unseen}{#2}\llap{\unseen}\pdfliteral page{EMC}}}"
 )
 
 _ASCII = {
     **{c: "\\" + c for c in "#%&"},
-    **{c: rf"\texttt{{\symbol{{{ord(c)}}}}}" for c in '$\\^_{}~"<>|'},
+    **{c: rf"\texttt{{\symbol{{{ord(c)}}}}}" for c in '$\\^_{}~"<>'},
+    "|": "{$|$}",
     # Braces keep these out of an optional argument or a starred command.
     **{c: f"{{{c}}}" for c in "[]*"},
     "`": r"{\usefont{OT1}{cmtt}{m}{n}\symbol{18}}",
@@ -42,7 +46,7 @@ _MATH = _commands(
 ) | {greek: rf"\mathrm{{{latin}}}" for greek, latin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)}
 _TEXT = _commands(r"ß\ss æ\ae Æ\AE œ\oe Œ\OE ø\o Ø\O ł\l Ł\L ı\i ¡!` ¿?` –-- —--- ‘` ’' “`` ”'' „,, …\dots") | {
     "\N{NO-BREAK SPACE}": "~",
-    "'": r"\usefont{OT1}{cmtt}{m}{n}\symbol{13}",
+    "'": "'",
 }
 # The capitals of the font wncyr10 by position. Each small letter is 8 further on below 32, and 32 further on above.
 _CAPITALS = dict(zip("ЊЉЏЭІЄЂЋЮЖЙЁЅЯ", (*range(8), 16, 17, 18, 19, 22, 23), strict=True)) | dict(
@@ -103,7 +107,7 @@ def _glyph(cluster: str) -> str | None:
     if cluster in _TEXT:
         return _TEXT[cluster]
     if cluster in _CYRILLIC:
-        return rf"\font\cyrillic=wncyr10 at 1em\cyrillic\symbol{{{_CYRILLIC[cluster]}}}"
+        return rf"\font\cyrillic=wncyr10 at\csname f@size\endcsname pt\cyrillic\symbol{{{_CYRILLIC[cluster]}}}"
     position = unicodedata.decomposition(cluster[0]).partition(" ")[0]
     base, *marks = unicodedata.normalize("NFKD" if position in ("<sub>", "<super>") else "NFD", cluster)
     plain = base.isascii() and (base.isalnum() or base in "+=()")

@@ -94,6 +94,8 @@ def _lines(document: Document) -> Iterator[Line]:
     for block in document.blocks:
         if isinstance(block, Paragraph):
             yield block.line
+        elif isinstance(block, Figure):
+            yield block.caption
         elif isinstance(block, Table):
             yield from (cell for row in block.rows for cell in row.cells)
 

@@ -1,9 +1,10 @@
 """Numbers for reading: few digits, rounded in a known direction. Decimals keep a huge exponent from being expanded."""
 
+import math
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import lru_cache
 
-from verify.report.blocks import Line, Number
+from verify.report.blocks import Number, Span
 from verify.report.schema import Ends
 
 DIGITS = 4
@@ -46,14 +47,20 @@ def apart(larger: Decimal, smaller: Decimal) -> tuple[Number, Number]:
     return down(larger, digits=digits), up(smaller, digits=digits)
 
 
-def enclose(text: str) -> Ends:
+def log10(value: Decimal) -> float:
+    """Of a positive number, for drawing."""
+    return value.adjusted() + math.log10(rounding(ROUND_FLOOR, 17).scaleb(value, -value.adjusted()))
+
+
+def enclose(text: str, digits: int = 30) -> Ends:
     """Of an exact decimal or quotient."""
     top, _, bottom = text.partition("/")
-    return Ends(*(rounding(d, 30).divide(Decimal(top), Decimal(bottom or 1)) for d in (ROUND_FLOOR, ROUND_CEILING)))
+    quotient = Decimal(top), Decimal(bottom or 1)
+    return Ends(*(rounding(direction, digits).divide(*quotient) for direction in (ROUND_FLOOR, ROUND_CEILING)))
 
 
-def exact(text: str) -> Line:
+def exact(text: str) -> list[Span]:
     """An exact number in full where it is short, else marked as rounded."""
     if len(text) > _EXACT_LENGTH:
         return ["≈", down(enclose(text).lower, digits=8)]
-    return text if "/" in text else Number(text.replace("e+", "e"))
+    return [text if "/" in text else Number(text.replace("e+", "e"))]

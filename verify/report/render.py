@@ -1,7 +1,7 @@
 """From the results to the files of the report."""
 
-from verify.report import details, latex, opening, sharpness, statements
-from verify.report.blocks import Document, Section
+from verify.report import details, html, latex, opening, plots, sharpness, statements
+from verify.report.blocks import Document, Figure, Section
 from verify.report.names import clipped
 from verify.report.schema import Results
 from verify.report.survey import Survey
@@ -15,7 +15,9 @@ def compose(results: Results) -> Document:
         opening.trust(survey),
         opening.verdicts(survey),
         statements.inequalities(survey),
-        Section("How sharp the bounds are", sharpness.ratio_table(survey)),
+        Section("How sharp the bounds are", [*plots.ratios(survey), *sharpness.ratio_table(survey)]),
+        Section("Sweeps", plots.sweeps(survey)),
+        Section("In one dimension", plots.curves(survey)),
         sharpness.published(survey),
         details.experiments(survey),
     ]
@@ -25,4 +27,10 @@ def compose(results: Results) -> Document:
 
 def render(results: Results) -> dict[str, bytes]:
     document = compose(results)
-    return {name: text.encode("ascii") for name, text in latex.files(document).items()}
+    files = {name: text.encode("ascii") for name, text in latex.files(document).items()}
+    files["report.html"] = html.page(document).encode()
+    for block in document.blocks:
+        if isinstance(block, Figure):
+            stem = f"figures/{block.name}"
+            files |= {f"{stem}.pdf": block.pdf, f"{stem}.svg": block.svg, f"{stem}.csv": block.csv}
+    return files

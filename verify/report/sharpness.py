@@ -2,7 +2,7 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
-from verify.report.blocks import Block, Line, Number, Paragraph, Row, Section, Table, joined, spans
+from verify.report.blocks import Block, Line, Number, Paragraph, Row, Section, Table, joined
 from verify.report.names import clipped, slugs
 from verify.report.numbers import count, down, exact, rounding, up
 from verify.report.schema import Ends, Published
@@ -78,7 +78,7 @@ def _gaussians(quoted: Published) -> Table:
     rows = []
     for row, key in zip(quoted.table, slugs(row.ratio for row in quoted.table), strict=True):
         cells: list[Line] = [*both(row.delta, f"widths-{key}/delta"), *both(row.term, f"widths-{key}/term")]
-        rows.append(Row([spans(exact(row.ratio)), *cells]))
+        rows.append(Row([exact(row.ratio), *cells]))
     caption = (
         "The distance δ between two Gaussian kernels, and the term δ/2 + √δ of the published bound, computed here "
         f"for the ratios of widths that its authors tabulate: {clipped(quoted.citation, 600).rstrip('.')}."

@@ -2,34 +2,22 @@
 
 import re
 
-from verify.report.blocks import Block, Bullets, Line, Math, Paragraph, Section, Statement
+from verify.report.blocks import Block, Bullets, Math, Paragraph, Section, Statement, prose
 from verify.report.names import clipped
 from verify.report.schema import Formula, Inequality
 from verify.report.survey import Survey
 from verify.trusted.limits import FORMULA_LENGTH
 
 _TITLES = {"theorem": "Theorem", "quoted": "Quoted bound", "claim": "Claim"}
-_NOTATION: Line = [
-    "For j = 1, 2 the function ",
-    Math("f_j", "f_j"),
-    " minimizes the shifted risk under the measure ",
-    Math("P_j", "P_j"),
-    " plus ",
-    Math(r"\lambda_j \lVert f \rVert^2", "λ_j ‖f‖²"),
-    " in the space of the kernel ",
-    Math("K_j", "K_j"),
-    ". The loss is convex, with Lipschitz constant ℓ = |L|₁; its derivative has the constant M = |L′|₁ if it has one. "
-    "κ² bounds both kernels, λ₋ and λ₊ are the smaller and the larger λ, and tv is the total mass of |P₁ − P₂|, at most 2. "
-    "δ is the largest difference between the kernels, ",
-    Math(r"\delta_p", "δ_p"),
-    " their distance in ",
-    Math("L_p", "L_p"),
-    ", and η the largest distance between their feature maps. In a bound on the risk, B is the least of the theorems' "
-    "bounds on ‖f₁ − f₂‖",
-    Math(r"{}_\infty", "∞"),
-    ". The constants c₁, c₂ and c₃ multiply tv, |λ₁ − λ₂| and δ. Those of the theorems are derived here; "
-    "they are not quoted from a paper.",
-]
+_NOTATION = prose(
+    r"For $j=1,2$ the function $f_j$ minimizes the risk $\mathcal{R}_{L^{*},P_j}(f)$ of the shifted loss plus "
+    r"$\lambda_j\|f\|^2$ in the space $H_j$ of the kernel $K_j$. The loss has the Lipschitz constant $|L|_1$, and its "
+    r"derivative, where it has one, $|L'|_1$. Both kernels are at most $\kappa^2$, and $\lambda_{-}$ and $\lambda_{+}$ "
+    r"are the smaller and the larger $\lambda$. The distance $\mathrm{tv}=\|P_1-P_2\|_{\mathrm{tv}}$ lies in $[0,2]$. "
+    r"The kernels differ by $\delta$ at most and by $\delta_p$ in $L_p$, and their feature maps by $\eta$ at most. "
+    r"$B$ is the least of the theorems' bounds on $\|f_1-f_2\|_\infty$. The constants $c_1$, $c_2$ and $c_3$ multiply "
+    r"$\mathrm{tv}$, $|\lambda_1-\lambda_2|$ and $\delta$. The theorems' constants are derived here, not quoted."
+)
 
 
 def inequalities(survey: Survey) -> Section:
@@ -50,9 +38,9 @@ def _math(formula: Formula) -> Math:
 
 
 def _statement(inequality: Inequality, key: str) -> Statement:
-    formulas = [(Math(inequality.quantity_latex, inequality.quantity), r"\le", _math(inequality.bound))]
+    formulas = [(Math(inequality.quantity_latex, inequality.quantity), Math(r"\le", "≤"), _math(inequality.bound))]
     for name, value in inequality.constants.items():
-        formulas.append((Math(re.sub(r"^c(\d)$", r"c_\1", name), clipped(name)), "=", _math(value)))
+        formulas.append((Math(re.sub(r"^c(\d)$", r"c_\1", name), clipped(name)), Math("=", "="), _math(value)))
     return Statement(
         name=f"{inequality.kind}-{key}",
         title=f"{_TITLES[inequality.kind]} {clipped(inequality.id)}",

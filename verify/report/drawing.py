@@ -1,0 +1,186 @@
+"""The figures, as PDF and SVG. Lines differ in dash and marker, so that they can be told apart in grey.
+
+Logarithmic axes take logarithms as data: a certified number may lie outside the range of a float.
+"""
+
+import io
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+from matplotlib.ticker import MaxNLocator
+
+from verify.report.escape import code_point
+
+Pictures = tuple[bytes, bytes]
+
+_INK, _BLUE, _RED, _GREY = "#1a1a1a", "#1f4e79", "#b3261e", "#d9d9d9"
+_BOUND_STYLES = (
+    (_BLUE, "--", "s"),
+    ("#b4560f", "-.", "^"),
+    ("#1b6b45", ":", "D"),
+    ("#6b4c9a", (0, (6, 1.5)), "v"),
+    (_RED, (0, (4, 1, 1, 1, 1, 1)), "P"),
+    ("#555555", (0, (2, 2)), "X"),
+)
+MOST_BOUNDS = len(_BOUND_STYLES)
+_WIDTH = 3.7  # inches, a little over one column
+_LABEL_LENGTH = 26
+_RATIO_RANGE = (-8, 4)
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_STYLE = {
+    "font.family": "DejaVu Sans",
+    "font.size": 7.5,
+    "text.parse_math": False,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#ececec",
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.fontsize": 7,
+    "lines.linewidth": 1.0,
+    "lines.markersize": 3.2,
+    "lines.markeredgewidth": 0.7,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "verify",
+}
+
+
+@contextmanager
+def _canvas(height: float, left: float, below: float) -> Iterator[tuple[Figure, Axes]]:
+    """Sizes are in inches. Fixed margins spare a layout pass, and the user's own matplotlibrc is set aside."""
+    settings: Any = {**matplotlib.rcParamsDefault, **_STYLE}
+    del settings["backend"]
+    with matplotlib.rc_context(settings):
+        whole = height + below + 0.08
+        figure = Figure((_WIDTH, whole))
+        yield figure, figure.add_axes((left / _WIDTH, below / whole, (_WIDTH - left - 0.14) / _WIDTH, height / whole))
+
+
+def _pictures(figure: Figure) -> Pictures:
+    pdf, svg = io.BytesIO(), io.BytesIO()
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": None, "Producer": None})
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return pdf.getvalue(), svg.getvalue()
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    return frozenset(FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf").get_charmap())
+
+
+def _label(text: str) -> str:
+    shown = "".join(c if c.isprintable() and ord(c) in _glyphs() else code_point(c) for c in text[: _LABEL_LENGTH + 1])
+    return shown if len(shown) <= _LABEL_LENGTH else shown[: _LABEL_LENGTH - 1] + "…"
+
+
+def _power(exponent: int) -> str:
+    return {0: "1", 1: "10"}.get(exponent, "10" + str(exponent).translate(_SUPERSCRIPTS))
+
+
+def _logarithmic(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    if high - low >= 2 or max(-low, high) > 300:
+        ticks = {float(tick): _power(round(tick)) for tick in MaxNLocator(7, integer=True).tick_values(low, high)}
+    elif high - low >= 0.9:
+        values = [digit * 10.0**power for power in range(math.floor(low), math.ceil(high)) for digit in (1, 2, 5)]
+        ticks = {math.log10(value): f"{value:g}" for value in values}
+    else:
+        ticks = {math.log10(v): f"{v:.9g}" for v in MaxNLocator(4).tick_values(10**low, 10**high) if v > 0}
+    inside = {tick: label for tick, label in ticks.items() if low <= tick <= high}
+    axis.set_ticks(list(inside), list(inside.values()))
+
+
+def _legend(figure: Figure, entries: Sequence[tuple[Any, str]], columns: int) -> None:
+    handles, labels = zip(*entries, strict=True)
+    figure.legend(handles, labels, loc="lower center", ncols=columns, handlelength=3, columnspacing=1, borderaxespad=0)
+
+
+def strips(rows: Sequence[tuple[str, Sequence[tuple[float, bool]]]]) -> Pictures:
+    """A row of marks for each name. A point is the logarithm of a ratio, and whether that check is violated."""
+    labels = [_label(name) for name, _ in rows]
+    least, most = _RATIO_RANGE
+    marks: dict[str, set[tuple[float, float]]] = {"o": set(), "<": set(), "x": set(), ">": set()}
+    for row, (_, points) in enumerate(rows):
+        for i, (x, violated) in enumerate(points):
+            marker = ">" if x > most else "x" if violated else "<" if x < least else "o"
+            # Rounding merges marks that would cover each other, which keeps the files of a large suite small.
+            marks[marker].add((round(min(max(x, least), most), 2), row + 0.1 * (0, 2, -1, 1, -2)[i % 5]))
+    with _canvas(0.2 * len(rows) + 0.15, 0.2 + 0.058 * max(map(len, labels)), 0.42) as (figure, axes):
+        axes.axvline(0, color=_INK, linewidth=0.8)
+        for marker, places in marks.items():
+            if places:
+                colour, size = (_RED, 4.5) if marker in "x>" else (_BLUE, 2.8)
+                axes.plot(*zip(*sorted(places), strict=True), marker, color=colour, markersize=size, fillstyle="none")
+        xs = [x for places in marks.values() for x, _ in places]
+        axes.set(xlim=(min(*xs, -1) - 0.15, max(*xs, 0) + 0.15), ylim=(len(rows) - 0.4, -0.6))
+        axes.set_xlabel("left side / right side")
+        axes.set_yticks(range(len(rows)), labels)
+        axes.tick_params(axis="y", length=0)
+        axes.grid(True)
+        _logarithmic(axes.xaxis)
+        return _pictures(figure)
+
+
+def sweep(
+    label: str,
+    xs: Sequence[float],
+    lower: Sequence[float],
+    upper: Sequence[float],
+    bounds: Sequence[tuple[str, Sequence[float]]],
+    guides: bool,
+) -> Pictures:
+    """All numbers are logarithms, with NaN for what cannot be drawn. `xs` ascends."""
+    bounds, every = bounds[:MOST_BOUNDS], 1 + len(xs) // 25
+    with _canvas(1.95, 0.55, 0.48 + 0.135 * math.ceil((len(bounds) + 2) / 2)) as (figure, axes):
+        axes.fill_between(xs, lower, upper, color=_GREY, linewidth=0)
+        entries = [
+            (axes.plot(xs, upper, color="#777777", marker="_", markevery=every)[0], "movement, at most"),
+            (axes.plot(xs, lower, color=_INK, marker="o", markevery=every)[0], "movement, at least"),
+        ]
+        for (name, ys), (colour, dashes, marker) in zip(bounds, _BOUND_STYLES, strict=False):
+            (line,) = axes.plot(
+                xs, ys, color=colour, linestyle=dashes, marker=marker, fillstyle="none", markevery=every
+            )
+            entries.append((line, _label(name)))
+        if guides:
+            _slope_guides(axes)
+        axes.set(xlabel=label, ylabel="sup |f₁ − f₂|")
+        axes.grid(True)
+        _logarithmic(axes.xaxis)
+        _logarithmic(axes.yaxis)
+        _legend(figure, entries, 2)
+        return _pictures(figure)
+
+
+def _slope_guides(axes: Axes) -> None:
+    """In the lower right corner, which rising lines leave free."""
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    run = min(0.25 * (right - left), 0.3 * (top - bottom))
+    x, y = right - 0.07 * (right - left) - run, bottom + 0.05 * (top - bottom)
+    for slope, name in ((1, "1"), (0.5, "½")):
+        axes.plot([x, x + run], [y, y + slope * run], color="#555555", linewidth=0.6, scalex=False, scaley=False)
+        axes.text(x + run, y + slope * run, f" {name}", color="#555555", verticalalignment="center")
+
+
+def band(label: str, xs: Sequence[float], first: Sequence[float], second: Sequence[float], bound: float) -> Pictures:
+    with _canvas(1.8, 0.6, 0.62) as (figure, axes):
+        region = axes.fill_between(xs, [y - bound for y in first], [y + bound for y in first], color=_GREY, linewidth=0)
+        entries = [
+            (axes.plot(xs, first, color=_INK)[0], "f₁"),
+            (axes.plot(xs, second, color=_BLUE, linestyle="--", linewidth=1.3)[0], "f₂"),
+            (region, "guaranteed band"),
+        ]
+        axes.set(xlabel=label, xmargin=0)
+        axes.locator_params(nbins=6)
+        _legend(figure, entries, 3)
+        return _pictures(figure)
