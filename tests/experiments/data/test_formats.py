@@ -56,6 +56,16 @@ def test_libsvm_refusals(load, line, message):
         load(SPARSE + line)
 
 
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [("1 100000:1\n" * 200, {}), ("1 1:1\n" * 200, {"dimension": 10**5}), ("1 1:1", {"dimension": 10**6})],
+    ids=range(3),
+)
+def test_libsvm_rows_must_fit_in_memory(load, text, keys):
+    with pytest.raises(InputError, match="limit"):
+        load(text, **keys)
+
+
 def test_npz_floats_are_their_binary_values(load):
     x = np.array([[0.1, 2], [3, 4]], dtype=np.float32)
     data = load(npz(X=x, y=[True, False], w=[1, 3], other=[1, 2, 3]), labels=True, weight="w")

@@ -192,3 +192,17 @@ def test_a_written_suite_reads_back(name, rows, kind):
     assert [(e.name, e.first, e.second, e.p) for e in suite.experiments] == [
         (e.name, e.first, e.second, e.p) for e in written
     ]
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        '"matern:nu=3/2,width=2"',
+        '"hierarchical:weights=[1],children=[{features=[0],weights=[0.5]}]"',
+        '{ name = "sum", children = ["linear", "gaussian:width=[2]"], weights = [0.5, 2] }',
+        '{ name = "product", children = ["laplacian:width=1", "gaussian:width=2"] }',
+    ],
+)
+def test_nested_kernels_read_back(kernel):
+    made = experiments(f"kernel = {kernel}", loss='"pinball:tau=0.9"', extra="box = [-1, 3]")
+    assert parse_suite(write_suite("t", 50, made), Path(), "s.toml").experiments == made

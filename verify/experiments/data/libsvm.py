@@ -8,6 +8,8 @@ from verify.experiments.data.options import Options, option
 from verify.experiments.data.table import Table
 from verify.trusted.errors import InputError, quoted
 
+FEATURES = 100_000
+
 _START = re.compile(r"\s*(?:[^\s,;]+\s+)?(?:qid|\d+):[^\s;:]*(?:\s+\d+:|\s*$|\s*#)")
 _PAIR = re.compile(r"([0-9]+):([^:]+)")
 
@@ -22,6 +24,8 @@ def is_libsvm(text: str) -> bool:
 def read_libsvm(text: str, options: Options, known: range | None = None) -> Table:
     """`known` holds the indices of the first file, which a second one has to share."""
     check_cells(text.count("\n") + text.count(":"))
+    if (options.dimension or 0) > FEATURES:
+        raise InputError(f"dimension: {options.dimension:,} is past the limit of {FEATURES:,} features")
     lines, labels = [], []
     rows: list[dict[int, str]] = []
     for line, content in islice(enumerate(text.split("\n"), 1), options.skip, None):
@@ -31,15 +35,14 @@ def read_libsvm(text: str, options: Options, known: range | None = None) -> Tabl
             lines.append(line)
             labels.append(words[0] if labelled else "")
             rows.append(_pairs(words[labelled:], line))
-            if rows[-1]:
-                check_cells(len(rows) * max(rows[-1]), f"line {line}: the index {max(rows[-1]):,}")
+            last = max(rows[-1], default=0)
+            check_cells(len(rows) * last, f"line {line}: {len(rows):,} rows up to the index {last:,}")
     if not any(rows) and not (rows and (known or options.dimension)):
         raise InputError("the file has no index:value pairs")
     first = 0 if any(0 in row for row in rows) else 1
     end = first + options.dimension if options.dimension else max(max(row, default=0) for row in rows) + 1
     indices = known or range(first, end)
-    count = indices.stop - indices.start
-    check_cells(len(rows) * count, f"{len(rows):,} rows of {count:,} features")
+    check_cells(len(rows) * len(indices), f"{len(rows):,} rows of {len(indices):,} features")
     for line, row in zip(lines, rows, strict=True):
         for index in row:
             if index not in indices:
@@ -58,8 +61,8 @@ def _pairs(words: list[str], line: int) -> dict[int, str]:
         if pair is None:
             cause = "groups rows, which is not supported" if word.startswith("qid:") else "is not index:value"
             raise InputError(f"line {line}: {quoted(word)} {cause}; for a table, use {option('format', 'csv')}")
-        if len(pair[1]) > 18:
-            raise InputError(f"line {line}: the index {quoted(pair[1])} is past the limit on cells")
+        if len(pair[1]) > 18 or int(pair[1]) > FEATURES:
+            raise InputError(f"line {line}: the index {quoted(pair[1])} is past the limit of {FEATURES:,} features")
         if int(pair[1]) in row:
             raise InputError(f"line {line}: the index {pair[1]} appears twice")
         row[int(pair[1])] = pair[2]
