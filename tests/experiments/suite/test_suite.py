@@ -206,3 +206,9 @@ def test_a_written_suite_reads_back(name, rows, kind):
 def test_nested_kernels_read_back(kernel):
     made = experiments(f"kernel = {kernel}", loss='"pinball:tau=0.9"', extra="box = [-1, 3]")
     assert parse_suite(write_suite("t", 50, made), Path(), "s.toml").experiments == made
+
+
+def test_a_loss_of_pieces_reads_back():
+    pieces = '[{ until = 0, value = "1/2 - z" }, { until = 1, value = "(1 - z)**2 / 2" }, { value = "0" }]'
+    made = experiments(loss=f'{{ name = "pieces", argument = "residual", pieces = {pieces} }}')
+    assert parse_suite(write_suite("t", 50, made), Path(), "s.toml").experiments == made
