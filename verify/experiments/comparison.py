@@ -11,7 +11,7 @@ from verify.experiments.sup import SEARCH_DIMENSIONS
 from verify.model.claim import Claim
 from verify.model.keys import positive
 from verify.model.problem import Problem
-from verify.solve.minimizer import Minimizer, check_size, memory_needed
+from verify.solve.minimizer import Minimizer, check_size, memory_needed, reproducible_floats
 from verify.solve.numbers import log2_ceiling
 from verify.solve.workshop import Workshop
 from verify.theory import loss_constants
@@ -81,8 +81,9 @@ def settle(
     inequalities = inequalities_for(first.pairwise is not None, claims)
     working, agreeing = max(digits, _LEAST_DIGITS), max(digits, _LEAST_AGREEMENT)
     for _ in range(_ROUNDS):
-        sides = Sides(first, second, p, working, agreeing, workshop)
-        checks = sides.checks(inequalities)
+        with reproducible_floats():
+            sides = Sides(first, second, p, working, agreeing, workshop)
+            checks = sides.checks(inequalities)
         working = max(_digits_wanted(check, sides) for check in checks)
         if not working or max(memory_needed(problem, working) for problem in (first, second)) > limits.MEMORY_BYTES:
             break

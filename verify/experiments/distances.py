@@ -46,7 +46,7 @@ def distances_between(first: Problem, second: Problem, p: Fraction, bits: int) -
             symbols.p: Interval.point(p),
         }
         if constants.smooth is None:
-            lacking["smooth"] = f"the loss {first.loss.family.name} has a kink, so its slope has no Lipschitz constant"
+            lacking["smooth"] = f"it needs a Lipschitz constant of the loss's slope, but {constants.why_not_smooth}"
         else:
             values[symbols.smooth] = enclose(constants.smooth, {})
         embedding = None if kernels[0] == kernels[1] else kernels[0].embedding_of(kernels[1], space)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 
-from verify.model.keys import as_spec, modules_of, name_of
+from verify.model.keys import Spec, as_spec, modules_of, name_of
 from verify.trusted import limits
 from verify.trusted.errors import InputError
 from verify.trusted.interval import Interval
@@ -33,6 +33,17 @@ def read_kernel(description: object, depth: int = 1) -> Kernel:
 def check_depth(depth: int) -> None:
     if depth > limits.KERNEL_DEPTH:
         raise InputError(f"kernels are nested past the limit of {limits.KERNEL_DEPTH} levels")
+
+
+def check_parts(spec: Spec) -> None:
+    """Count before reading: one Python list that is shared at every level stands for 2^depth kernels."""
+    pending, parts = [spec], 0
+    while pending:
+        part, parts = pending.pop(), parts + 1
+        if parts > limits.KERNEL_PARTS:
+            raise InputError(f"a kernel's parts are past the limit of {limits.KERNEL_PARTS:,}")
+        if isinstance(part, Mapping) and isinstance(part.get("children"), list | tuple):
+            pending += part["children"]
 
 
 def exponential_gap(ratio: Fraction) -> Interval:

@@ -1,7 +1,7 @@
 """A loss: stated once as pieces, with everything else derived from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from typing import Any, Literal
@@ -12,6 +12,9 @@ from verify.model.keys import as_spec, check_keys, modules_of, name_of
 from verify.trusted.errors import InputError, located
 from verify.trusted.exact import exact, exact_text
 from verify.trusted.profile import Profile
+
+# Known by name only to be refused with the reason.
+_LEAST_SQUARES = ("least-squares", "squared")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class LossFamily:
     pieces: tuple[tuple[sympy.Expr, sympy.Expr], ...]
     parameters: tuple[sympy.Symbol, ...] = ()
     requires: tuple[sympy.Basic, ...] = ()
+    formulas: tuple[str, ...] = field(default=(), compare=False)  # of a user's loss: its pieces as they were typed
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,11 @@ class Loss:
         return _profile(self)
 
     def spec(self) -> dict[str, Any]:
+        family = self.family
+        if family.formulas:
+            ends = [{"until": exact_text(exact(end))} for end, _ in family.pieces[:-1]]
+            pieces = [{**end, "value": text} for end, text in zip([*ends, {}], family.formulas, strict=True)]
+            return {"name": family.name, "argument": family.argument, "pieces": pieces}
         names = (parameter.name for parameter in self.family.parameters)
         return {"name": self.family.name, **dict(zip(names, map(exact_text, self.values), strict=True))}
 
@@ -68,7 +77,14 @@ def read_loss(description: object) -> Loss:
     if isinstance(description, Loss):
         return description
     spec = as_spec(description)
-    family = loss_families()[name_of(spec, "loss", loss_families())]
+    name = name_of(spec, "loss", [*loss_families(), "pieces", *_LEAST_SQUARES])
+    if name not in loss_families():
+        # Only a user's own loss needs z3 before it is solved.
+        from verify.model.own_loss import read_own_loss
+
+        least_squares = {"argument": "residual", "pieces": [{"value": "z**2"}]}
+        return read_own_loss(spec if name == "pieces" else least_squares)
+    family = loss_families()[name]
     check_keys(spec, [parameter.name for parameter in family.parameters])
     values = []
     for parameter in family.parameters:

@@ -24,13 +24,12 @@ def solve_approximately(matrix: arb_mat, right: arb_mat) -> arb_mat:
         raise Indeterminate("a matrix is singular at this precision") from None
 
 
-def jacobian(objective: Objective, gram: arb_mat, curvatures: Sequence[arb], two_lam: arb) -> arb_mat:
-    """2λI + HK, where H is the Hessian of the terms by f's values."""
-    size = gram.nrows()
-    hessian = arb_mat(size, size)
+def hessian(objective: Objective, curvatures: Sequence[arb]) -> arb_mat:
+    """The second derivatives of the terms by f's values."""
+    matrix = arb_mat(len(objective.points), len(objective.points))
     for (weight, plus, minus, _), curvature in zip(objective.terms, curvatures, strict=True):
         bend = curvature * weight
         for i, j, sign in ((plus, plus, 1), (minus, minus, 1), (plus, minus, -1), (minus, plus, -1)):
             if NOWHERE not in (i, j):
-                hessian[i, j] += sign * bend
-    return hessian.mid() * gram + identity(size) * two_lam
+                matrix[i, j] += sign * bend
+    return matrix.mid()

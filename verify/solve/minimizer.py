@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 from verify.model.keys import unknown
 from verify.model.problem import Problem
 from verify.solve.backends import BACKENDS, Backend, GramStore
+from verify.solve.kinks import solve_kinked
 from verify.solve.numbers import Mpf, from_ball, log2_ceiling
 from verify.solve.rows import coefficients_by_row
 from verify.solve.smooth import solve_smooth
@@ -112,6 +113,8 @@ def _attempt(objective: Objective, grams: GramStore, radius: Fraction) -> Certif
 def _propose(objective: Objective, backend: Backend, radius: Fraction) -> tuple[list[arb], list[Pin]]:
     if not objective.terms:
         return [arb(0)] * len(objective.points), []
+    if objective.profile.has_kinks:
+        return solve_kinked(objective, backend, radius)
     return solve_smooth(objective, backend, radius), []
 
 

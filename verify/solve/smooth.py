@@ -8,7 +8,7 @@ from flint import arb, arb_mat
 from scipy.linalg import LinAlgError
 
 from verify.solve.backends import Backend
-from verify.solve.dense import jacobian, solve_approximately
+from verify.solve.dense import hessian, identity, solve_approximately
 from verify.solve.line_search import step_length
 from verify.solve.numbers import Mpf, from_ball, from_exact, mpmath_function, to_ball
 from verify.solve.start import FloatProblem
@@ -96,11 +96,11 @@ def newton(iterate: Iterate, tolerance: Mpf) -> None:
     """Damped Newton at full precision, O(n³) a step, for a λ too small for float64."""
     mp, objective = iterate.mp, iterate.objective
     curvature = mpmath_function(mp, objective.profile.breaks, objective.profile.curvatures)
-    gram = iterate.backend.midpoints()
+    gram, ridge = iterate.backend.midpoints(), identity(len(objective.points)) * ball(2 * objective.lam)
     for _ in range(_NEWTON_STEPS):
         if iterate.size <= tolerance:
             return
-        matrix = jacobian(objective, gram, [to_ball(curvature(z)) for z in iterate.arguments], ball(2 * objective.lam))
+        matrix = hessian(objective, [to_ball(curvature(z)) for z in iterate.arguments]) * gram + ridge
         solved = solve_approximately(matrix, arb_mat([[to_ball(-entry)] for entry in iterate.residual]))
         direction = [from_ball(mp, entry) for entry in solved.entries()]
         change = iterate.backend.times(direction)

@@ -1,0 +1,49 @@
+"""The Matérn kernels of order 3/2 and 5/2, whose spaces are Sobolev spaces."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from verify.model.keys import Spec, check_keys, positive
+from verify.trusted.errors import InputError
+from verify.trusted.exact import exact_text
+from verify.trusted.kernel import Kernel, Pairs
+from verify.trusted.points import Space
+
+
+@dataclass(frozen=True)
+class Matern(Kernel):
+    name = "matern"
+    nu: Fraction
+    width: Fraction
+
+    @classmethod
+    def read(cls, spec: Spec, depth: int) -> Kernel:
+        check_keys(spec, ["nu", "width"])
+        nu = positive(spec["nu"], "nu")
+        if 2 * nu not in (3, 5):
+            raise InputError("nu: give 3/2 or 5/2 (1/2 is the kernel `laplacian`, and the limit is `gaussian`)")
+        return cls(nu, positive(spec["width"], "width"))
+
+    def spec(self) -> dict[str, Any]:
+        return {"name": self.name, "nu": exact_text(self.nu), "width": exact_text(self.width)}
+
+    def formula(self, pairs: Pairs) -> Any:
+        s = pairs.distance(2 * self.nu / self.width**2)
+        return (1 + s if 2 * self.nu == 3 else 1 + s + s * s / 3) * pairs.exp(-s)
+
+    @property
+    def stationary(self) -> bool:
+        return True
+
+    @property
+    def radial(self) -> bool:
+        return True
+
+    def rescaling_to(self, other: Kernel, space: Space) -> list[Fraction] | None:
+        if not isinstance(other, Matern) or other.nu != self.nu:
+            return None
+        return [(self.width / other.width) ** 2] * space.dimension
+
+
+KERNEL = Matern

@@ -1,0 +1,16 @@
+"""The loss max(0, |y − t| − ε) of support vector regression."""
+
+from sympy import S, Symbol, oo
+
+from verify.model.loss import LossFamily
+from verify.trusted.symbols import z
+
+epsilon = Symbol("epsilon", real=True)
+
+LOSS = LossFamily(
+    "epsilon-insensitive",
+    "residual",
+    pieces=((-epsilon, -z - epsilon), (epsilon, S.Zero), (oo, z - epsilon)),
+    parameters=(epsilon,),
+    requires=(epsilon >= 0,),
+)

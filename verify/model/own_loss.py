@@ -1,0 +1,65 @@
+"""A user's own loss, given as pieces of formulas in z."""
+
+from collections.abc import Mapping
+
+import sympy
+
+from verify.model.keys import Spec, check_keys, items, unknown
+from verify.model.loss import Loss, LossFamily
+from verify.theory.losses import loss_constants
+from verify.trusted import limits
+from verify.trusted.errors import InputError, located
+from verify.trusted.exact import exact
+from verify.trusted.grammar import parse_formula
+from verify.trusted.symbols import z
+
+_ARGUMENTS = ("margin", "residual")
+
+
+def read_own_loss(spec: Spec) -> Loss:
+    """Refused unless it is proved continuous, convex and Lipschitz."""
+    check_keys(spec, ["argument", "pieces"])
+    if spec["argument"] not in _ARGUMENTS:
+        raise unknown("argument", spec["argument"], _ARGUMENTS)
+    listed = items(spec["pieces"], "pieces")
+    if len(listed) > limits.LOSS_PIECES:
+        raise InputError(f"pieces: {len(listed):,} of them are past the limit of {limits.LOSS_PIECES}")
+    pieces: list[tuple[sympy.Expr, sympy.Expr]] = []
+    for i, piece in enumerate(listed):
+        with located(f"pieces[{i}]"):
+            pieces.append((_end(piece, last=i == len(listed) - 1), _formula(str(piece["value"]))))
+            if i and pieces[-1][0] <= pieces[-2][0]:
+                raise InputError("until: each piece must end to the right of the one before it")
+    formulas = tuple(" ".join(str(piece["value"]).split()) for piece in listed)
+    loss = Loss(LossFamily("pieces", spec["argument"], tuple(pieces), formulas=formulas))
+    if loss_constants(loss).lip == 0:
+        raise InputError("the loss is constant, and the theory assumes |L|₁ > 0")
+    return loss
+
+
+def _end(piece: Spec, last: bool) -> sympy.Expr:
+    if last and isinstance(piece, Mapping) and "until" in piece:
+        raise InputError("until: the last piece runs on to infinity, so leave this key out")
+    check_keys(piece, ["value"] if last else ["until", "value"], named=False)
+    with located("until"):
+        return sympy.oo if last else sympy.Rational(exact(piece["until"]))
+
+
+def _formula(text: str) -> sympy.Expr:
+    with located("value"):
+        tree = parse_formula(text, {"z": z})
+        if _degree(tree) > limits.LOSS_DEGREE:
+            raise InputError(f"its degree in z is past the limit of {limits.LOSS_DEGREE}")
+        return tree.doit()
+
+
+def _degree(node: sympy.Expr) -> sympy.Expr:
+    """A cheap measure of how large SymPy's algebra on the formula can grow."""
+    if node.is_Atom:
+        return sympy.Integer(node == z)
+    if node.is_Pow and node.exp.has(z):
+        return _degree(node.base) + _degree(node.exp)
+    if node.is_Pow:
+        return _degree(node.base) * sympy.ceiling(abs(node.exp.doit()))
+    degrees = [_degree(part) for part in node.args]
+    return sum(degrees) if node.is_Mul else max(degrees)

@@ -1,0 +1,122 @@
+"""The dual problem: f as a function of the shares, on Arb's midpoints. Nothing here is certified."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat
+
+from verify.solve.backends import Backend
+from verify.solve.dense import column, hessian, identity, solve_approximately
+from verify.solve.kinks.split import Split
+from verify.solve.numbers import Floats, context, from_ball, mpmath_function, to_ball
+from verify.trusted.balls import ball, lower, rational, total
+from verify.trusted.certificate import Pin
+from verify.trusted.objective import NOWHERE, Objective
+
+Balls = Any  # a NumPy array of arb
+
+
+def _array(balls: Any) -> Balls:
+    return np.array([arb(value).mid() for value in balls], dtype=object)
+
+
+class Dual:
+    """Variable v = kink·(number of terms) + term pushes on f's values with the force caps[v]·shares[v].
+
+    With ψ modelled as quadratic around `centre`, (2λ + HK)·a = −(base + forces).
+    """
+
+    def __init__(
+        self, objective: Objective, split: Split, backend: Backend, shares: Floats, tolerance: Fraction, centre: list[arb]
+    ) -> None:
+        self.objective, self.split, self.backend, self.centre = objective, split, backend, centre
+        terms = objective.terms
+        self.plus, self.minus = (np.tile([term[side] for term in terms], len(split.kinks)) for side in (1, 2))
+        self.caps = _array(jump * term.weight for jump in split.jump_balls() for term in terms)
+        self.misses = _array(term.shift - at for at in map(rational, split.places) for term in terms)
+        self.shares = _array(shares.ravel().tolist())
+        self.tolerance = ball(tolerance).mid()
+        self.ridge = (self.tolerance / 4).mid()
+        self.hessian: arb_mat | None = None
+        self.to_coefficients: arb_mat | None = None
+        self.response: arb_mat | None = None  # minus f's values, for each unit of force
+        self._sum_forces()
+
+    @property
+    def two_lam(self) -> arb:
+        return ball(2 * self.objective.lam)
+
+    def _sum_forces(self) -> None:
+        slopes = map(self.split.smooth.slope_enclosure(), self.objective.arguments(self.centre))
+        base = column(self.objective.gradient(list(slopes)))
+        self.base = base if self.hessian is None else base - self.hessian * column(self.centre)
+        self.forces = [*self.base.entries(), arb(0)]
+        for variable, share in enumerate(self.shares):
+            self._push(variable, share)
+
+    def _push(self, variable: int, change: arb) -> None:
+        force = self.caps[variable] * change
+        self.forces[self.plus[variable]] += force
+        self.forces[self.minus[variable]] -= force
+
+    def set_share(self, variable: int, share: arb) -> None:
+        self._push(variable, share - self.shares[variable])
+        self.shares[variable] = share
+
+    def use_dense_model(self) -> None:
+        """Hold the whole response as one matrix, with the curvature of ψ at the centre."""
+        gram, two_lam, smooth = self.backend.midpoints(), self.two_lam, self.split.smooth
+        if self.split.curved:
+            mp, unit = context(64), identity(gram.nrows())
+            curvature = mpmath_function(mp, smooth.breaks, smooth.curvatures)
+            bends = [to_ball(curvature(from_ball(mp, z))) for z in self.objective.arguments(self.centre)]
+            self.hessian = hessian(self.objective, bends)
+            self.to_coefficients = solve_approximately(self.hessian * gram + unit * two_lam, unit)
+        self.response = (gram / two_lam if self.to_coefficients is None else gram * self.to_coefficients).mid()
+        self._sum_forces()
+
+    def recentre(self) -> arb:
+        """Move the model of ψ to the present f. Returns the size of the residual that the old model left."""
+        before, self.centre = self.base, self._values()
+        self._sum_forces()
+        return total(map(abs, (self.base - before).entries())).mid()
+
+    def _coefficients(self) -> list[arb]:
+        forces = column(self.forces[:NOWHERE])
+        scaled = forces / self.two_lam if self.to_coefficients is None else self.to_coefficients * forces
+        return (-scaled).mid().entries()
+
+    def _values(self) -> list[arb]:
+        if self.response is not None:
+            return (-(self.response * column(self.forces[:NOWHERE]))).mid().entries()
+        return [to_ball(value) for value in self.backend.times([from_ball(self.backend.mp, a) for a in self._coefficients()])]
+
+    def excess(self) -> Balls:
+        """How far right of its kink each variable's term lies, less the ridge. A share wants to move that way."""
+        padded = np.array([*self._values(), arb(0)], dtype=object)
+        return padded[self.plus] - padded[self.minus] + self.misses - self.shares * self.ridge
+
+    def coupling(self, variable: int, others: list[int]) -> list[arb]:
+        """How much each of `others` loses in excess for a unit of force on `variable`."""
+        response = self.response
+        assert response is not None
+
+        def entry(i: int, j: int) -> arb:
+            return 0 if NOWHERE in (i, j) else response[i, j]
+
+        plus, minus = int(self.plus[variable]), int(self.minus[variable])
+        sides = zip(others, self.plus[others].tolist(), self.minus[others].tolist(), strict=True)
+        own = self.ridge / self.caps[variable]
+        return [entry(i, plus) - entry(i, minus) - entry(j, plus) + entry(j, minus) + own * (v == variable) for v, i, j in sides]
+
+    def proposal(self) -> tuple[list[arb], list[Pin]]:
+        self._sum_forces()
+        pins: dict[int, Pin] = {}
+        for variable in np.flatnonzero(np.abs(self.excess()) < 4 * self.tolerance).tolist():
+            kink, term = divmod(variable, len(self.objective.terms))
+            share = min(max(lower(self.shares[variable]), Fraction(0)), Fraction(1))
+            # Of two kinks that nearly coincide, the pin goes to the last that has a share.
+            if share or term not in pins:
+                pins[term] = Pin(term, self.split.kinks[kink], share)
+        return self._coefficients(), sorted(pins.values())
