@@ -24,7 +24,7 @@ class Number:
 @dataclass(frozen=True)
 class Styled:
     text: str
-    style: str  # "strong" or a verdict
+    style: str  # "strong", "label" or a verdict
 
 
 Span = str | Math | Number | Styled
@@ -84,7 +84,9 @@ class Statement(Block):
     title: str
     source: str
     hypotheses: Sequence[Line]
-    formulas: Sequence[tuple[Math, Math, Math]]  # left side, relation, right side
+    left: Math
+    bound: Math
+    constants: Sequence[tuple[Math, Math]]
     axioms: Sequence[str]
 
 

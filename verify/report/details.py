@@ -1,16 +1,16 @@
 """The tables that go through the experiments one by one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
-from verify.report.blocks import Line, Math, Number, Row, Section, Span, Styled, Table, joined, prose, spans
+from verify.report.blocks import Line, Math, Number, Row, Section, Styled, Table, joined, prose
 from verify.report.names import clipped
 from verify.report.numbers import down, exact, plural, up
-from verify.report.schema import VERDICTS, Check, Experiment
-from verify.report.survey import Listed, Survey, cut_note
+from verify.report.schema import VERDICTS, Check
+from verify.report.survey import Listed, Survey
 
 MISSING = "–"
-_MOST_NOTES = 12
+_ASIDE_LENGTH = 2_000
 _SYMBOLS: dict[str, Line] = {
     "lip": Math("|L|_1", "|L|₁"),
     "smooth": Math("|L'|_1", "|L′|₁"),
@@ -79,15 +79,7 @@ def _checks(survey: Survey) -> Table:
 def _rows(survey: Survey, listed: Listed) -> Iterator[Row]:
     experiment, shown = listed.experiment, {inequality.id for inequality in survey.inequalities}
     yield Row([clipped(experiment.name)], "heading")
-    yield Row([_setting(experiment)], "aside")
-    notes = [*experiment.remarks, *experiment.notes]
-    if experiment.error is not None:
-        notes.insert(0, f"The experiment failed: {experiment.error}")
-    for note in [
-        *(clipped(n, 600) for n in notes[:_MOST_NOTES]),
-        *cut_note(len(notes[:_MOST_NOTES]), len(notes), "notes"),
-    ]:
-        yield Row([note], "aside")
+    yield Row([_setting(listed)], "aside")
     reasons: dict[str, list[str]] = {}
     for check in sorted(experiment.checks, key=lambda check: min(2, VERDICTS.index(check.verdict))):
         if check.inequality in shown and check.verdict == "not-applicable":
@@ -95,8 +87,15 @@ def _rows(survey: Survey, listed: Listed) -> Iterator[Row]:
         elif check.inequality in shown:
             cells = _sides(check, f"{listed.key}/{survey.keys[check.inequality]}")
             yield Row([clipped(check.inequality), *cells, Styled(check.verdict, check.verdict)])
-    for reason, names in reasons.items():
-        yield Row([f"Not applicable: {clipped(', '.join(names), 600)} ({clipped(reason)})."], "aside")
+    asides = {
+        "Failed": [] if experiment.error is None else [experiment.error],
+        "Not applicable": [f"{', '.join(names)} ({reason})." for reason, names in reasons.items()],
+        "Remarks": experiment.remarks,
+        "Notes": experiment.notes,
+    }
+    for label, sentences in asides.items():
+        if sentences:
+            yield Row([[Styled(f"{label}:", "label"), " ", clipped(" ".join(sentences), _ASIDE_LENGTH)]], "aside")
 
 
 def _sides(check: Check, key: str) -> Sequence[Line]:
@@ -111,22 +110,20 @@ def _sides(check: Check, key: str) -> Sequence[Line]:
     ]
 
 
-def _setting(experiment: Experiment) -> Line:
-    def changing(first: Line, second: Line) -> list[Span]:
-        return spans(first) if first == second else joined([first, second], " → ")
+def _setting(listed: Listed) -> Line:
+    def changing(texts: Iterable[str]) -> str:
+        return " → ".join(clipped(text, 200) for text in dict.fromkeys(texts))
 
-    problems = experiment.problems
-    data = [
-        f"{clipped(p.data)}, {plural(p.rows, 'row')}{f', noise {clipped(p.noise)}' if p.noise else ''}"
-        for p in problems
-    ]
+    experiment, problems = listed.experiment, listed.experiment.problems
+    lambdas = [exact(lam, f"{listed.key}/lam{j}") for j, lam in enumerate(dict.fromkeys(p.lam for p in problems), 1)]
+    data = [f"{p.data}, {plural(p.rows, 'row')}" + (f", noise {p.noise}" if p.noise else "") for p in problems]
     parts: list[Line] = [
         f"Loss {clipped(experiment.loss)}"
         + (f", pairwise {clipped(experiment.pairwise)}" if experiment.pairwise else ""),
-        ["data ", *changing(*data)],
+        f"data {changing(data)}",
         plural(experiment.features, "feature"),
-        ["λ = ", *changing(*(exact(problem.lam) for problem in problems))],
-        ["kernel ", *changing(*(clipped(problem.kernel, 160) for problem in problems))],
+        ["λ = ", *joined(lambdas, " → ")],
+        f"kernel {changing(problem.kernel for problem in problems)}",
     ]
     if experiment.method:
         parts.append(f"upper end of sup: {clipped(experiment.method)}")

@@ -60,7 +60,7 @@ _ACCENTS_BELOW = {"\u0323": "d", "\u0327": "c"}
 _MATH_ACCENTS = {"\u0301": "acute", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0308": "ddot"}
 
 _CLUSTER = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
-_UNBROKEN = 18
+_UNBROKEN = 14
 
 
 def code_point(character: str) -> str:
@@ -72,26 +72,35 @@ def escape(text: str, searchable: bool = False) -> str:
     """A character that the fonts lack is shown as its code point. A very long word may break anywhere."""
     words = []
     for word in re.split(r"[ \t\r\n]+", text):
-        pieces = [_piece(cluster, searchable) for cluster in _CLUSTER.findall(word)]
+        clusters = _CLUSTER.findall(word)
+        pieces = [_piece(cluster, searchable) for cluster in clusters]
         # Two hyphens, or in some encodings two commas, would join into another glyph.
         pieces = [a + r"\kern0pt{}" if a == b and a in "-," else a for a, b in pairwise([*pieces, ""])]
-        long = sum(8 if "[U+" in piece else 1 for piece in pieces) > _UNBROKEN
-        words.append(_with_breaks(pieces) if long else "".join(pieces))
+        words.append(_with_breaks(clusters, pieces) if sum(map(_width, pieces)) > _UNBROKEN else "".join(pieces))
     return " ".join(words)
 
 
-def _with_breaks(pieces: list[str]) -> str:
+def _with_breaks(clusters: list[str], pieces: list[str]) -> str:
     text, run = "", 0
-    for piece in pieces:
-        run = run + 1 if piece.isalnum() or piece == "." else _UNBROKEN
-        text += piece
-        if run >= _UNBROKEN // 2:
+    for cluster, following, piece in zip(clusters, [*clusters[1:], ""], pieces, strict=True):
+        text, run = text + piece, run + _width(piece)
+        natural = cluster in "-_/,:;=" or (cluster == "." and following.isalpha())
+        if following and (natural or run >= _UNBROKEN):
             text, run = text + r"\allowbreak{}", 0
     return text
 
 
+def _width(piece: str) -> int:
+    return len("[U+0000]") if "[U+" in piece else 1
+
+
+def printed_length(character: str) -> int:
+    return _width(_piece(character, False))
+
+
+@lru_cache(maxsize=4096)
 def _piece(cluster: str, searchable: bool) -> str:
-    if len(cluster) == 1 and " " < cluster <= "~" and cluster != "'":
+    if len(cluster) == 1 and " " <= cluster <= "~" and cluster != "'":
         return _ASCII.get(cluster, cluster)
     glyph = _glyph(unicodedata.normalize("NFC", cluster))
     if glyph is None and len(cluster) > 1:

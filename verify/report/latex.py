@@ -45,6 +45,8 @@ class Setter:
         if isinstance(span, Math):
             return self.math(span, "")
         text = self._span(span.text)
+        if span.style == "label":
+            return rf"\emph{{{text}}}"
         if span.style in _COLOURED and not self.bare:
             text = rf"\textcolor{{{span.style}}}{{{text}}}"
         return text if span.style == "confirmed" else rf"\textbf{{{text}}}"

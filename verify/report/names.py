@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import accumulate
+
+from verify.report.escape import printed_length
 
 _SLUG_LENGTH = 60
 
@@ -20,5 +23,9 @@ def slugs(texts: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def clipped(text: str, length: int = 300) -> str:
-    return text if len(text) <= length else f"{text[:length]}… ({len(text) - length:,} more characters)"
+def clipped(text: str, room: int = 400) -> str:
+    """TeX cannot break a table's row across pages. A character that is shown as a code point takes more room."""
+    if len(text) * 8 <= room:
+        return text
+    kept = sum(used <= room for used in accumulate(map(printed_length, text[:room])))
+    return text if kept == len(text) else f"{text[:kept]}… ({len(text) - kept:,} more characters)"

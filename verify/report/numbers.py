@@ -59,8 +59,8 @@ def enclose(text: str, digits: int = 30) -> Ends:
     return Ends(*(rounding(direction, digits).divide(*quotient) for direction in (ROUND_FLOOR, ROUND_CEILING)))
 
 
-def exact(text: str) -> list[Span]:
+def exact(text: str, key: str | None = None) -> list[Span]:
     """An exact number in full where it is short, else marked as rounded."""
     if len(text) > _EXACT_LENGTH:
-        return ["≈", down(enclose(text).lower, digits=8)]
-    return [text if "/" in text else Number(text.replace("e+", "e"))]
+        return ["≈", down(enclose(text).lower, key, digits=8)]
+    return [text if "/" in text else Number(text.replace("e+", "e"), key)]

@@ -1,7 +1,6 @@
 """The first page: what was checked, how it came out, what failed and what is trusted."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from verify.report.blocks import Block, Bullets, Line, Paragraph, Row, Section, Span, Styled, Table, joined
 from verify.report.names import clipped
@@ -9,7 +8,8 @@ from verify.report.numbers import apart, count, exact, plural
 from verify.report.schema import VERDICTS, Check, Experiment
 from verify.report.survey import Survey, cut_note
 
-MOST_FAILURES = 40
+MOST_FAILURES = 100
+_ON_FIRST_PAGE = 5
 _WITNESS_COORDINATES = 12
 _KINDS = {"theorem": "derived theorem", "quoted": "quoted bound", "claim": "claim"}
 
@@ -49,14 +49,20 @@ def _headline(survey: Survey) -> Styled:
     return Styled("Every inequality holds in every experiment to which it applies.", "strong")
 
 
-def failures(survey: Survey) -> Section:
+def failures(survey: Survey) -> tuple[Section, Section]:
+    """A few for the first page, which must also say what is trusted, and the others."""
     experiments = survey.results.experiments
     violated = [(e, check) for e in experiments for check in e.checks if check.verdict == "violated"]
-    lines: list[Line] = [_violation(survey, *pair) for pair in islice(violated, MOST_FAILURES)]
+    lines: list[Line] = [_violation(survey, *pair) for pair in violated[:MOST_FAILURES]]
     others = [line for experiment in experiments for line in _shortfalls(experiment)]
     lines += others[: MOST_FAILURES - len(lines)]
-    notes = cut_note(len(lines), len(violated) + len(others), "entries")
-    return Section("Failures", [Bullets(lines), *map(Paragraph, notes)] if lines else [])
+    first, rest = lines[:_ON_FIRST_PAGE], lines[_ON_FIRST_PAGE:]
+    notes = map(Paragraph, cut_note(len(lines), len(violated) + len(others), "entries"))
+    onward = [Paragraph("The list goes on under More failures.")] if rest else []
+    return (
+        Section("Failures", [Bullets(first), *onward] if first else []),
+        Section("More failures", [Bullets(rest), *notes] if rest else []),
+    )
 
 
 def _violation(survey: Survey, experiment: Experiment, check: Check) -> Line:

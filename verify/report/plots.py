@@ -129,7 +129,7 @@ def _sweep(survey: Survey, name: str, key: str, axis: _Axis, members: Sequence[E
         f"{clipped(name)}: ",
         *prose(rf"the movement $\|f_1-f_2\|_\infty$ and its bounds against ${axis.latex}$, on logarithmic axes. "),
         "The true movement lies in the grey band, between its certified ends.",
-        " The thin guides have slopes 1 and ½." * guides,
+        " The thin guides have slopes 1 and 1/2." * guides,
         " Zeros cannot be drawn." * any(map(math.isnan, xs + lower)),
         f" Only the first {drawing.MOST_BOUNDS} bounds are drawn." * (len(names) > drawing.MOST_BOUNDS),
     ]
@@ -138,14 +138,15 @@ def _sweep(survey: Survey, name: str, key: str, axis: _Axis, members: Sequence[E
 
 
 def _visibility(experiment: Experiment) -> float | None:
-    """How much of the figure the movement fills. None where there is nothing to draw."""
+    """How much of the figure the movement fills, with a bonus for more data. None where there is nothing to draw."""
     curve, best = experiment.curve, experiment.best
     if curve is None or best is None:
         return None
     if not all(abs(value) < _LARGEST for value in (*curve.x, *curve.first, *curve.second, float(best.rhs.upper))):
         return None
     height = max(curve.first) - min(curve.first) + 2 * float(best.rhs.upper)
-    return max(abs(a - b) for a, b in zip(curve.first, curve.second, strict=True)) / height if height > 0 else 0
+    moved = max(abs(a - b) for a, b in zip(curve.first, curve.second, strict=True))
+    return math.log(2 + experiment.problems[0].rows) ** 2 * moved / height if height > 0 else 0
 
 
 def curves(survey: Survey) -> list[Block]:

@@ -9,10 +9,12 @@ from verify.report.survey import Survey
 
 def compose(results: Results) -> Document:
     survey = Survey(results)
+    failures, more_failures = opening.failures(survey)
     sections = [
         opening.outcome(survey),
-        opening.failures(survey),
+        failures,
         opening.trust(survey),
+        more_failures,
         opening.verdicts(survey),
         statements.inequalities(survey),
         Section("How sharp the bounds are", [*plots.ratios(survey), *sharpness.ratio_table(survey)]),
@@ -21,7 +23,7 @@ def compose(results: Results) -> Document:
         sharpness.published(survey),
         details.experiments(survey),
     ]
-    subtitle = f"Stability of kernel methods, checked by total-stability {clipped(results.version, 40)}"
+    subtitle = f"Certified stability checks by total-stability {clipped(results.version, 40)}"
     return Document(clipped(results.title), subtitle, [section for section in sections if section.blocks])
 
 

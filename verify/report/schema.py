@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, Field, StrictBool, StringConstraints, ValidationError, model_validator
 
+from verify.trusted import limits
 from verify.trusted.errors import InputError, quoted
 
 FORMAT = 1
@@ -16,7 +17,7 @@ Kind = Literal["theorem", "quoted", "claim"]
 Quantity = Literal["sup", "lp", "rkhs", "risk"]
 
 _DECIMAL = r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]{1,9})?"
-DecimalText = Annotated[str, StringConstraints(pattern=f"^{_DECIMAL}$")]
+DecimalText = Annotated[str, StringConstraints(pattern=f"^{_DECIMAL}$", max_length=10 * limits.DIGITS)]
 ExactText = Annotated[str, StringConstraints(pattern=f"^{_DECIMAL}$|^-?[0-9]+/[1-9][0-9]*$")]
 Count = Annotated[int, Field(strict=True, ge=0, lt=10**12)]
 
@@ -82,8 +83,6 @@ class Check(BaseModel):
 
 class Series(BaseModel):
     name: str
-    varies: Any
-    value: Any
 
 
 class Problem(BaseModel):

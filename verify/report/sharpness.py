@@ -16,23 +16,29 @@ def ratio_table(survey: Survey) -> list[Block]:
     rows = []
     for inequality in survey.inequalities:
         key = survey.keys[inequality.id]
-        ratios = [check.ratio for check in survey.checks[inequality.id] if check.ratio and check.ratio.upper > 0]
-        if ratios:
-            lower = sorted(ratio.lower for ratio in ratios)
-            cells = [
-                count(len(ratios), f"{key}/ratios"),
+        checks = [(check.ratio, check.verdict) for check in survey.checks[inequality.id] if check.ratio]
+        if lower := sorted(ratio.lower for ratio, _ in checks if ratio.lower > 0):
+            greatest, verdict = max((ratio.upper, verdict) for ratio, verdict in checks)
+            cells: list[Line] = [
+                count(len(lower), f"{key}/ratios"),
                 down(lower[0], f"{key}/least-ratio"),
                 down(lower[(len(lower) - 1) // 2], f"{key}/median-ratio"),
-                down(lower[-1], f"{key}/greatest-ratio-lower"),
-                up(max(ratio.upper for ratio in ratios), f"{key}/greatest-ratio-upper"),
+                *_greatest(Ends(lower[-1], greatest), verdict == "tight", f"{key}/greatest-ratio"),
             ]
             rows.append(Row([clipped(inequality.id), *cells]))
     caption = (
-        "The ratio of left to right side, over the experiments in which neither is known to be zero. A ratio of 1 means "
-        "that the bound is reached; 0.01, that it is a hundred times the true value."
+        "The ratio of left to right side, over the experiments in which it is certainly positive. A ratio of 1 means "
+        "that the bound is reached; 0.01, that it is a hundred times the true value. "
+        "A tight check is shown as ≈1."
     )
     header = ["Inequality", "checks", "least ≥", "median ≥", "greatest ≥", "greatest ≤"]
     return [Table("ratios", joined([caption, *survey.cut_inequalities()], " "), header, rows)] if rows else []
+
+
+def _greatest(ratio: Ends, tight: bool, key: str) -> list[Line]:
+    if tight:
+        return [["≈", Number("1", f"{key}-{end}")] for end in Ends._fields]
+    return [down(ratio.lower, f"{key}-lower"), up(ratio.upper, f"{key}-upper")]
 
 
 def published(survey: Survey) -> Section:

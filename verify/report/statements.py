@@ -2,7 +2,7 @@
 
 import re
 
-from verify.report.blocks import Block, Bullets, Math, Paragraph, Section, Statement, prose
+from verify.report.blocks import Block, Bullets, Line, Math, Paragraph, Section, Statement, Styled, prose
 from verify.report.names import clipped
 from verify.report.schema import Formula, Inequality
 from verify.report.survey import Survey
@@ -11,12 +11,14 @@ from verify.trusted.limits import FORMULA_LENGTH
 _TITLES = {"theorem": "Theorem", "quoted": "Quoted bound", "claim": "Claim"}
 _NOTATION = prose(
     r"For $j=1,2$ the function $f_j$ minimizes the risk $\mathcal{R}_{L^{*},P_j}(f)$ of the shifted loss plus "
-    r"$\lambda_j\|f\|^2$ in the space $H_j$ of the kernel $K_j$. The loss has the Lipschitz constant $|L|_1$, and its "
+    r"$\lambda_j\|f\|^2$ in the space $H_j$ of the kernel $K_j$. The convex loss has the Lipschitz constant $|L|_1$, and its "
     r"derivative, where it has one, $|L'|_1$. Both kernels are at most $\kappa^2$, and $\lambda_{-}$ and $\lambda_{+}$ "
     r"are the smaller and the larger $\lambda$. The distance $\mathrm{tv}=\|P_1-P_2\|_{\mathrm{tv}}$ lies in $[0,2]$. "
     r"The kernels differ by $\delta$ at most and by $\delta_p$ in $L_p$, and their feature maps by $\eta$ at most. "
     r"$B$ is the least of the theorems' bounds on $\|f_1-f_2\|_\infty$. The constants $c_1$, $c_2$ and $c_3$ multiply "
-    r"$\mathrm{tv}$, $|\lambda_1-\lambda_2|$ and $\delta$. The theorems' constants are derived here, not quoted."
+    r"$\mathrm{tv}$, $|\lambda_1-\lambda_2|$ and $\delta$. The theorems' constants are derived here, not quoted. "
+    "Their counterparts are numbered as in Christmann, Xiang and Zhou, Total stability of kernel methods, "
+    "Neurocomputing, 2018."
 )
 
 
@@ -24,7 +26,11 @@ def inequalities(survey: Survey) -> Section:
     blocks: list[Block] = [Paragraph(_NOTATION), *map(Paragraph, survey.cut_inequalities())]
     blocks += [_statement(inequality, survey.keys[inequality.id]) for inequality in survey.inequalities]
     used = {name for inequality in survey.inequalities for name in inequality.axioms}
-    facts = [f"{clipped(a.name)}: {clipped(a.text, 1000)}" for a in survey.results.axioms if a.name in used]
+    facts: list[Line] = [
+        [Styled(f"{clipped(a.name)}:", "label"), " ", clipped(a.text, 1000)]
+        for a in survey.results.axioms
+        if a.name in used
+    ]
     if facts:
         blocks += [
             Paragraph("The theorems take these facts from the textbooks. No machine checks them."),
@@ -38,14 +44,14 @@ def _math(formula: Formula) -> Math:
 
 
 def _statement(inequality: Inequality, key: str) -> Statement:
-    formulas = [(Math(inequality.quantity_latex, inequality.quantity), Math(r"\le", "≤"), _math(inequality.bound))]
-    for name, value in inequality.constants.items():
-        formulas.append((Math(re.sub(r"^c(\d)$", r"c_\1", name), clipped(name)), Math("=", "="), _math(value)))
+    names = [Math(re.sub(r"^c(\d)$", r"c_\1", name), clipped(name)) for name in inequality.constants]
     return Statement(
         name=f"{inequality.kind}-{key}",
         title=f"{_TITLES[inequality.kind]} {clipped(inequality.id)}",
         source=clipped(inequality.source, 600).rstrip("."),
         hypotheses=[_math(hypothesis) for hypothesis in inequality.hypotheses],
-        formulas=formulas,
+        left=Math(inequality.quantity_latex, inequality.quantity),
+        bound=_math(inequality.bound),
+        constants=list(zip(names, map(_math, inequality.constants.values()), strict=True)),
         axioms=[clipped(name) for name in inequality.axioms],
     )
