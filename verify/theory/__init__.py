@@ -3,13 +3,14 @@
 from verify.theory.catalogue import form_constants, parts, theorems
 from verify.theory.derivation import Step, Theorem
 from verify.theory.losses import LossConstants, loss_constants
-from verify.theory.typeset import QUANTITY_LATEX, latex, text
+from verify.theory.typeset import QUANTITY_LATEX, display, latex, text
 
 __all__ = [
     "QUANTITY_LATEX",
     "LossConstants",
     "Step",
     "Theorem",
+    "display",
     "form_constants",
     "latex",
     "loss_constants",

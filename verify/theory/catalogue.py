@@ -49,6 +49,8 @@ def form_constants(theorem: Theorem) -> dict[str, sympy.Expr]:
     constants = {}
     for name, change, distance in (("c1", "P", tv), ("c2", "lambda", LAMBDA_DISTANCE), ("c3", "K", delta)):
         rate = summands[change] / distance
+        if rate.has(1 / distance):
+            rate = sympy.cancel(rate)
         constant = rate.xreplace({distance: sympy.S.Zero})
         if rate == 0 or constant.has(sympy.zoo, sympy.nan):
             continue

@@ -7,12 +7,13 @@ from typing import Any
 
 import sympy
 
-from verify.model.keys import as_spec, name_of, positive, unknown
+from verify.model.keys import as_spec, positive, unknown
 from verify.model.loss import Loss, LossFamily, loss_families, read_loss
 from verify.theory.catalogue import form_constants, theorem_named, theorems
 from verify.theory.derivation import Theorem
 from verify.theory.losses import loss_constants
-from verify.theory.typeset import QUANTITY_LATEX, latex, text
+from verify.theory.shape import LAMBDA_DISTANCE
+from verify.theory.typeset import display, latex, text
 from verify.trusted import symbols
 from verify.trusted.balls import precision
 from verify.trusted.errors import InputError, located
@@ -43,6 +44,9 @@ class _Given:
     why_not_smooth: str | None
 
     def fill(self, formula: sympy.Basic) -> sympy.Basic:
+        if lam1 not in self.values and lam_min in self.values and lam_max in self.values:
+            # Which problem has which λ is open, but their distance and their product are not.
+            formula = formula.subs(LAMBDA_DISTANCE, lam_max - lam_min).subs(lam1 * lam2, lam_min * lam_max)
         return formula.xreplace(self.values)
 
     def obstacle(self, theorem: Theorem) -> str | None:
@@ -154,8 +158,9 @@ def _loss_or_family(loss: object) -> Loss | LossFamily:
     if isinstance(loss, Loss | LossFamily):
         return loss
     spec = as_spec(loss)
-    if set(spec) == {"name"}:
-        return loss_families()[name_of(spec, "loss", loss_families())]
+    for name, family in loss_families().items():
+        if spec == {"name": name}:
+            return family
     return read_loss(spec)
 
 
@@ -178,19 +183,26 @@ def _entry(theorem: Theorem, given: _Given) -> dict[str, Any]:
         "hypotheses": [{"text": each.text, "latex": each.latex} for each in theorem.hypotheses],
         "not_applicable": obstacle,
         "bound": None if obstacle else _formula(given.fill(theorem.bound)),
+        "display": None if obstacle else _display(theorem, given),
         "constants": {name: _formula(given.fill(constant)) for name, constant in constants.items()},
     }
+
+
+def _display(theorem: Theorem, given: _Given) -> str:
+    definitions = {name: given.fill(value) for name, value in theorem.definitions.items()}
+    still_open = {name: value for name, value in definitions.items() if value.free_symbols}
+    return display(theorem.quantity, given.fill(theorem.bound), still_open)
 
 
 def _with_decimal(formula: Mapping[str, str], format: str) -> str:
     """A number is followed by its decimal, rounded up, unless it is written as one already."""
     if "at_most" not in formula or formula["at_most"] == formula["text"]:
         return formula[format]
-    decimal = exact(formula["at_most"], max_exponent=10**6)
-    is_exact = text(sympy.Rational(decimal)) == formula["text"]
+    decimal = sympy.Rational(exact(formula["at_most"], max_exponent=10**6))
+    is_exact = text(decimal) == formula["text"]
     if format == "text":
         return f"{formula['text']} {'=' if is_exact else '<='} {formula['at_most']}"
-    return formula["latex"] if is_exact else rf"{formula['latex']} \leq {latex(sympy.Rational(decimal))}"
+    return formula["latex"] if is_exact else rf"{formula['latex']} \leq {latex(decimal)}"
 
 
 def _as_text(document: Mapping[str, Any]) -> str:
@@ -214,14 +226,13 @@ def _as_latex(document: Mapping[str, Any]) -> str:
         given = (f"${latex(_SETTABLE[name])} = {value['latex']}$" for name, value in document["given"].items())
         lines.append(f"Let {', '.join(given)}.")
     for entry in document["theorems"]:
-        counterpart = entry["counterpart"].replace("λ", r"$\lambda$")
-        lines += ["", rf"\paragraph{{\texttt{{{entry['id']}}}}} ({counterpart})."]
+        lines += ["", rf"\paragraph{{\texttt{{{entry['id']}}}}} ({entry['counterpart']})."]
         needs = " and ".join(f"${hypothesis['latex']}$" for hypothesis in entry["hypotheses"])
         if entry["not_applicable"]:
             lines.append(f"Not applicable here: it needs {needs}.")
             continue
         lines += [f"If {needs}, then"] if needs else []
-        lines.append(rf"\[ {QUANTITY_LATEX[entry['quantity']]} \leq {_with_decimal(entry['bound'], 'latex')}. \]")
+        lines.append(entry["display"])
         constants = [f"c_{name[1]} &= {_with_decimal(value, 'latex')}" for name, value in entry["constants"].items()]
         if constants:
             lines += ["In the form (1.1),", r"\begin{align*}", ", \\\\\n".join(constants) + ".", r"\end{align*}"]

@@ -8,7 +8,8 @@ import sympy
 
 from verify.theory import typeset
 from verify.theory.moves import Move
-from verify.theory.scalars import Scalar
+from verify.theory.scalars import LEG_NOTATION, Scalar
+from verify.theory.settings import PAIRWISE, POINTWISE
 from verify.trusted import symbols
 from verify.trusted.axioms import Axiom
 from verify.trusted.facts import Fact, Hypothesis, Premise, assume, deduce
@@ -93,9 +94,22 @@ class Theorem:
         return self.fact.axioms
 
     @property
+    def definitions(self) -> Mapping[sympy.Symbol, sympy.Expr]:
+        """Short names, such as ρ, for parts of the bound."""
+        equations = [premise.statement for premise in self.fact.premises if premise.statement.func is sympy.Eq]
+        return {equation.lhs: equation.rhs for equation in equations if self.bound.has(equation.rhs)}
+
+    @property
     def names(self) -> Mapping[str, str]:
         """The LaTeX of the scalars, for `typeset.latex`."""
         return {scalar.symbol.name: scalar.latex for scalar in self.scalars}
+
+    @property
+    def notation(self) -> tuple[str, ...]:
+        """LaTeX prose that defines the letters in the meanings of the scalars."""
+        legs = dict.fromkeys(scalar.leg for scalar in self.scalars)
+        ends = [leg.latex for leg in legs if leg]
+        return (PAIRWISE if self.pairwise else POINTWISE).notation, *ends, *([LEG_NOTATION] if ends else [])
 
     def __repr__(self) -> str:
         return f"Theorem({self.id}: {typeset.text(self.fact.statement)})"
@@ -114,7 +128,9 @@ def derive(outline: Outline) -> Theorem:
         raise Unproved(f"{outline.id}: the last step does not bound {outline.quantity}")
     if not result.rhs.free_symbols <= allowed:
         raise Unproved(f"{outline.id}: the bound still holds a scalar of the proof")
-    steps = _in_order(last)
+    needed = _behind(last)
+    moved = [known[move.name] for move in outline.proof.moves if known[move.name] in needed]
+    steps = tuple(dict.fromkeys(step for each in moved for step in (*each.uses, each)))
     used = set().union(*(step.statement.free_symbols for step in steps))
     scalars = tuple(scalar for scalar in dict.fromkeys(outline.proof.scalars) if scalar.symbol in used)
     return Theorem(outline.id, outline.pairwise, outline.quantity, outline.counterpart, steps, scalars)
@@ -135,5 +151,5 @@ def _moved(move: Move, uses: tuple[Step, ...]) -> Step:
     return Step(move.name, move.text, deduce(move.propose(*statements), [step.fact for step in uses]), uses)
 
 
-def _in_order(last: Step) -> tuple[Step, ...]:
-    return tuple(dict.fromkeys([*(step for used in last.uses for step in _in_order(used)), last]))
+def _behind(step: Step) -> set[Step]:
+    return {step}.union(*map(_behind, step.uses))

@@ -10,6 +10,7 @@ from verify.trusted.axioms import HOLDER, LIPSCHITZ, MONOTONE, REPRESENTER, REPR
 from verify.trusted.facts import Premise
 from verify.trusted.symbols import kappa, lam1, lam2, lam_max, lip, tv
 
+_CONVEX = "The loss is convex, so its slope and its argument change in the same direction."
 PAIR_DISTANCE = scalar("tv_pairs", "t", r"\|P_1\otimes P_1-P_2\otimes P_2\|_{\mathrm{tv}}")
 
 
@@ -26,8 +27,7 @@ def coupling(leg: Leg) -> Scalar:
 
 
 def monotone(leg: Leg) -> Premise:
-    text = "The loss is convex, so its slope and its argument change in the same direction."
-    return Premise(f"{leg.name}-monotone", Ge(coupling(leg).symbol, 0), (MONOTONE,), text)
+    return Premise(f"{leg.name}-monotone", Ge(coupling(leg).symbol, 0), (MONOTONE,), _CONVEX)
 
 
 def mean_slope(setting: Setting, name: str, mean: Scalar) -> Premise:
@@ -83,7 +83,6 @@ def measure_and_lambda(setting: Setting, leg: Leg) -> Lemma:
         statement = kept.symbol <= lip * sup.symbol
         text = r"The mean of $|h|$ is at most the Lipschitz constant."
         bounds.append(Premise(f"{name}-kept-mass", statement, (LIPSCHITZ, HOLDER, *setting.axioms), text))
-    # The coupling has a positive weight, 1/(2λ′), whichever problem λ′ comes from.
     weighted = scalar("weighted_coupling", "m", coupled.meaning + r"/(2\lambda')", leg, signed=True)
     premises = (
         Premise(
@@ -94,7 +93,7 @@ def measure_and_lambda(setting: Setting, leg: Leg) -> Lemma:
             r"measures, each divided by its $2\lambda$, into a change of measure at the larger $\lambda$ and a change "
             r"of $\lambda$.",
         ),
-        Premise(f"{name}-monotone", Ge(weighted.symbol, 0), (MONOTONE,), monotone(leg).text),
+        Premise(f"{name}-monotone", Ge(weighted.symbol, 0), (MONOTONE,), _CONVEX),
         *bounds,
         Premise(f"{name}-reproducing", sup.symbol <= kappa * norm.symbol, (REPRODUCING,), "Evaluate $e$ at any input."),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise, product
 
 import sympy
 from sympy.solvers.solvers import unrad
@@ -36,7 +37,7 @@ def loss_constants(loss: Loss | LossFamily) -> LossConstants:
         require_convex_pieces(pieces)
     # The slope of a convex function rises, so it is steepest at one of the two infinities.
     lip = _largest([-_final_slope(pieces[0], -1), _final_slope(pieces[-1], 1)], pieces[0].given)
-    for left, right in zip(pieces, pieces[1:], strict=False):
+    for left, right in pairwise(pieces):
         if jump(left.slope, right.slope, left.end) != 0:
             return LossConstants(lip, None, f"the loss has a kink at z = {left.end}")
     try:
@@ -66,6 +67,8 @@ def _final_slope(piece: Piece, side: int) -> sympy.Expr:
         limit = sympy.limit(piece.slope.subs(signed), z, side * sympy.oo).subs({d: p for p, d in signed.items()})
     except (NotImplementedError, sympy.PoleError):
         raise unproved from None
+    if limit.has(sympy.Limit, sympy.AccumBounds, sympy.nan):
+        raise unproved
     if limit.is_infinite:
         inner = piece.start if side > 0 else piece.end
         far = side * 1000 + (0 if inner.is_infinite else inner)
@@ -73,10 +76,11 @@ def _final_slope(piece: Piece, side: int) -> sympy.Expr:
             f"the loss is not Lipschitz: its slope is {piece.slope.subs(z, far).evalf(6)!s} at z = {far}, "
             f"and grows without bound as z → {infinity}"
         )
-    # z3 checks a rate, which implies the limit: far out, gap^power ≤ far/|z|.
-    far = 10**100 * sympy.prod([(1 + p**2) ** 2 for p in parameters])
-    gap = sympy.factor(piece.slope - limit)
-    for power in (1, 2, 4, 8):
+    # z3 checks a rate, which implies the limit: beyond `far`, gap^power ≤ far/|z|.
+    # Long numbers slow it, so they come last.
+    gap = sympy.factor(piece.slope - limit) if piece.slope.has(sympy.exp) else piece.slope - limit
+    for digits, power in product((1, 4, 16, 64), (1, 2, 4)):
+        far = 10**digits * sympy.prod([(1 + p**2) ** 2 for p in parameters])
         if follows(sympy.Abs(gap**power, evaluate=False) * side * z <= far, [*piece.given, side * z >= far]):
             return limit
     raise unproved

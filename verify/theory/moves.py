@@ -67,7 +67,8 @@ class Absorb(LargestRoot):
 
     def condition(self, *statements: sympy.Basic) -> sympy.Basic:
         left, right = (sympy.diff(side, self.unknown) for side in (statements[0].lts, statements[0].gts))
-        return sympy.Gt(left, right, evaluate=False)
+        common = left.as_coeff_Mul()[0].gcd(right.as_coeff_Mul()[0])
+        return sympy.Gt(left / common, right / common, evaluate=False)
 
 
 @dataclass(frozen=True)

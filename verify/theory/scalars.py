@@ -7,6 +7,11 @@ import sympy
 # Which of the two problems gives P, which λ and which K.
 Corner = tuple[int, int, int]
 
+LEG_NOTATION = (
+    r"On a leg, $e=f-f'$. The slopes, measures, parameters and feature maps of its ends are $h,P,\lambda,\Phi$ and "
+    r"$h',P',\lambda',\Phi'$; $u=h-h'$, and a bar marks the mean of the two."
+)
+
 
 @dataclass(frozen=True)
 class Leg:
@@ -25,17 +30,13 @@ class Leg:
 
     @property
     def latex(self) -> str:
-        """A sentence that fixes the notation of the leg's scalars."""
+        """A sentence that names the two ends."""
         rising, falling = (
             ", ".join(rf"f_{{P_{measure},\lambda_{lam},K_{kernel}}}" for measure, lam, kernel in ends)
             for ends in (self.rising, self.falling)
         )
         other = "" if rising == falling else rf" if $\lambda_1\leq\lambda_2$, and $({falling})$ otherwise"
-        return (
-            rf"On the leg ${self.mark}$, $(f,f')$ is $({rising})${other}. Write $e=f-f'$. The slopes, measures, "
-            r"parameters and feature maps of the two are $h,P,\lambda,\Phi$ and $h',P',\lambda',\Phi'$; "
-            r"$u=h-h'$, and a bar marks the mean of the two."
-        )
+        return rf"On the leg ${self.mark}$, $(f,f')$ is $({rising})${other}."
 
 
 @dataclass(frozen=True)

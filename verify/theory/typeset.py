@@ -34,6 +34,7 @@ SYMBOL_LATEX = {
     "eta": r"\eta",
 }
 _RANKS = {name: rank for rank, name in enumerate(SYMBOL_LATEX)}
+_LINE = 230  # characters of LaTeX that fill about one line
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
@@ -51,8 +52,25 @@ def latex(expression: sympy.Basic, names: Mapping[str, str] | None = None) -> st
     return _Latex(names or {}).statement(expression)
 
 
+def display(quantity: str, bound: sympy.Expr, definitions: Mapping[sympy.Symbol, sympy.Expr] | None = None) -> str:
+    """quantity ≤ bound as an align* environment that fits a page, with `definitions` named and then spelt out."""
+    if definitions:
+        bound = bound.xreplace({value: name for name, value in definitions.items()})
+    first, *others = _Latex({}).terms(bound)
+    lines = [rf"{QUANTITY_LATEX[quantity]} &\leq {first}"]
+    for term in others:
+        if len(lines[-1]) + len(term) <= _LINE:
+            lines[-1] += term
+        else:
+            lines.append(rf"&\quad{term}")
+    for name, value in (definitions or {}).items():
+        lines[-1] += ","
+        lines.append(rf"\text{{where }} {latex(name)} &= {latex(value)}")
+    return "\\begin{align*}\n" + " \\\\\n".join(lines) + ".\n\\end{align*}"
+
+
 class _Text:
-    """Each method returns its text with how tightly that binds."""
+    """`formula` gives a text with how tightly it binds, and `at` brackets it where that is too loose."""
 
     relations: Mapping[str, str] = {}
 
@@ -78,10 +96,12 @@ class _Text:
         if node is sympy.E:
             return self.call("exp", ["1"]), _ATOM
         if node.is_Add:
-            return self.sum(node), _SUM
+            return "".join(self.terms(node)), _SUM
         if node.is_Mul or node.is_Rational or _is_reciprocal(node):
             negative, written, binding = self.signed(node)
-            return (f"-{written}", _SUM) if negative else (written, binding)
+            if not negative:
+                return written, binding
+            return "-" + (self.bracket(written) if binding == _SUM else written), _SUM
         if node.is_Pow:
             if node.exp is sympy.S.Half:
                 return self.call("sqrt", [self.at(node.base)]), _ATOM
@@ -90,15 +110,16 @@ class _Text:
             return self.call(node.func.__name__.lower(), [self.at(part) for part in node.args]), _ATOM
         raise TypeError(f"cannot typeset {node}")
 
-    def sum(self, node: sympy.Add) -> str:
-        terms = list(node.args)
+    def terms(self, node: sympy.Expr) -> list[str]:
+        """The terms of a sum, each with its sign."""
+        terms = list(sympy.Add.make_args(node))
         if _in_sympy_order(terms):
             terms.sort(key=lambda term: (_split(term)[0], _term_rank(term)))
-        written = ""
+        written: list[str] = []
         for term in terms:
             negative, body, binding = self.signed(term)
             body = self.bracket(body) if binding == _SUM and (negative or written) else body
-            written += (" - " if negative else " + ") + body if written else "-" * negative + body
+            written.append((" - " if negative else " + ") + body if written else "-" * negative + body)
         return written
 
     def signed(self, node: sympy.Expr) -> tuple[bool, str, int]:

@@ -31,7 +31,7 @@ class AnalyticScript(Script):
         self.arguments: dict[tuple[str, str], str] = {}
         for node in (node for formula in (*premises, goal) for node in sympy.preorder_traversal(formula)):
             for factor, rest in _exponent_terms(node):
-                self.units[rest] = sympy.gcd(self.units.get(rest, factor), factor)
+                self.units[rest] = factor.gcd(self.units.get(rest, factor))
         super().__init__(premises, goal)
 
     def term(self, expression: sympy.Expr) -> str:
@@ -47,7 +47,7 @@ class AnalyticScript(Script):
             self.defined.append(f"(> {self.term(expression.base)} 0.0)")
         powers = []
         for factor, rest in terms:
-            unit = self.units.get(rest) or factor or sympy.S.One
+            unit = factor.gcd(self.units.get(rest, factor)) or sympy.S.One
             powers.append(self.power(self.exponential(unit * rest), int(factor / unit)))
         return f"(* 1.0 {' '.join(powers)})"
 
@@ -56,6 +56,7 @@ class AnalyticScript(Script):
         y = self.increasing("exp", x, sympy.exp(argument, evaluate=False))
         if argument.free_symbols:
             self.definitions += [f"(>= {y} (+ 1.0 {x}))", f"(<= (* {y} (- 1.0 {x})) 1.0)"]
+            self.definitions.append(f"(=> (>= {x} 0.0) (>= (* 2.0 {y}) (* {x} {x})))")
         self.definitions.append(f"(> {y} 0.0)")
         return y
 
@@ -70,11 +71,14 @@ class AnalyticScript(Script):
         y = self.fresh(function, x)
         if (function, y) in self.arguments:
             return y
-        # The logarithm of a number ≤ 0 has no value, and so no order.
-        for (kind, other_y), other_x in self.arguments.items():
-            if kind == function:
-                order = f"(and (= (< {x} {other_x}) (< {y} {other_y})) (= (= {x} {other_x}) (= {y} {other_y})))"
-                self.definitions.append(order if kind == "exp" else f"(=> (and (> {x} 0.0) (> {other_x} 0.0)) {order})")
+        for (kind, v), u in self.arguments.items():
+            order = f"(and (= (< {x} {u}) (< {y} {v})) (= (= {x} {u}) (= {y} {v})))"
+            if kind == function == "log":
+                self.definitions.append(f"(=> (and (> {x} 0.0) (> {u} 0.0)) {order})")
+            elif kind == function:
+                # exp lies above its tangents.
+                tangents = [f"(>= {y} (* {v} (- (+ 1.0 {x}) {u})))", f"(>= {v} (* {y} (- (+ 1.0 {u}) {x})))"]
+                self.definitions += [order, *tangents]
         self.arguments[function, y] = x
         if not value.free_symbols:
             try:

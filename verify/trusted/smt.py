@@ -9,7 +9,7 @@ import sympy
 import z3
 
 # A count of z3's own operations, so that the answer does not depend on the machine or its load.
-EFFORT = 2_000_000
+EFFORT = 500_000
 LARGEST_POWER = 200
 
 _CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Implies: "=>", sympy.Not: "not"}

@@ -156,7 +156,7 @@ def outlines(setting: Setting) -> tuple[Outline, ...]:
     reading = setting.choose("", ", as we read the paper's outline")
     return (
         outline(setting, "total-contraction", f"the counterpart of {source}{reading}", by_contraction(setting)),
-        outline(setting, "total-smooth", f"goes beyond {source}, to every λ", by_smoothness(setting)),
+        outline(setting, "total-smooth", f"goes beyond {source}, to any regularization", by_smoothness(setting)),
         outline(setting, "total-lipschitz", f"goes beyond {source}, to losses with kinks", by_convexity(setting)),
     )
 

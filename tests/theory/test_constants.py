@@ -1,0 +1,75 @@
+import json
+
+import pytest
+from sympy import Rational, Symbol
+
+from verify.theory.constants import bounds, render
+from verify.trusted.errors import InputError
+from verify.trusted.symbols import delta, kappa, lip, tv
+
+VALUES = {"kappa": 1, "lam1": "0.5", "lam2": "0.25", "tv": "0.1", "delta": "0.01"}
+
+
+def test_values_and_the_loss_are_filled_in():
+    # 0.1/(2·0.5) + 0.25/(2·0.125) + 0.01/(1 − 1/4)
+    assert bounds("total-contraction", "logistic", VALUES) == {"total-contraction": Rational(167, 150)}
+
+
+def test_a_bare_family_keeps_its_parameter():
+    bound = bounds("total-smooth", "huber", {"lam1": 1, "lam2": 1})["total-smooth"]
+    assert bound.free_symbols == {Symbol("alpha", real=True), kappa, tv, delta}
+
+
+@pytest.mark.parametrize(
+    "lambdas",
+    [{"lam1": 1, "lam2": 2}, {"lam1": 1, "lam_max": 2}, {"lam2": 2, "lam_min": 1}, {"lam_min": 1, "lam_max": 2}],
+)
+def test_two_lambdas_give_the_others(lambdas):
+    assert bounds("regularization", values=lambdas) == {"regularization": lip * kappa / 4}
+
+
+def test_a_theorem_that_cannot_apply_says_why():
+    assert len(bounds()) == 13
+    assert {"total-smooth", "regularization"}.isdisjoint(bounds(loss="hinge", values={"tv": 1}))
+    assert "not applicable: it needs a loss with a Lipschitz slope, and the loss has a kink" in render(loss="hinge")
+    assert "not applicable: it needs 2*lam_max > kappa**2*smooth" in render("total-contraction", "huber", VALUES)
+    with pytest.raises(InputError, match="not applicable"):
+        bounds("total-contraction", "huber", VALUES)
+
+
+def test_the_formats_hold_the_same_numbers():
+    (entry,) = json.loads(render("total-contraction", "logistic", VALUES, "json"))["theorems"]
+    assert entry["bound"] == {"text": "167/150", "latex": r"\frac{167}{150}", "at_most": "1.113333334"}
+    assert {name: value["text"] for name, value in entry["constants"].items()} == {"c1": "1", "c2": "4", "c3": "4/3"}
+    assert "sup <= 167/150 <= 1.113333334" in render("total-contraction", "logistic", VALUES)
+    assert r"c_3 &= \frac{4}{3} \leq 1.333333334" in render("total-contraction", "logistic", VALUES, "latex")
+
+
+def test_rho_is_named_while_it_is_open():
+    assert r"\text{where } \rho &= \frac{\kappa^{2}}{8\,\lambda_{+}}" in render("total-smooth", "logistic", {}, "latex")
+    assert r"\rho" not in render("total-smooth", "logistic", VALUES, "latex")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"theorem": "total-smoth"}, "did you mean 'total-smooth'"),
+        ({"loss": "hubber"}, "did you mean 'huber'"),
+        ({"loss": "least-squares"}, "not Lipschitz"),
+        ({"format": "yaml"}, "unknown format"),
+        ({"values": {"kapa": 1}}, "did you mean 'kappa'"),
+        ({"values": {"alpha": 1}}, "huber:alpha="),
+        ({"values": {"lam1": 0}}, "lam1: must be positive"),
+        ({"values": {"delta": -1}}, "delta: must be at least 0"),
+        ({"values": {"tv": "nan"}}, "tv: "),
+        ({"values": {"tv": 3}}, "tv is at most 2"),
+        ({"values": {"lam1": 3, "lam_max": 2}}, "lam_max is the larger"),
+        ({"values": {"lam_min": 3, "lam_max": 2}}, "lam_max is the larger"),
+        ({"values": {"kappa": 1, "delta": 3}}, "delta is at most"),
+        ({"loss": "logistic", "values": {"lip": 2}}, "the loss has lip = 1"),
+        ({"loss": "hinge", "values": {"smooth": 2}}, "kink"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        render(**arguments)

@@ -1,0 +1,99 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sympy import E, Max, Rational, S, Symbol, exp, log, oo, sqrt
+
+from verify.model.loss import Loss, LossFamily, loss_families, read_loss
+from verify.theory import loss_constants, losses
+from verify.trusted.errors import InputError
+from verify.trusted.symbols import z
+
+alpha, tau = Symbol("alpha", real=True), Symbol("tau", real=True)
+TABLE = {
+    "logistic": (1, Rational(1, 4)),
+    "logistic-regression": (1, Rational(1, 2)),
+    "huber": (alpha, 1),
+    "hinge": (1, None),
+    "epsilon-insensitive": (1, None),
+    "pinball": (Max(tau, 1 - tau), None),
+}
+
+
+def own(*alternating):
+    ends = (*map(S, alternating[1::2]), oo)
+    return Loss(LossFamily("own", "residual", tuple(zip(ends, map(S, alternating[::2]), strict=True))))
+
+
+def both(loss):
+    constants = loss_constants(loss)
+    return constants.lip, constants.smooth
+
+
+@pytest.mark.parametrize("name", TABLE)
+def test_a_family_has_the_constants_of_the_textbooks(name):
+    assert both(loss_families()[name]) == TABLE[name]
+
+
+@given(st.fractions(Fraction(1, 1000), Fraction(999, 1000)))
+def test_a_loss_has_them_as_numbers(value):
+    assert both(read_loss({"name": "huber", "alpha": value})) == (Rational(value), 1)
+    assert both(read_loss({"name": "pinball", "tau": value})) == (Rational(max(value, 1 - value)), None)
+
+
+def test_an_empty_piece_does_not_count():
+    assert both(read_loss("epsilon-insensitive:epsilon=0")) == (1, None)
+    assert both(own(log(1 + exp(z)), 0, log(2) + z / 2 + z**2, 0, log(1 + exp(z)))) == (1, Rational(1, 4))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        ((9 * sqrt(1 + z**2 / 9),), (3, 1)),
+        ((log(exp(z) + exp(-z)),), (1, 1)),
+        ((log(1 + exp(-z)) / log(2),), (1 / log(2), 1 / (4 * log(2)))),
+        ((log(1 + exp(2 - 2 * z)),), (2, 1)),
+        ((1 - z, 0, 1 / (1 + z)), (1, 2)),
+        ((exp(z), 1, E * z), (E, E)),
+        ((-4 * z - 3, -1, z**4, 1, 4 * z - 3), (4, 12)),
+        ((0, 0, z - log(1 + z)), (1, 1)),
+        ((2 - z, 0, (2 + z) * exp(-z)), (1, 1 / E)),
+        ((0, 0, z ** Rational(3, 2), 1, (3 * z - 1) / 2), (Rational(3, 2), None)),
+    ],
+)
+def test_a_users_loss_has_its_true_suprema(pieces, expected):
+    assert both(own(*pieces)) == expected
+    assert (loss_constants(own(*pieces)).why_not_smooth is None) == (expected[1] is not None)
+
+
+def test_a_users_family_keeps_its_parameter():
+    pseudo_huber = LossFamily("own", "residual", ((oo, alpha**2 * sqrt(1 + z**2 / alpha**2)),), (alpha,), (alpha > 0,))
+    assert both(pseudo_huber) == (alpha, 1)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "message"),
+    [
+        ((z**2,), "not Lipschitz: its slope is -2000.* at z = -1000"),
+        ((0, 0, (1 + z) * log(1 + z)), "not Lipschitz: .* at z = 1000"),
+        ((exp(-z),), "not Lipschitz"),
+        ((log(1 + z**2),), "not convex: .* at z = "),
+        ((0, 0, 1), "not continuous"),
+    ],
+)
+def test_a_loss_outside_the_theory_is_refused(pieces, message):
+    with pytest.raises(InputError, match=message):
+        loss_constants(own(*pieces))
+
+
+@pytest.mark.parametrize("factor", [Rational(999, 1000), Rational(1001, 1000)])
+def test_a_wrong_limit_is_not_believed(monkeypatch, factor):
+    monkeypatch.setattr(losses.sympy, "limit", lambda slope, z, at: factor if at == oo else -factor)
+    with pytest.raises(InputError, match="could not be proved Lipschitz"):
+        loss_constants.__wrapped__(own(log(exp(z) + exp(-z))))
+
+
+def test_a_missed_maximum_gives_no_constant(monkeypatch):
+    monkeypatch.setattr(losses, "_zeros", lambda expression: [])
+    assert loss_constants.__wrapped__(own(sqrt(1 + (z - 1) ** 2))).smooth is None

@@ -1,0 +1,185 @@
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+import sympy
+from sympy import Abs, Eq, Le, Rational, sqrt
+
+from verify.theory import form_constants, parts, theorems
+from verify.theory.catalogue import outlines, theorem_named
+from verify.theory.derivation import derive
+from verify.trusted.evaluate import enclose
+from verify.trusted.facts import deduce
+from verify.trusted.interval import Interval
+from verify.trusted.smt import Script, Unproved
+from verify.trusted.symbols import delta, delta_p, eta, kappa, lam1, lam2, lam_max, lip, smooth, sup_bound, tv
+
+BY_LAMBDA = Abs(lam1 - lam2) / (2 * lam1 * lam2)
+TV_PAIRS = 2 * tv - tv**2 / 2
+S, S_PAIRS = tv / (2 * lam_max) + BY_LAMBDA, TV_PAIRS / lam_max + BY_LAMBDA
+T_LIPSCHITZ = lip / (4 * lam_max) * (delta + sqrt(delta**2 + 2 * kappa**2 * delta))
+EXPECTED = {
+    "regularization": lip * kappa * BY_LAMBDA,
+    "total-contraction": lip * kappa**2 * S + lip * delta / (2 * lam_max - kappa**2 * smooth),
+    "total-lipschitz": lip * kappa**2 * S + T_LIPSCHITZ,
+    "total-lp": lip * kappa**2 * S + lip / (2 * lam_max) * (delta_p + kappa * sqrt(delta_p)),
+    "risk": lip * sup_bound + lip**2 * kappa**2 * tv / (2 * lam_max),
+    "rkhs": lip * kappa * S + lip * eta / (2 * lam2),
+    "pairwise-regularization": lip * kappa * BY_LAMBDA,
+    "pairwise-total-contraction": lip * kappa**2 * S_PAIRS + lip * delta / (2 * lam_max - 2 * kappa**2 * smooth),
+    "pairwise-total-lipschitz": lip * kappa**2 * S_PAIRS + 3 * T_LIPSCHITZ / 2,
+    "pairwise-risk": lip * sup_bound + lip**2 * kappa**2 * TV_PAIRS / lam_max,
+    "pairwise-rkhs": lip * kappa * S_PAIRS + lip * eta / (2 * lam2),
+}
+SMOOTH = {"total-smooth": (S, 2), "pairwise-total-smooth": (S_PAIRS, 1)}
+IDS = [*EXPECTED, *SMOOTH]
+
+
+def test_the_list_is_complete_and_sup_comes_before_risk():
+    assert sorted(theorem.id for theorem in theorems()) == sorted(IDS)
+    for pairwise in (False, True):
+        family = [theorem for theorem in theorems() if theorem.pairwise == pairwise]
+        assert [theorem.quantity for theorem in family[:3]] == ["sup"] * 3
+        assert all(theorem.id.startswith("pairwise-") == pairwise for theorem in family)
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_bound_equals_the_one_worked_out_on_paper(name):
+    assert sympy.simplify(theorem_named(name).bound - EXPECTED[name]) == 0
+
+
+@pytest.mark.parametrize("name", SMOOTH)
+def test_so_does_the_smooth_bound_in_both_of_its_cases(name):
+    spread, divisor = SMOOTH[name]
+    t = sympy.Symbol("t", positive=True)
+    for rho, g in ((1 / (1 + t), 1 / (2 + t)), (1 + t, sqrt(1 + t) / 2), (1, Rational(1, 2))):
+        bound = theorem_named(name).bound.subs(smooth, rho * divisor * lam_max / kappa**2)
+        bound = bound.subs({sympy.Min(1, rho): min(1, rho, key=lambda r: sympy.S(r).subs(t, 1))})
+        bound = bound.subs({sympy.Max(1, rho): max(1, rho, key=lambda r: sympy.S(r).subs(t, 1))})
+        assert sympy.simplify(bound - lip * kappa**2 * spread - lip * delta / (2 * lam_max) * (1 + g)) == 0
+
+
+def test_the_hypotheses_are_those_of_the_premises_used():
+    def conditions(name):
+        return [hypothesis.condition for hypothesis in theorem_named(name).hypotheses]
+
+    assert conditions("total-contraction") == [None, 2 * lam_max > kappa**2 * smooth]
+    assert conditions("pairwise-total-contraction") == [None, lam_max > kappa**2 * smooth]
+    assert conditions("regularization") == conditions("pairwise-regularization") == [Eq(tv, 0), Eq(delta, 0)]
+    assert conditions("total-lipschitz") == conditions("total-lp") == []
+    assert [t.id for t in theorems() if "co-coercive" in {axiom.name for axiom in t.axioms}] == list(SMOOTH)
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_z3_rejects_a_bound_one_percent_smaller(name):
+    last = theorem_named(name).steps[-1]
+    smaller = Le(last.statement.lhs, last.statement.rhs * Rational(99, 100))
+    with pytest.raises(Unproved, match="counterexample"):
+        deduce(smaller, [step.fact for step in last.uses])
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_the_premises_themselves_allow_no_bound_one_percent_smaller(name):
+    theorem = theorem_named(name)
+    point = [Eq(symbol, 1) for symbol in (lip, kappa, smooth, lam1)] + [Eq(lam2, 2), Eq(lam_max, 2)]
+    smaller = Le(theorem.fact.statement.lhs, theorem.bound * Rational(99, 100))
+    with pytest.raises(Unproved, match="counterexample"):
+        Script([*point, *(premise.statement for premise in theorem.fact.premises)], smaller).prove()
+
+
+def test_z3_rejects_the_steps_without_any_one_premise():
+    for step in dict.fromkeys(step for theorem in theorems() for step in theorem.steps):
+        for dropped in (used for used in step.uses if used.premise):
+            with pytest.raises(Unproved, match=r"counterexample|denominator"):
+                deduce(step.statement, [used.fact for used in step.uses if used is not dropped])
+
+
+def with_premise(name, premise_name, change):
+    (outline,) = (outline for outline in outlines() if outline.id == name)
+    premises = tuple(
+        replace(premise, statement=change(premise.statement)) if premise.name == premise_name else premise
+        for premise in outline.proof.premises
+    )
+    return derive(replace(outline, proof=replace(outline.proof, premises=premises)))
+
+
+def scaled(factor):
+    return lambda statement: statement.func(statement.lhs, factor * statement.rhs)
+
+
+@pytest.mark.parametrize(
+    ("name", "premise", "factor", "change", "effect"),
+    [
+        ("regularization", "alone-kept-mass", 3, "lambda", {lip: 3 * lip}),
+        ("total-lipschitz", "joint-moved-mass", 2, "P", {tv: 2 * tv}),
+        ("total-lipschitz", "kernel-both-slopes", 5, "K", {lip: 5 * lip}),
+        ("total-contraction", "kernel-smooth", 3, "K", {smooth: 3 * smooth}),
+        ("total-smooth", "kernel-co-coercive", Rational(1, 4), "K", {smooth: 4 * smooth}),
+        ("rkhs", "last-mean-slope", 2, "K", {eta: 2 * eta}),
+        ("risk", "size-reproducing", 2, "P", {tv: 2 * tv}),
+    ],
+)
+def test_changing_a_premise_changes_the_result(name, premise, factor, change, effect):
+    before, after = parts(theorem_named(name))[change], parts(with_premise(name, premise, scaled(factor)))[change]
+    for lam in (Rational(1, 10), 1, 10):
+        point = {lip: 3, kappa: 2, smooth: Rational(1, 5), lam1: 7, lam2: lam, lam_max: lam, tv: 1, delta: 2, eta: 3}
+        assert sympy.simplify((after - before.xreplace(effect)).subs(point)) == 0
+        assert after.subs(point) != before.subs(point)
+
+
+def test_a_premise_that_points_the_wrong_way_gives_no_theorem():
+    with pytest.raises(Unproved, match="total-lipschitz, step kernel-ellipse"):
+        with_premise("total-lipschitz", "kernel-monotone", lambda statement: statement.lhs <= 0)
+
+
+def test_a_proof_that_stops_short_gives_no_theorem():
+    outline = outlines()[0]
+    with pytest.raises(Unproved, match="does not bound"):
+        derive(replace(outline, proof=replace(outline.proof, moves=outline.proof.moves[:-1])))
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_a_bound_is_exactly_zero_where_nothing_changes(name):
+    bound = theorem_named(name).bound
+    values = {s: Interval.point(Fraction(1, 3) if s.is_positive else 0) for s in bound.free_symbols}
+    assert enclose(bound, values) == Interval.point(0)
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_the_steps_hold_what_an_appendix_needs(name):
+    theorem = theorem_named(name)
+    assert len({step.name for step in theorem.steps}) == len(theorem.steps)
+    for i, step in enumerate(theorem.steps):
+        assert set(step.uses) <= set(theorem.steps[:i])
+        assert (step.premise is None) == bool(step.uses) == (step.smtlib is not None)
+    assert {step.premise for step in theorem.steps if step.premise} == set(theorem.fact.premises)
+    assert len(set(theorem.names.values())) == len(theorem.scalars)
+    assert sympy.Add(*parts(theorem).values()) == theorem.bound
+
+
+def test_the_constants_of_the_form():
+    c1, c2 = lip * kappa**2 / (2 * lam_max), lip * kappa**2 / (2 * lam1 * lam2)
+    c3 = lip / (2 * lam_max - kappa**2 * smooth)
+    assert form_constants(theorem_named("total-contraction")) == {"c1": c1, "c2": c2, "c3": c3}
+    assert form_constants(theorem_named("total-lipschitz")) == {"c1": c1, "c2": c2}
+    assert form_constants(theorem_named("pairwise-total-lipschitz")) == {"c1": 4 * c1, "c2": c2}
+    assert form_constants(theorem_named("regularization")) == {"c2": c2 / kappa}
+    assert form_constants(theorem_named("rkhs")) == {"c1": c1 / kappa, "c2": c2 / kappa}
+    assert form_constants(theorem_named("risk")) == {}
+    smooth_theorem = theorem_named("total-smooth")
+    assert form_constants(smooth_theorem)["c3"] * delta == parts(smooth_theorem)["K"]
+
+
+@pytest.mark.parametrize("name", [name for name in IDS if "total" in name or "rkhs" in name])
+def test_the_legs_join_the_two_problems_in_both_orders_of_lambda(name):
+    legs = {scalar.leg for scalar in theorem_named(name).scalars} - {None}
+    for order, larger in (("rising", 2), ("falling", 1)):
+        following = dict(getattr(leg, order) for leg in legs)
+        corner = (1, 1, 1)
+        while following:
+            start, corner = corner, following.pop(corner)
+            if start[2] != corner[2]:
+                assert start[:2] == corner[:2]
+                assert start[1] == (2 if "rkhs" in name else larger)
+                assert start[0] == 1 or name != "total-lp"
+        assert corner == (2, 2, 2)
