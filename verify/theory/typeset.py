@@ -221,7 +221,9 @@ def _in_sympy_order(parts: Sequence[sympy.Expr]) -> bool:
 
 def _split(node: sympy.Expr) -> tuple[bool, list[sympy.Expr], list[sympy.Expr]]:
     """The sign of a product, and its factors above and below the line."""
-    negative, above, below = False, [], []
+    negative = False
+    above: list[sympy.Expr] = []
+    below: list[sympy.Expr] = []
     if node.is_Rational:
         negative, size = bool(node < 0), abs(node)
         above, below = ([size], []) if _is_decimal(size) else ([sympy.Integer(size.p)], [sympy.Integer(size.q)])

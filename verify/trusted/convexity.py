@@ -143,7 +143,7 @@ class Piece:
         start = -math.inf if self.start.is_infinite else exact(self.start)
         end = math.inf if self.end.is_infinite else exact(self.end)
         centres = [Fraction(0), *(at for at in (start, end) if isinstance(at, Fraction))]
-        steps = [0, *(sign * Fraction(2) ** k for k in sorted(range(-9, 10), key=abs) for sign in (1, -1))]
+        steps = [Fraction(0), *(sign * Fraction(2) ** k for k in sorted(range(-9, 10), key=abs) for sign in (1, -1))]
         for point in [*(centre + step for step in steps for centre in centres), error.point.get("z", Fraction(0))]:
             if start < point < end or (closed and point in (start, end)):
                 yield point
