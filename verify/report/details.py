@@ -41,8 +41,9 @@ def _movement(survey: Survey) -> Table:
             parts = [up(best.parts[p].upper, f"{key}/best-{p}") if p in best.parts else MISSING for p in _PARTS]
             rows.append(Row([name, *ends, up(best.rhs.upper, f"{key}/best"), *parts]))
     caption = (
-        "How far the minimizer moved, as an enclosure of $\\|f_1-f_2\\|_\\infty$ over all inputs, and how far it could have: "
-        "the least of the theorems' bounds, with its parts for the changes of $P$, $\\lambda$ and $K$, each rounded up."
+        r"How far the minimizer moved, as an enclosure of $\|f_1-f_2\|_\infty$ over all inputs, and how far it "
+        r"could have: the least of the theorems' bounds, with its parts for the changes of $P$, $\lambda$ and $K$, "
+        "each rounded up."
     )
     if any(listed.experiment.best and listed.experiment.best.vacuous for listed in survey.listed):
         caption += " † marks a vacuous bound, larger than $\\|f_1\\|_\\infty+\\|f_2\\|_\\infty$."
@@ -67,8 +68,9 @@ def _symbols(survey: Survey) -> Table:
 
 def _checks(survey: Survey) -> Table:
     caption = (
-        "Every check. The left side lies between the two numbers given. The right side, and the ratio of left to right, "
-        "are rounded up. Verdicts were reached on the full enclosures in results.json, not on these digits."
+        "Every check. The left side lies between the two numbers given. The right side, and the ratio of "
+        "left to right, are rounded up. Verdicts were reached on the full enclosures in results.json, not on these "
+        "digits."
     )
     rows = [row for listed in survey.listed for row in _rows(survey, listed)]
     return Table(

@@ -59,7 +59,7 @@ _TEXT_ACCENTS = dict(
 _ACCENTS_BELOW = {"\u0323": "d", "\u0327": "c"}
 _MATH_ACCENTS = {"\u0301": "acute", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0308": "ddot"}
 
-_CLUSTER = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
+_CLUSTER = re.compile(r".[\u0300-\u036f]?", re.DOTALL)
 _UNBROKEN = 14
 
 
@@ -83,7 +83,7 @@ def escape(text: str, searchable: bool = False) -> str:
 def _with_breaks(clusters: list[str], pieces: list[str]) -> str:
     text, run = "", 0
     for cluster, following, piece in zip(clusters, [*clusters[1:], ""], pieces, strict=True):
-        text, run = text + piece, run + _width(piece)
+        text, run = text + piece, run + _width(piece) + (cluster in "MWmЖШЩЮ—")
         natural = cluster in "-_/,:;=" or (cluster == "." and following.isalpha())
         if following and (natural or run >= _UNBROKEN):
             text, run = text + r"\allowbreak{}", 0
@@ -118,7 +118,8 @@ def _glyph(cluster: str) -> str | None:
     if cluster in _CYRILLIC:
         return rf"\font\cyrillic=wncyr10 at\csname f@size\endcsname pt\cyrillic\symbol{{{_CYRILLIC[cluster]}}}"
     position = unicodedata.decomposition(cluster[0]).partition(" ")[0]
-    base, *marks = unicodedata.normalize("NFKD" if position in ("<sub>", "<super>") else "NFD", cluster)
+    letters = unicodedata.normalize("NFKD" if position in ("<sub>", "<super>") else "NFD", cluster)
+    base, marks = letters[0], letters[1:]
     plain = base.isascii() and (base.isalnum() or base in "+=()")
     if position in ("<sub>", "<super>") and not marks and (plain or base in _MATH):
         return "${}" + ("_" if position == "<sub>" else "^") + f"{{{_MATH.get(base, base)}}}$"

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-_ALLOWED = frozenset(
-    "\\" + name
-    for name in r"""alpha beta gamma delta epsilon varepsilon eta kappa lambda mu nu pi rho sigma tau Delta Phi ell infty
+_COMMANDS = r"""
+    alpha beta gamma delta epsilon varepsilon eta kappa lambda mu nu pi rho sigma tau Delta Phi ell infty
     frac tfrac dfrac sqrt left right bigl bigr Bigl Bigr big Big lvert rvert lVert rVert vert Vert mid langle rangle
-    cdot times otimes ast pm le leq ge geq ne neq lt gt in to wedge vee land lor neg prime bar tilde hat top bot
-    min max sup inf exp log ln mathrm mathbb mathcal mathsf mathit mathbf text operatorname quad qquad displaystyle
-    Rightarrow textstyle _ , ; : ! | { } \ """.split()
-) | {"\\ "}
+    cdot times otimes ast pm le leq ge geq ne neq in to Rightarrow wedge vee land lor neg prime bar tilde hat top bot
+    min max sup inf exp log ln mathrm mathbb mathcal mathsf mathit mathbf text operatorname
+    displaystyle textstyle quad qquad , ; : ! | { } _ \
+"""
+_ALLOWED = frozenset("\\" + name for name in (*_COMMANDS.split(), " "))
 _TOKEN = re.compile(r"\\(?:begin|end)\{cases\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
 _PLAIN = re.compile(r"[A-Za-z0-9 +\-*/=<>()\[\]|.,:;!'_^{}&]")
 _CLOSING = {"{": "}", r"\left": r"\right", r"\begin{cases}": r"\end{cases}"}
@@ -51,7 +51,7 @@ def terms(latex: str) -> list[str]:
     """A harmless formula, cut before each plus, minus or wide space that stands outside all brackets."""
     pieces, brackets = [""], 0
     for token, depth in _depths(latex):
-        if depth == 0:
+        if depth == 0 and not pieces[-1].endswith(r"\right"):
             brackets += (token in ("(", "[", r"\{")) - (token in (")", "]", r"\}"))
             if token in ("+", "-", r"\;") and brackets <= 0 and pieces[-1].endswith(" "):
                 pieces.append("")

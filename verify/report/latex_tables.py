@@ -7,7 +7,7 @@ from verify.report.blocks import Line, Number, Row, Table, spans
 
 # All lengths are in em.
 _GAP = 0.9
-_LEAST_NAME, _LONG_NAME = 6.0, 11.0
+_LEAST_NAME, _LONG_NAME = 6.0, 12.0
 _LINES_IN_A_PIECE = 32
 
 

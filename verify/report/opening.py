@@ -113,9 +113,9 @@ def verdicts(survey: Survey) -> Section:
         for i in survey.inequalities
     ]
     caption = (
-        "Verdicts by inequality. Confirmed: the left side's enclosure lies at or below the right side's. Violated: it lies "
-        "above. Tight: the two sides agree to the digits asked for, so the bound is reached. Undecided: none of these "
-        "could be shown. Not applicable (n/a): a hypothesis fails."
+        "Verdicts by inequality. Confirmed: the left side's enclosure lies at or below the right side's. "
+        "Violated: it lies above. Tight: the two sides agree to the digits asked for, so the bound is reached. "
+        "Undecided: none of these could be shown. Not applicable (n/a): a hypothesis fails."
     )
     table = Table(
         "verdicts", joined([caption, *survey.cut_inequalities()], " "), ["Inequality", *VERDICTS[:-1], "n/a"], rows

@@ -52,6 +52,7 @@ class Inequality(BaseModel):
     kind: Kind
     quantity: Quantity
     quantity_latex: str
+    pairwise: StrictBool = False
     bound: Formula
     source: str
     hypotheses: list[Formula]

@@ -67,7 +67,8 @@ def _factors(survey: Survey) -> list[Block]:
             rows.append(Row([f"{name} / {derived}", count(len(quotients), f"{key}/factors"), *ends]))
             smaller = sum(quotient.lower > 1 for quotient in quotients)
             sentences.append(
-                f"In {smaller:,} of the {len(quotients):,} experiments that compare them, {derived} is smaller than the "
+                f"In {smaller:,} of the {len(quotients):,} experiments that compare them, {derived} is smaller than "
+                f"the "
                 f"published bound {name} ({clipped(quoted.source, 600).rstrip('.')})."
             )
     caption = (

@@ -11,8 +11,9 @@ from verify.trusted.limits import FORMULA_LENGTH
 _TITLES = {"theorem": "Theorem", "quoted": "Quoted bound", "claim": "Claim"}
 _NOTATION = prose(
     r"For $j=1,2$ the function $f_j$ minimizes the risk $\mathcal{R}_{L^{*},P_j}(f)$ of the shifted loss plus "
-    r"$\lambda_j\|f\|^2$ in the space $H_j$ of the kernel $K_j$. The convex loss has the Lipschitz constant $|L|_1$, and its "
-    r"derivative, where it has one, $|L'|_1$. Both kernels are at most $\kappa^2$, and $\lambda_{-}$ and $\lambda_{+}$ "
+    r"$\lambda_j\|f\|^2$ in the space $H_j$ of the kernel $K_j$. The convex loss has the Lipschitz "
+    r"constant $|L|_1$, and its derivative, where it has one, $|L'|_1$. "
+    r"Both kernels are at most $\kappa^2$, and $\lambda_{-}$ and $\lambda_{+}$ "
     r"are the smaller and the larger $\lambda$. The distance $\mathrm{tv}=\|P_1-P_2\|_{\mathrm{tv}}$ lies in $[0,2]$. "
     r"The kernels differ by $\delta$ at most and by $\delta_p$ in $L_p$, and their feature maps by $\eta$ at most. "
     r"$B$ is the least of the theorems' bounds on $\|f_1-f_2\|_\infty$. The constants $c_1$, $c_2$ and $c_3$ multiply "
@@ -45,11 +46,13 @@ def _math(formula: Formula) -> Math:
 
 def _statement(inequality: Inequality, key: str) -> Statement:
     names = [Math(re.sub(r"^c(\d)$", r"c_\1", name), clipped(name)) for name in inequality.constants]
+    loss = "a convex Lipschitz loss" + " on pairs of examples" * inequality.pairwise
+    setting: list[Line] = [loss, "bounded kernels"] if inequality.kind == "theorem" else []
     return Statement(
         name=f"{inequality.kind}-{key}",
         title=f"{_TITLES[inequality.kind]} {clipped(inequality.id)}",
         source=clipped(inequality.source, 600).rstrip("."),
-        hypotheses=[_math(hypothesis) for hypothesis in inequality.hypotheses],
+        hypotheses=[*setting, *map(_math, inequality.hypotheses)],
         left=Math(inequality.quantity_latex, inequality.quantity),
         bound=_math(inequality.bound),
         constants=list(zip(names, map(_math, inequality.constants.values()), strict=True)),
