@@ -116,7 +116,7 @@ class OutputFolder:
                 raise InputError(f"{self.path / name}: {cause}, so it is kept; move it or choose another --out")
 
     def write(self, contents: Mapping[str, bytes], replacing: Iterable[str] = ()) -> None:
-        """Write the files, and remove our own earlier ones that match a pattern of `replacing` but are not among them."""
+        """Write the files. Our own earlier ones that match a pattern of `replacing` go, unless they are among them."""
         self.check(contents, contents)
         patterns = list(replacing)
         stale = [name for name in self.known if name not in contents and any(map(Path(name).match, patterns))]

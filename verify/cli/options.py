@@ -55,7 +55,9 @@ class ProblemOptions:
         from verify.experiments.data import load_data
         from verify.model.loss import read_loss
 
-        keys = {key: value for key, value in vars(self).items() if key not in _MODEL_KEYS and value not in (None, False)}
+        keys = {
+            key: value for key, value in vars(self).items() if key not in _MODEL_KEYS and value not in (None, False)
+        }
         if self.features:
             keys["features"] = [name for listed in self.features for name in listed.split(",")]
         if file is None and self.builtin is None:
@@ -70,7 +72,9 @@ class ProblemOptions:
 
         box = self.box and read_shorthand(f"box:sides=[{self.box}]")["sides"]
         model = {"loss": self.loss, "kernel": self.kernel, "lam": self.lam, "pairwise": self.pairwise}
-        return Problem(data.x, data.y, weights=data.weights, noise=data.noise, box=box, offset=self.offset or 0, **model)
+        return Problem(
+            data.x, data.y, weights=data.weights, noise=data.noise, box=box, offset=self.offset or 0, **model
+        )
 
 
 def with_problem_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -26,7 +26,7 @@ def solve(
 
     data = options.load(data_file)
     problem = options.problem(data)
-    points = at and problem.read_inputs(load_points(at, data), str(at))
+    points = problem.read_inputs(load_points(at, data), str(at)) if at else None
     check_size(problem, digits)
     check_replaceable(out)
     print_notes(data.notes)

@@ -34,7 +34,11 @@ def distances_between(first: Problem, second: Problem, p: Fraction, bits: int) -
     exact = {symbols.lam1: lams[0], symbols.lam2: lams[1], symbols.lam_min: min(lams), symbols.lam_max: max(lams)}
     with precision(bits):
         delta = kernel_distance(*kernels, space, bits)
-        delta_p = delta if delta.upper == 0 else mean_distance(*kernels, space, first.measure.support, first.measure.marginal, p)
+        delta_p = (
+            delta
+            if delta.upper == 0
+            else mean_distance(*kernels, space, first.measure.support, first.measure.marginal, p)
+        )
         values = {
             symbols.lip: enclose(constants.lip, {}),
             symbols.kappa: kappa_squared.sqrt(),

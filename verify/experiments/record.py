@@ -41,7 +41,9 @@ def heading(experiment: Experiment) -> Record:
         "loss": write_shorthand(first.loss.spec()),
         "pairwise": first.pairwise,
         "features": first.space.dimension,
-        "problems": [_problem(problem, source) for problem, source in zip((first, second), experiment.sources, strict=True)],
+        "problems": [
+            _problem(problem, source) for problem, source in zip((first, second), experiment.sources, strict=True)
+        ],
         "changes": [what for what, differs in changed.items() if differs],
         "notes": list(experiment.notes),
     }
@@ -82,7 +84,10 @@ def findings(sides: Sides, checks: Sequence[Check]) -> Record:
 def failure(experiment: Experiment, claims: Sequence[Claim], error: str) -> Record:
     """In place of the findings of an experiment that could not be run: every inequality is undecided."""
     inequalities = inequalities_for(experiment.first.pairwise is not None, claims)
-    checks = [Check(i.id, i.kind, i.quantity, Verdict.UNDECIDED, reason=f"the experiment failed: {error}") for i in inequalities]
+    checks = [
+        Check(i.id, i.kind, i.quantity, Verdict.UNDECIDED, reason=f"the experiment failed: {error}")
+        for i in inequalities
+    ]
     return {"error": error, "reached": False, "symbols": {}, "checks": [_check(check, None) for check in checks]}
 
 

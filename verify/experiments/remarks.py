@@ -14,7 +14,9 @@ def remarks_on(sides: Sides, vacuous: bool) -> list[str]:
     for symbol, name in ((symbols.delta, "δ"), (symbols.tv, "tv")):
         if used[symbol] != values[symbol]:
             low, high = round_down(values[symbol].lower, 4), round_up(values[symbol].upper, 4)
-            remarks.append(f"{name} is only known to lie in [{low}, {high}]; the theorems are checked at its upper bound.")
+            remarks.append(
+                f"{name} is only known to lie in [{low}, {high}]; the theorems are checked at its upper bound."
+            )
     if values[symbols.tv].lower == 2:
         remarks.append(
             "tv is 2, its largest value, because no rows match: total variation counts a row that moved "

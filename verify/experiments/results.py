@@ -19,7 +19,7 @@ TRUSTED = (
     "The package verify.trusted: certificates, enclosures of both sides and verdicts.",
     "The statement of each loss, kernel and measure in verify.model, with the closed forms for κ, δ, η and tv.",
     "The code in verify.experiments that hands each enclosure to the inequality that it belongs to.",
-    "SymPy's derivatives of a loss. Its bounds, and every solver and search, only propose; what they propose is checked.",
+    "SymPy's derivatives of a loss. The bounds that it proposes are checked, as is every solver and search.",
 )
 
 

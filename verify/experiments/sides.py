@@ -33,7 +33,9 @@ class Sides:
         values = self.distances.values
         self.vanishing = vanishing_quantities(values)
         with precision(self.bits):
-            self.difference = Difference(*(m.certified for m in self.minimizers), workshop.grams.gram)
+            self.difference = Difference(
+                self.minimizers[0].certified, self.minimizers[1].certified, workshop.grams.gram
+            )
             self.sup = None if "sup" in self.vanishing else SupEnclosure(self.difference, values[symbols.delta].upper)
             self.others = {"lp": self.difference.lp(first.measure.marginal, p), "risk": self.difference.risk()}
             if symbols.eta in values:

@@ -75,7 +75,7 @@ class SupEnclosure:
             return
 
     def pass_through(self, middle: Certified) -> None:
-        """The triangle inequality, through a function that shares its kernel with one side and the rest with the other."""
+        """The triangle inequality, through a function with the kernel of one side and the rest of the other."""
         legs = (Difference(end, middle, self.difference.make_gram) for end in self.difference.functions)
         upper = sum((leg.sup_upper(self.delta) for leg in legs), Fraction(0))
         self._try_upper(upper, "norms of differences, through an intermediate minimizer")

@@ -18,7 +18,7 @@ _WORK = 10**9
 
 
 class FloatPairs(Pairs):
-    """Every pair of a row of `left` and one of `right`. Both are measured from `origin`, or offset data would cancel."""
+    """Each row of `left` with each of `right`. Both are measured from `origin`, or offset data would cancel."""
 
     def __init__(self, left: Floats, right: Floats, origin: Floats) -> None:
         self.left, self.right, self.origin = left, right, origin
@@ -33,7 +33,9 @@ class FloatPairs(Pairs):
         return np.sqrt(value)
 
     def squares(self, rates: Sequence[Fraction]) -> Any:
-        roots = np.sqrt([to_float(rate) for rate in (rates if len(rates) == 1 else per_feature(rates, len(self.origin)))])
+        roots = np.sqrt(
+            [to_float(rate) for rate in (rates if len(rates) == 1 else per_feature(rates, len(self.origin)))]
+        )
         return cdist(self.left * roots, self.right * roots, "sqeuclidean")
 
     def dot(self) -> Any:
@@ -48,7 +50,7 @@ class FloatFunction:
         self.space, self.origin = space, centres[0]
         self.float_origin = np.array([to_float(x) for x in self.origin])
         self.centres = self.offsets(centres)
-        ends = self.offsets(Points(zip(*space.box, strict=True))) if space.box else (-np.inf, np.inf)
+        ends: Any = self.offsets(Points(zip(*space.box, strict=True))) if space.box else (-np.inf, np.inf)
         self.low, self.high = ends
         self.lengths = np.minimum(self._decay_lengths(expansions[0][0]), self.high - self.low)
 

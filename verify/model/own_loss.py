@@ -6,7 +6,7 @@ import sympy
 
 from verify.model.keys import Spec, check_keys, items, unknown
 from verify.model.loss import Loss, LossFamily
-from verify.theory.losses import loss_constants
+from verify.model.loss_constants import loss_constants
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.exact import exact

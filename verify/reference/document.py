@@ -60,7 +60,9 @@ def check_replaceable(path: Path) -> None:
     except InputError:
         earlier = None
     if not (isinstance(earlier, dict) and earlier.get("format") == FORMAT and {"problem", "radius"} <= set(earlier)):
-        raise InputError(f"{path}: it exists and is not a reference that verify wrote, so it is kept; choose another name")
+        raise InputError(
+            f"{path}: it exists and is not a reference that verify wrote, so it is kept; choose another name"
+        )
 
 
 def write_reference(document: dict[str, Any], path: Path) -> None:

@@ -54,7 +54,7 @@ class ArbBackend(Backend):
         whole: Any = np.empty((len(self.points),) * 2, dtype)
         for (i, j), block in gram.blocks.items():
             rows, columns = gram.strips[i][0], gram.strips[j][0]
-            part = np.fromiter(map(convert, block.entries()), dtype).reshape(block.nrows(), block.ncols())
+            part: Any = np.fromiter(map(convert, block.entries()), dtype).reshape(block.nrows(), block.ncols())
             whole[rows, columns], whole[columns, rows] = part, part.T
         return whole
 

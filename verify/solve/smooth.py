@@ -28,7 +28,9 @@ class Iterate:
         mp, profile = backend.mp, objective.profile
         self.objective, self.backend, self.mp = objective, backend, mp
         self.two_lam = from_exact(mp, 2 * objective.lam)
-        self.terms = [(from_exact(mp, w), plus, minus, from_exact(mp, shift)) for w, plus, minus, shift in objective.terms]
+        self.terms = [
+            (from_exact(mp, w), plus, minus, from_exact(mp, shift)) for w, plus, minus, shift in objective.terms
+        ]
         self.slope = mpmath_function(mp, profile.breaks, profile.slopes)
         self.place(list(coefficients), backend.times(coefficients))
 

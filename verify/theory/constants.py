@@ -9,9 +9,9 @@ import sympy
 
 from verify.model.keys import as_spec, positive, unknown
 from verify.model.loss import Loss, LossFamily, loss_families, read_loss
+from verify.model.loss_constants import loss_constants
 from verify.theory.catalogue import form_constants, theorem_named, theorems
 from verify.theory.derivation import Theorem
-from verify.theory.losses import loss_constants
 from verify.theory.shape import LAMBDA_DISTANCE
 from verify.theory.typeset import display, latex, text
 from verify.trusted import symbols

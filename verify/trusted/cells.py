@@ -82,7 +82,9 @@ def errors_of_each_centre(kernel: Kernel, gaps: Sequence[Any], sides: Sequence[a
     """For each feature an array over the centres. It is NaN where the step back leaves the kernel's domain."""
     base = [gap * arb(0.375) for gap in gaps]
     at_base, factor = kernel.formula(GapPairs(base)), arb(92) / 5
-    stepped = ([u - side * side / 64 if k == feature else u for k, u in enumerate(base)] for feature, side in enumerate(sides))
+    stepped = (
+        [u - side * side / 64 if k == feature else u for k, u in enumerate(base)] for feature, side in enumerate(sides)
+    )
     return [(kernel.formula(GapPairs(back)) - at_base) * factor for back in stepped]
 
 

@@ -129,7 +129,7 @@ class _Parser:
         if not exponent.free_symbols:
             try:
                 with precision(64):
-                    power *= max(1, abs(enclose(exponent, {})).upper)
+                    power *= max(Fraction(1), abs(enclose(exponent, {})).upper)
             except ArithmeticError as error:
                 self.refuse(node.right.col_offset, f"this exponent has no usable value: {error}")
             if power > limits.FORMULA_POWER:

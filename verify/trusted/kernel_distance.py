@@ -24,7 +24,9 @@ def known_distance(first: Kernel, second: Kernel, space: Space) -> Interval:
         return Interval.point(0)
     peaks = first.kappa_squared(space), second.kappa_squared(space)
     # |K| ≤ κ², and a stationary kernel is never negative.
-    known = Interval(abs(peaks[0] - peaks[1]), max(peaks) if first.stationary and second.stationary else sum(peaks, Fraction(0)))
+    known = Interval(
+        abs(peaks[0] - peaks[1]), max(peaks) if first.stationary and second.stationary else sum(peaks, Fraction(0))
+    )
     for closed_form in (first.distance_to(second, space), second.distance_to(first, space)):
         known = known if closed_form is None else known.meet(closed_form)
     return known
@@ -57,7 +59,7 @@ def maximised_distance(first: Kernel, second: Kernel, space: Space, known: Inter
 
 
 def _as_a_ray(first: Kernel, second: Kernel, space: Space) -> tuple[Space, Fraction]:
-    """The distances that occur in `space`, short of an irrational end, and how much the kernels change over the rest."""
+    """The distances in `space`, short of an irrational end, and how much the kernels change over the rest."""
     if space.box is None:
         return Space(1), Fraction(0)
     diameter = Interval.point(sum((high - low) ** 2 for low, high in space.box)).sqrt()

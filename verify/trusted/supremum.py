@@ -113,7 +113,11 @@ class Supremum:
         exact = balls.rational(x)
         differences = [exact - balls.rational(centre[feature]) for centre in self.centres]
         self.spent += len(differences) + _OVERHEAD
-        return ball(x), np.array([arb(d * d) for d in differences], dtype=object), np.array([d < 0 for d in differences])
+        return (
+            ball(x),
+            np.array([arb(d * d) for d in differences], dtype=object),
+            np.array([d < 0 for d in differences]),
+        )
 
     def _gaps(self, feature: int, start: int, end: int) -> Any:
         """The least squared difference between each centre and the range."""

@@ -8,5 +8,9 @@ from verify.trusted.symbols import z
 tau = Symbol("tau", real=True)
 
 LOSS = LossFamily(
-    "pinball", "residual", pieces=((S.Zero, (tau - 1) * z), (oo, tau * z)), parameters=(tau,), requires=(tau > 0, tau < 1)
+    "pinball",
+    "residual",
+    pieces=((S.Zero, (tau - 1) * z), (oo, tau * z)),
+    parameters=(tau,),
+    requires=(tau > 0, tau < 1),
 )

@@ -28,7 +28,13 @@ class Dual:
     """
 
     def __init__(
-        self, objective: Objective, split: Split, backend: Backend, shares: Floats, tolerance: Fraction, centre: list[arb]
+        self,
+        objective: Objective,
+        split: Split,
+        backend: Backend,
+        shares: Floats,
+        tolerance: Fraction,
+        centre: list[arb],
     ) -> None:
         self.objective, self.split, self.backend, self.centre = objective, split, backend, centre
         terms = objective.terms
@@ -90,7 +96,10 @@ class Dual:
     def _values(self) -> list[arb]:
         if self.response is not None:
             return (-(self.response * column(self.forces[:NOWHERE]))).mid().entries()
-        return [to_ball(value) for value in self.backend.times([from_ball(self.backend.mp, a) for a in self._coefficients()])]
+        return [
+            to_ball(value)
+            for value in self.backend.times([from_ball(self.backend.mp, a) for a in self._coefficients()])
+        ]
 
     def excess(self) -> Balls:
         """How far right of its kink each variable's term lies, less the ridge. A share wants to move that way."""
@@ -108,7 +117,10 @@ class Dual:
         plus, minus = int(self.plus[variable]), int(self.minus[variable])
         sides = zip(others, self.plus[others].tolist(), self.minus[others].tolist(), strict=True)
         own = self.ridge / self.caps[variable]
-        return [entry(i, plus) - entry(i, minus) - entry(j, plus) + entry(j, minus) + own * (v == variable) for v, i, j in sides]
+        return [
+            entry(i, plus) - entry(i, minus) - entry(j, plus) + entry(j, minus) + own * (v == variable)
+            for v, i, j in sides
+        ]
 
     def proposal(self) -> tuple[list[arb], list[Pin]]:
         self._sum_forces()

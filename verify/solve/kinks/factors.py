@@ -21,7 +21,11 @@ def _float_coupling(floats: FloatProblem, rows: np.ndarray, columns: np.ndarray)
     rows, columns, last = rows % len(floats.plus), columns % len(floats.plus), floats.size - 1
     sides = ((floats.plus, 1), (floats.minus, -1))
     return sum(
-        sign * other * floats.gram[np.minimum(i[rows], last), np.minimum(j[columns], last)] * (i[rows] <= last) * (j[columns] <= last)
+        sign
+        * other
+        * floats.gram[np.minimum(i[rows], last), np.minimum(j[columns], last)]
+        * (i[rows] <= last)
+        * (j[columns] <= last)
         for i, sign in sides
         for j, other in sides
     )  # type: ignore[return-value]
@@ -36,7 +40,9 @@ def independent(floats: FloatProblem, dual: Dual) -> list[int]:
         best = int(np.argmax(left))
         if not left[best] > 100 * _LEAST_PIVOT * floats.gram.diagonal().max():
             break
-        rows[rank] = (_float_coupling(floats, inside, inside[best]) - rows[:rank, best] @ rows[:rank]) / np.sqrt(left[best])
+        rows[rank] = (_float_coupling(floats, inside, inside[best]) - rows[:rank, best] @ rows[:rank]) / np.sqrt(
+            left[best]
+        )
         left = left - rows[rank] ** 2
         chosen.append(int(inside[best]))
     return chosen
@@ -98,7 +104,9 @@ class PreciseFactor(Factor):
 
     def renew(self) -> bool:
         size, stale, self.updates = len(self.free), self.updates > 0, 0
-        matrix = arb_mat(size, size, [entry for variable in self.free for entry in self.dual.coupling(variable, self.free)])
+        matrix = arb_mat(
+            size, size, [entry for variable in self.free for entry in self.dual.coupling(variable, self.free)]
+        )
         self.slots = {variable: slot for slot, variable in enumerate(self.free)}
         self.inverse = solve_approximately(matrix, identity(size)) if size else matrix
         return stale

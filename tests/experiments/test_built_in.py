@@ -1,0 +1,31 @@
+from collections import Counter
+
+import pytest
+
+from verify.experiments.runner import BUILT_IN, run_suite
+from verify.experiments.suite import read_suite
+from verify.model.kernel import kernel_types
+from verify.model.loss import loss_families
+from verify.theory import theorems
+
+
+@pytest.fixture(scope="module")
+def results():
+    return run_suite(read_suite(BUILT_IN))
+
+
+def test_the_built_in_suite_respects_every_bound_and_covers_everything(results):
+    records = results["experiments"]
+    verdicts = Counter(check["verdict"] for record in records for check in record["checks"])
+    assert set(verdicts) == {"confirmed", "tight", "not-applicable"}
+    assert len(records) >= 30
+    assert all(record["reached"] for record in records)
+    applied = {c["inequality"] for record in records for c in record["checks"] if c["verdict"] != "not-applicable"}
+    assert applied >= {theorem.id for theorem in theorems()}
+    assert {record["loss"].split(":")[0] for record in records} == {*loss_families(), "pieces"}
+    problems = [problem for record in records for problem in record["problems"]]
+    assert {problem["kernel"].split(":")[0] for problem in problems} == set(kernel_types())
+    assert {569, 442, 178} <= {problem["rows"] for problem in problems}
+    assert {"1", "0.0001"} <= {problem["lambda"] for problem in problems}
+    assert any(str(problem["noise"]).startswith("cauchy") for problem in problems)
+    assert {("P",), ("lambda",), ("K",), ("P", "lambda", "K")} <= {tuple(record["changes"]) for record in records}
