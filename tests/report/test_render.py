@@ -134,7 +134,7 @@ def test_a_sweep_of_widths_is_drawn_against_delta(results, rendered, undrawn):
     ((label, xs, lower, upper, bounds, guides),) = undrawn["sweep"]
     assert (label, guides) == ("δ", True)
     assert xs == pytest.approx([math.log10(delta) for delta in deltas])
-    assert list(dict(bounds)) == ["total-smooth", "total-lipschitz"]
+    assert set(dict(bounds)) == {"total-smooth", "total-lipschitz"}
     assert all(a <= b < c for a, b, c in zip(lower, upper, dict(bounds)["total-smooth"], strict=True))
 
 

@@ -10,7 +10,7 @@ from verify.report.schema import VERDICTS, Check
 from verify.report.survey import Listed, Survey
 
 MISSING = "–"
-_ASIDE_LENGTH = 2_000
+_ASIDE_LENGTH = 1_500
 _SYMBOLS: dict[str, Line] = {
     "lip": Math("|L|_1", "|L|₁"),
     "smooth": Math("|L'|_1", "|L′|₁"),

@@ -36,7 +36,7 @@ _LABEL_LENGTH = 26
 _RATIO_RANGE = (-8, 4)
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STYLE = {
-    "font.family": "DejaVu Sans",
+    "font.family": "DejaVu Serif",
     "font.size": 7.5,
     "text.parse_math": False,
     "axes.linewidth": 0.6,
@@ -75,7 +75,7 @@ def _pictures(figure: Figure) -> Pictures:
 
 @cache
 def _glyphs() -> frozenset[int]:
-    return frozenset(FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf").get_charmap())
+    return frozenset(FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSerif.ttf").get_charmap())
 
 
 def _label(text: str) -> str:
@@ -115,7 +115,7 @@ def strips(rows: Sequence[tuple[str, Sequence[tuple[float, bool]]]]) -> Pictures
             marker = ">" if x > most else "x" if violated else "<" if x < least else "o"
             # Rounding merges marks that would cover each other, which keeps the files of a large suite small.
             marks[marker].add((round(min(max(x, least), most), 2), row + 0.1 * (0, 2, -1, 1, -2)[i % 5]))
-    with _canvas(0.2 * len(rows) + 0.15, 0.2 + 0.054 * max(map(len, labels)), 0.42) as (figure, axes):
+    with _canvas(0.2 * len(rows) + 0.15, 0.22 + 0.057 * max(map(len, labels)), 0.42) as (figure, axes):
         axes.axvline(0, color=_INK, linewidth=0.8)
         for marker, places in marks.items():
             if places:

@@ -15,6 +15,8 @@ from verify.report.escape import code_point
 from verify.report.formulas import is_harmless, terms
 
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Browsers would space these as they do a plus sign.
+_UNSPACED = ("|", "‖", "∞", "min", "max")
 
 
 def _visible(text: str) -> str:
@@ -55,6 +57,8 @@ def _mathml(latex: str, display: bool) -> Markup:
     for element in root.iter():
         # The converter leaves character references in the text. Serializing escapes whatever else is there.
         element.text = element.text and unescape(element.text)
+        if element.tag == "mo" and element.text in _UNSPACED:
+            element.attrib |= {"lspace": "0", "rspace": "0"}
     return Markup(tostring(root, encoding="unicode"))
 
 

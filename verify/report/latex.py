@@ -57,7 +57,7 @@ class Setter:
             return self._span(formula.text)
         first, *others = terms(formula.latex)
         pieces = [(f"${style}{term.strip()}$", len(term)) for term in (first, *("{}" + term for term in others))]
-        fit = r"\resizebox{\ifdim\width>.9\linewidth.9\linewidth\else\width\fi}{!}"
+        fit = r"\resizebox{\ifdim\width>.85\linewidth.85\linewidth\else\width\fi}{!}"
         return "\\allowbreak%\n".join(piece if size <= _SHORT_TERM else f"{fit}{{{piece}}}" for piece, size in pieces)
 
 
@@ -77,6 +77,7 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
     )
     environment.globals.update(layout=latex_tables.layout, pages=latex_tables.pages, number=number)
+    environment.globals.update(bound_to_next=latex_tables.bound_to_next)
     return environment
 
 

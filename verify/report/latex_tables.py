@@ -4,11 +4,18 @@ import math
 from dataclasses import dataclass
 
 from verify.report.blocks import Line, Number, Row, Table, spans
+from verify.report.escape import printed_length
 
 # All lengths are in em.
 _GAP = 0.9
 _LEAST_NAME, _LONG_NAME = 6.0, 12.0
-_LINES_IN_A_PIECE = 32
+_LINES_IN_A_PIECE = 46
+
+
+def _character_width(character: str) -> float:
+    if character in "MW":
+        return 1.0
+    return 0.5 if " " <= character <= "~" else max(0.8, 0.55 * printed_length(character))
 
 
 def _width(line: Line) -> float:
@@ -20,7 +27,7 @@ def _width(line: Line) -> float:
             width += 0.5 * len(mantissa) - 0.2 * ("." in mantissa) + (1.55 + 0.45 * len(exponent) if exponent else 0)
         else:
             text = span if isinstance(span, str) else span.text
-            width += sum(0.5 if character.isascii() else 0.8 for character in text) * (1 if text is span else 1.12)
+            width += sum(map(_character_width, text)) * (1 if text is span else 1.12)
     return width
 
 
@@ -28,7 +35,7 @@ def _width(line: Line) -> float:
 class Layout:
     columns: str
     least_width: float
-    name_width: float
+    stacked_width: float  # with each name on a line of its own
 
 
 def layout(table: Table) -> Layout:
@@ -39,7 +46,13 @@ def layout(table: Table) -> Layout:
     name_width = min(max(names, _LEAST_NAME), _LONG_NAME)
     short = "".join(rf"@{{\hspace{{{_GAP}em}}}}w{{r}}{{{width}em}}" for width in widths)
     columns = rf"@{{}}>{{\raggedright\arraybackslash}}p{{\dimexpr\linewidth-{taken}em}}{short}@{{}}"
-    return Layout(columns, round(taken + name_width, 1), name_width)
+    return Layout(columns, round(taken + name_width, 1), taken)
+
+
+def _lines(row: Row, widths: Layout) -> int:
+    """An upper estimate, whether or not the names are stacked."""
+    room = min(widths.least_width - widths.stacked_width if row.kind == "data" else math.inf, widths.stacked_width)
+    return max(1 + (row.kind == "data"), math.ceil(_width(row.cells[0]) / room))
 
 
 def pages(table: Table) -> list[list[Row]]:
@@ -48,13 +61,20 @@ def pages(table: Table) -> list[list[Row]]:
     pieces: list[list[Row]] = [[]]
     lines = 0
     for row in table.rows:
-        room = widths.name_width if row.kind == "data" else widths.least_width
-        needed = max(1, math.ceil(_width(row.cells[0]) / room))
         # A piece ends early at a heading, so that few experiments are split.
-        limit = _LINES_IN_A_PIECE * (0.5 if row.kind == "heading" else 1)
-        if pieces[-1] and lines + needed > limit:
+        limit = _LINES_IN_A_PIECE * (0.4 if row.kind == "heading" else 1)
+        if pieces[-1] and lines + _lines(row, widths) > limit:
             pieces.append([])
             lines = 0
         pieces[-1].append(row)
-        lines += needed
+        lines += _lines(row, widths)
     return pieces
+
+
+def bound_to_next(table: Table) -> list[bool]:
+    """For each row of a longtable, whether the page must not end there: an experiment stays whole if it can."""
+    widths, lines, bound = layout(table), math.inf, []
+    for row in table.rows:
+        lines = _lines(row, widths) + (0 if row.kind == "heading" else lines)
+        bound.append(row.kind != "heading" and lines <= _LINES_IN_A_PIECE)
+    return [*bound[1:], False]

@@ -15,7 +15,7 @@ from verify.report.schema import Experiment
 from verify.report.survey import Survey, trouble
 
 # Each figure costs a fraction of a second.
-MOST_SWEEPS = 10
+MOST_SWEEPS = 8
 MOST_CURVES = 2
 _MOST_STRIPS = 20
 _LARGEST = 1e100
@@ -116,6 +116,8 @@ def _sweep(survey: Survey, name: str, key: str, axis: _Axis, members: Sequence[E
     points = sorted(((x, e) for e in members if (x := axis.value(e)) is not None), key=lambda point: point[0])
     sides = [{check.inequality: check.rhs.upper for check in e.checks if check.rhs} for _, e in points]
     names = [i.id for i in survey.inequalities if i.quantity == "sup" and any(i.id in side for side in sides)]
+    # With the most widely applicable first, a bound keeps its style of line from figure to figure.
+    names.sort(key=lambda name: (not survey.counts[name]["violated"], survey.counts[name]["not-applicable"]))
     rows: list[Sequence[_Cell]] = [("experiment", axis.column, "sup_lower", "sup_upper", *names)]
     rows += [
         (e.name, x, *e.quantities["sup"], *map(side.get, names)) for (x, e), side in zip(points, sides, strict=True)
