@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (experiments.run, theory.constants, references.solve, experiments.report):
+for command in (*experiments.COMMANDS, *theory.COMMANDS, *references.COMMANDS):
     app.command()(command)
 
 

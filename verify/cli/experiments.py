@@ -66,3 +66,6 @@ def _write(results: dict[str, Any], out: Path, with_results: bool) -> None:
     print(f"Wrote {', '.join(names)} in {out}")
     if written.notice:
         print(written.notice)
+
+
+COMMANDS = (run, report)

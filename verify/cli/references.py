@@ -37,3 +37,6 @@ def solve(
     outcome = f"{digits} certified digits" if minimizer.reached else f"SHORT of the {digits} digits asked for"
     print(f"Wrote {out}: {len(data.y)} rows, radius {document['radius']}, {outcome}")
     raise Exit(Status.RESPECTED if minimizer.reached else Status.UNDECIDED)
+
+
+COMMANDS = (solve,)

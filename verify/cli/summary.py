@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from verify.trusted.exact import round_down, round_up
+from verify.trusted.exact import round_down, round_nearest, round_up
 from verify.trusted.interval import Interval
 
 _LISTED = 20
@@ -34,7 +34,7 @@ def print_summary(results: dict[str, Any]) -> None:
         own = [check for check in checks if check["inequality"] == inequality["id"]]
         counts = Counter(check["verdict"] for check in own)
         ratios = [Interval.read(check["ratio"]) for check in own if "ratio" in check]
-        largest = round_down(max(ratio.lower for ratio in ratios), 4) if ratios else "-"
+        largest = round_nearest(max(ratio.lower for ratio in ratios), 6) if ratios else "-"
         rows.append([printable(inequality["id"]), *(str(counts[name] or "-") for name in names), largest])
     print()
     print_table(rows)

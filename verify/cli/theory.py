@@ -32,3 +32,6 @@ def _values(assignments: list[str]) -> dict[str, str]:
             raise InputError(f"--set: {quoted(name)} is given twice")
         values[name] = value
     return values
+
+
+COMMANDS = (constants,)

@@ -12,8 +12,8 @@ _MINIMIZERS = 64
 class Workshop:
     """A result never depends on what was asked before it, so work can be shared or split in any way."""
 
-    def __init__(self, backend: str = "auto") -> None:
-        self.grams = GramStore(backend)
+    def __init__(self, warm: bool = False) -> None:
+        self.grams, self.warm = GramStore(), warm
         self.minimizer = lru_cache(_MINIMIZERS)(self._minimizer)
 
     def _minimizer(self, problem: Problem, digits: int) -> Minimizer:
