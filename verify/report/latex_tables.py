@@ -77,4 +77,5 @@ def bound_to_next(table: Table) -> list[bool]:
     for row in table.rows:
         lines = _lines(row, widths) + (0 if row.kind == "heading" else lines)
         bound.append(row.kind != "heading" and lines <= _LINES_IN_A_PIECE)
-    return [*bound[1:], False]
+    # The last two rows stay with the closing rule.
+    return [*bound[1:-1], True, True][-len(bound) :]
