@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from verify.experiments.comparison import Comparison, compare
     from verify.model.claim import Claim
     from verify.model.problem import Problem
+    from verify.reference.grading import Grade
+    from verify.reference.oracle import Reference
     from verify.solve.minimizer import Minimizer, minimize
     from verify.theory.constants import bounds
     from verify.trusted.errors import InputError
@@ -18,10 +20,12 @@ __all__ = [
     "Check",
     "Claim",
     "Comparison",
+    "Grade",
     "InputError",
     "Interval",
     "Minimizer",
     "Problem",
+    "Reference",
     "Verdict",
     "bounds",
     "compare",
@@ -33,6 +37,8 @@ _HOMES = {
     "experiments.comparison": ("Comparison", "compare"),
     "model.claim": ("Claim",),
     "model.problem": ("Problem",),
+    "reference.grading": ("Grade",),
+    "reference.oracle": ("Reference",),
     "solve.minimizer": ("Minimizer", "minimize"),
     "theory.constants": ("bounds",),
     "trusted.errors": ("InputError",),

@@ -7,6 +7,9 @@ from typer import Argument, Exit, Option
 
 from verify.cli.options import At, Digits, ProblemOptions, with_problem_options
 from verify.cli.status import Status
+from verify.trusted.errors import InputError, located
+
+ReferenceFile = Annotated[Path, Argument(metavar="REFERENCE.json", help="A file that `verify solve` wrote.")]
 
 
 @with_problem_options
@@ -20,7 +23,8 @@ def solve(
     """Compute one certified reference minimizer."""
     from verify.cli.summary import print_notes
     from verify.experiments.data import load_points
-    from verify.reference.document import check_replaceable, reference_document, write_reference
+    from verify.reference.document import reference_document
+    from verify.reference.storage import check_replaceable, write_document
     from verify.solve.backends import GramStore
     from verify.solve.minimizer import check_size, minimize_unchecked
 
@@ -31,12 +35,58 @@ def solve(
     check_replaceable(out)
     print_notes(data.notes)
     grams = GramStore()
-    minimizer = minimize_unchecked(problem, digits, grams)
-    document = reference_document(minimizer, points, grams)
-    write_reference(document, out)
-    outcome = f"{digits} certified digits" if minimizer.reached else f"SHORT of the {digits} digits asked for"
-    print(f"Wrote {out}: {len(data.y)} rows, radius {document['radius']}, {outcome}")
-    raise Exit(Status.RESPECTED if minimizer.reached else Status.UNDECIDED)
+    document = reference_document(minimize_unchecked(problem, digits, grams), points, grams)
+    if not document["digits"]:
+        print(f"Not one digit could be certified (radius {document['radius']}), so {out} was not written")
+        raise Exit(Status.UNDECIDED)
+    write_document(document, out)
+    short = "" if document["digits"] == digits else f", SHORT of the {digits} asked for"
+    print(f"Wrote {out}: {len(data.y)} rows, radius {document['radius']}, {document['digits']} certified digits{short}")
+    raise Exit(Status.UNDECIDED if short else Status.RESPECTED)
 
 
-COMMANDS = (solve,)
+def check(reference: ReferenceFile) -> None:
+    """Certify a stored reference again, with no solver. Exits 1 if anything that it states is not borne out."""
+    from verify.reference.check import NotBorneOut, check_document
+    from verify.reference.storage import read_document
+
+    document = read_document(reference)
+    with located(str(reference)):
+        try:
+            stated = check_document(document).stated
+        except NotBorneOut as error:
+            print(f"{reference}: {error}")
+            raise Exit(Status.VIOLATED) from None
+    counts = f"{len(stated.fitted)} fitted values and {len(stated.predictions)} predictions"
+    print(f"{reference} is borne out: radius {document['radius']}, {counts} to {stated.digits} digits")
+
+
+def grade(
+    reference: ReferenceFile,
+    values: Annotated[Path, Argument(metavar="VALUES", help="Your solver's f at each row: one a line, or .npy.")],
+    digits: Annotated[float | None, Option(metavar="N", help="Exit 1 unless this many digits are right.")] = None,
+    predictions: Annotated[
+        bool, Option("--predictions", help="VALUES are at the reference's --at points, not at its rows.")
+    ] = False,
+) -> None:
+    """Count the right digits of another solver's values."""
+    from verify.experiments.data import load_values
+    from verify.reference.grading import check_digits_wanted, shortfall
+    from verify.reference.oracle import Reference
+
+    if digits is not None:
+        check_digits_wanted(digits)
+    given, oracle = load_values(values), Reference.load(reference)
+    if predictions and not oracle.at:
+        raise InputError(f"{reference}: it has no predictions; solve it again with --at POINTS")
+    with located(str(values)):
+        if not predictions and len(given) == len(oracle.at) != len(oracle.problem.measure.x):
+            raise InputError("it has one value for each --at point, not for each row; to grade those add --predictions")
+        result = oracle.grade(given, oracle.at if predictions else None)
+    print(result)
+    if digits is not None and (reason := shortfall(result, digits)):
+        print(f"FAILED: {reason}.")
+        raise Exit(Status.VIOLATED)
+
+
+COMMANDS = (solve, check, grade)

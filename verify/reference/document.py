@@ -1,70 +1,52 @@
 """A minimizer as a reference file. What the file states is certified from the decimals that it holds."""
 
-import os
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
-from verify.files import check_writable, json_bytes, read_json, write_atomically
-from verify.reference.stated import FORMAT, certify_rows, stated_number
+from verify.reference.grading import enclosed_digits
+from verify.reference.stated import FORMAT, certify_rows, digest, finest_digits
 from verify.solve.backends import GramStore
-from verify.solve.minimizer import GUARD_DIGITS, Minimizer
+from verify.solve.minimizer import Minimizer
 from verify.solve.rows import coefficients_by_row
-from verify.trusted import balls
+from verify.trusted import balls, limits
 from verify.trusted.balls import ball, precision
 from verify.trusted.certificate import Pin
-from verify.trusted.errors import InputError
-from verify.trusted.exact import exact_text, round_up
+from verify.trusted.exact import exact, exact_text, round_up
 from verify.trusted.interval import Interval
 from verify.trusted.points import Points
 
 # Another Gram back end, or another version of Arb, rounds differently, and must still bear the file out.
 _SLACK = Fraction(11, 10)
+_EXTRA_DIGITS = 6
 
 
 def reference_document(minimizer: Minimizer, at: Points | None, grams: GramStore) -> dict[str, Any]:
-    problem, places = minimizer.problem, minimizer.bits * 3 // 10
+    """Its `digits` are those that its enclosures have: fewer than the minimizer's if that fell short, down to 0."""
+    problem, written = minimizer.problem, minimizer.digits + _EXTRA_DIGITS
+    places = min(minimizer.bits * 3 // 10, limits.NUMBER_LENGTH - 3 * limits.DECIMAL_EXPONENT)
     with precision(minimizer.bits):
         coefficients = [round(balls.lower(a), places) for a in coefficients_by_row(problem, minimizer.certified)]
         pins = [Pin(term, kink, round(share, places)) for term, kink, share in minimizer.certified.pins]
         certified = certify_rows(problem, coefficients, pins, grams.gram(problem.kernel, problem.objective.points))
-        radius = round_up(certified.radius * _SLACK, 2)
-        reach = ball(problem.objective.kappa_squared).sqrt() * ball(stated_number(radius))
-        # The floor covers the rounding of whoever evaluates f again.
-        error = (reach + ball(Fraction(1, 10 ** (minimizer.digits + 2 * GUARD_DIGITS)))) * ball(Fraction(1)).union(-1)
+        kappa = ball(problem.objective.kappa_squared).sqrt()
+        least = balls.upper(ball(Fraction(1, 10 ** finest_digits(minimizer.digits))) / kappa)
+        radius = round_up(max(certified.radius, least) * _SLACK, 2)
+        reach = kappa * ball(exact(radius, limits.NUMBER_LENGTH) * _SLACK) + ball(Fraction(1, 10**written))
 
         def enclosures(points: Points) -> list[list[str]]:
             values = certified.proposal_at(points)
-            return [Interval.around(value + error).decimals(minimizer.digits + 2 * GUARD_DIGITS) for value in values]
+            return [Interval.around(value + reach.union(-reach)).decimals(written) for value in values]
 
-        return {
-            "format": FORMAT,
-            "digits": minimizer.digits,
-            "problem": problem.spec(),
-            "coefficients": list(map(exact_text, coefficients)),
-            **({"pins": [[term, kink, exact_text(share)] for term, kink, share in pins]} if pins else {}),
-            "radius": radius,
-            "fitted": enclosures(problem.measure.x),
-            "at": [list(map(exact_text, point)) for point in at or ()],
-            "predictions": enclosures(at) if at else [],
-        }
-
-
-def check_replaceable(path: Path) -> None:
-    """Only an earlier reference may be written over."""
-    check_writable(path.parent)
-    if not os.path.lexists(path):
-        return
-    try:
-        earlier = read_json(path, "a reference")
-    except InputError:
-        earlier = None
-    if not (isinstance(earlier, dict) and earlier.get("format") == FORMAT and {"problem", "radius"} <= set(earlier)):
-        raise InputError(
-            f"{path}: it exists and is not a reference that verify wrote, so it is kept; choose another name"
-        )
-
-
-def write_reference(document: dict[str, Any], path: Path) -> None:
-    check_replaceable(path)
-    write_atomically({path: json_bytes(document)})
+        fitted, predictions = enclosures(problem.measure.x), enclosures(at) if at else []
+    document = {
+        "format": FORMAT,
+        "digits": enclosed_digits(list(map(Interval.read, fitted + predictions)), minimizer.digits),
+        "problem": problem.spec(),
+        "coefficients": list(map(exact_text, coefficients)),
+        **({"pins": [[int(term), int(kink), exact_text(share)] for term, kink, share in pins]} if pins else {}),
+        "radius": radius,
+        "fitted": fitted,
+        "at": [list(map(exact_text, point)) for point in at or ()],
+        "predictions": predictions,
+    }
+    return {**document, "sha256": digest(document)}

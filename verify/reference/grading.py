@@ -1,0 +1,130 @@
+"""How many digits of another solver's values are right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import floor
+from typing import Any
+
+from verify.model.measure import read_points
+from verify.model.problem import Problem
+from verify.reference.mistakes import likely_mistake
+from verify.reference.stated import unit
+from verify.trusted.balls import ball, lower, precision
+from verify.trusted.errors import InputError
+from verify.trusted.exact import round_nearest, round_up
+from verify.trusted.interval import Interval
+from verify.trusted.points import Points
+
+# Values that are this good are not worth solving other problems for.
+_BEYOND_SUSPICION = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Grade:
+    """A solver's values against a certified minimizer. `str` of it is a report.
+
+    Every value is within 10^−digits·max(1, |true value|) of the truth. `digits` is rounded down to a tenth, and lies
+    between 0 and `vouched`, the digits of the reference itself. `worst` is the index of the value that sets it.
+    `relative_digits` counts against the largest true value instead, and is None if all may be 0.
+    """
+
+    digits: float
+    vouched: int
+    worst: int
+    relative_digits: float | None
+    notes: tuple[str, ...]
+    _problem: Problem = field(repr=False)
+    _points: Points = field(repr=False)
+    _values: Sequence[Fraction] = field(repr=False)
+    _truth: Sequence[Interval] = field(repr=False)
+
+    @cached_property
+    def mistake(self) -> str | None:
+        """A well-known mistake that the values fit far better than the problem. Asking solves a dozen variants."""
+        if self.digits >= min(self.vouched, _BEYOND_SUSPICION):
+            return None
+        return likely_mistake(self._problem, self._points, self._values, self._truth)
+
+    def __str__(self) -> str:
+        value, truth = self._values[self.worst], self._truth[self.worst]
+        shown = min(int(self.digits) + 5, self.vouched + 1)
+        lines = [
+            f"{self.digits:g} digits are right in all {len(self._values):,} values; "
+            f"the reference vouches for {self.vouched}.",
+            f"Worst: value {self.worst + 1:,} (index {self.worst}) is {round_nearest(value, shown)}, and the minimizer "
+            f"has {_central(truth, shown)}: off by at most {round_up(_error(value, truth), 2)}.",
+        ]
+        if self.relative_digits is not None and abs(self.relative_digits - self.digits) >= 1:
+            largest = round_nearest(_largest(self._truth), 3)
+            lines.append(f"Relative to the largest true value, {largest}, {self.relative_digits:g} digits are right.")
+        if self.mistake:
+            lines.append(f"Likely mistake: {self.mistake}.")
+        return "\n".join([*lines, *(f"Note: {note}." for note in self.notes)])
+
+
+def grade_values(
+    problem: Problem, points: Points, truth: Sequence[Interval], digits: int, values: Any, notes: Sequence[str] = ()
+) -> Grade:
+    """`truth` encloses the minimizer at `points`, and is trusted for no more than `digits`."""
+    given, vouched = read_values(values, len(points)), enclosed_digits(truth, digits)
+    errors = [_error(value, true) for value, true in zip(given, truth, strict=True)]
+    scaled = [error / unit(true.lower, true.upper) for error, true in zip(errors, truth, strict=True)]
+    worst, largest = scaled.index(max(scaled)), _largest(truth)
+    unseen = max(largest, Fraction(1)) / 10**vouched
+    relative = _digits_of(max(*errors, unseen) / largest, vouched) if largest else None
+    right = _digits_of(scaled[worst], vouched)
+    return Grade(right, vouched, worst, relative, tuple(notes), problem, points, given, truth)
+
+
+def read_values(values: Any, count: int) -> list[Fraction]:
+    """One finite number for each point, as a list or as a column."""
+    rows = read_points(values, "values")
+    if len(rows[0]) != 1:
+        raise InputError(f"values: expected one number for each point, not {len(rows[0])} columns")
+    if len(rows) != count:
+        raise InputError(f"values: there are {len(rows):,} of them for {count:,} points")
+    return [value for (value,) in rows]
+
+
+def check_digits_wanted(digits: Any) -> None:
+    """Any values at all have 0 digits, so asking for those would pass everything."""
+    if isinstance(digits, bool) or not isinstance(digits, int | float) or not digits > 0:
+        raise InputError(f"digits: give a number above 0, not {digits!r}")
+
+
+def shortfall(grade: Grade, wanted: float) -> str | None:
+    """Why the grade does not show the digits wanted, if it does not."""
+    if grade.digits >= wanted:
+        return None
+    if grade.digits == grade.vouched:
+        return f"{wanted:g} digits were asked for, but the reference vouches for {grade.vouched}; solve it to more"
+    return f"{wanted:g} digits were asked for, but only {grade.digits:g} are right"
+
+
+def enclosed_digits(enclosures: Sequence[Interval], most: int) -> int:
+    return int(_digits_of(max(each.width / unit(each.lower, each.upper) for each in enclosures), most))
+
+
+def _digits_of(error: Fraction, most: int) -> float:
+    if error * 10**most <= 1:
+        return float(most)
+    with precision(64):
+        tenths = floor(10 * lower(-ball(error).log() / ball(Fraction(10)).log()))
+    # Rounding must not cost a tenth where the error is a power of 10, or a hair below one.
+    if tenths % 10 == 9 and error * Fraction(10) ** ((tenths + 1) // 10) <= 1:
+        tenths += 1
+    return max(tenths, 0) / 10
+
+
+def _error(value: Fraction, truth: Interval) -> Fraction:
+    return max(value - truth.lower, truth.upper - value)
+
+
+def _largest(truth: Sequence[Interval]) -> Fraction:
+    return max(abs(true).lower for true in truth)
+
+
+def _central(truth: Interval, digits: int) -> str:
+    return "0" if 0 in truth else round_nearest((truth.lower + truth.upper) / 2, digits)
