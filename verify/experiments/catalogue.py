@@ -5,8 +5,11 @@ from typing import Any
 
 from verify.model.claim import Claim
 from verify.theory import form_constants, theorems, typeset
+from verify.theory.published import CITATION, QUOTED, gaussian_table
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.judge import Inequality
+
+_TABLE_DIGITS = 12
 
 
 def inequalities_for(pairwise: bool, claims: Sequence[Claim]) -> list[Inequality]:
@@ -22,7 +25,8 @@ def inequalities_for(pairwise: bool, claims: Sequence[Claim]) -> list[Inequality
         for theorem in theorems()
         if theorem.pairwise == pairwise
     ]
-    return [*derived, *(claimed(claim) for claim in claims)]
+    published = [] if pairwise else [claimed(each.claim, "quoted") for each in QUOTED]
+    return [*derived, *published, *(claimed(claim) for claim in claims)]
 
 
 def claimed(claim: Claim, kind: str = "claim") -> Inequality:
@@ -53,7 +57,16 @@ def describe(claims: Sequence[Claim]) -> list[dict[str, Any]]:
         }
         for theorem in theorems()
     ]
-    return [*derived, *(_described_claim(claim, "claim", "The user's claim") for claim in claims)]
+    published = [_described_claim(each.claim, "quoted", each.source) for each in QUOTED]
+    return [*derived, *published, *(_described_claim(claim, "claim", "The user's claim") for claim in claims)]
+
+
+def describe_published() -> dict[str, Any]:
+    table = [
+        {"ratio": ratio, "delta": delta.decimals(_TABLE_DIGITS), "term": term.decimals(_TABLE_DIGITS)}
+        for ratio, (delta, term) in gaussian_table().items()
+    ]
+    return {"citation": CITATION, "table": table}
 
 
 def describe_axioms() -> list[dict[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from verify.experiments.catalogue import describe, describe_axioms
+from verify.experiments.catalogue import describe, describe_axioms, describe_published
 from verify.experiments.record import Record
 from verify.model.claim import Claim
 from verify.trusted.verdict import Verdict
@@ -40,5 +40,6 @@ def results_document(title: str, digits: int, claims: Sequence[Claim], records: 
         "inequalities": [entry for entry in describe(claims) if entry["id"] in checked],
         "axioms": describe_axioms(),
         "trusted": list(TRUSTED),
+        "published": describe_published(),
         "experiments": list(records),
     }
