@@ -14,6 +14,7 @@ from verify.theory import loss_constants
 from verify.trusted import symbols
 from verify.trusted.balls import precision
 from verify.trusted.evaluate import enclose
+from verify.trusted.fast.mean_square import root_mean_square
 from verify.trusted.interval import Interval
 from verify.trusted.kernel import Embedding, Kernel
 from verify.trusted.kernel_distance import distance_at, known_distance, maximised_distance, mean_distance
@@ -34,11 +35,8 @@ def distances_between(first: Problem, second: Problem, p: Fraction, bits: int) -
     exact = {symbols.lam1: lams[0], symbols.lam2: lams[1], symbols.lam_min: min(lams), symbols.lam_max: max(lams)}
     with precision(bits):
         delta = kernel_distance(*kernels, space, bits)
-        delta_p = (
-            delta
-            if delta.upper == 0
-            else mean_distance(*kernels, space, first.measure.support, first.measure.marginal, p)
-        )
+        marginal = first.measure.support, tuple(first.measure.marginal)
+        delta_p = delta if delta.upper == 0 else _mean_distance(*kernels, space, *marginal, p, bits)
         values = {
             symbols.lip: enclose(constants.lip, {}),
             symbols.kappa: kappa_squared.sqrt(),
@@ -58,6 +56,15 @@ def distances_between(first: Problem, second: Problem, p: Fraction, bits: int) -
         return Distances(values, {**lacking, "eta": embedding, "rkhs": embedding}, None)
     values[symbols.eta] = Interval.point(0) if embedding is None else embedding.eta
     return Distances(values, lacking, embedding)
+
+
+@lru_cache(maxsize=8)
+def _mean_distance(
+    first: Kernel, second: Kernel, space: Space, points: Points, masses: tuple[Fraction, ...], p: Fraction, bits: int
+) -> Interval:
+    with precision(bits):
+        quick = root_mean_square(first, second, points, masses) if p == 2 else None
+        return mean_distance(first, second, space, points, masses, p) if quick is None else quick
 
 
 @lru_cache(maxsize=64)

@@ -60,7 +60,7 @@ def positive(value: Any, key: str) -> Fraction:
 
 
 def is_list(value: object) -> bool:
-    return (
+    return type(value) in (list, tuple) or (
         isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) and getattr(value, "ndim", 1) > 0
     )
 

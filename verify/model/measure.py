@@ -11,7 +11,7 @@ from verify.model.noise import Noise
 from verify.trusted.errors import InputError
 from verify.trusted.exact import exact_text
 from verify.trusted.interval import Interval
-from verify.trusted.points import Point, Points
+from verify.trusted.points import Point, Points, Row, in_order
 
 Masses = dict[Fraction, Fraction]
 
@@ -33,7 +33,7 @@ class Measure:
             if weight:
                 masses = merged.setdefault(x, {})
                 masses[y] = masses[y] + weight if y in masses else weight
-        return {x: dict(sorted(masses.items())) for x, masses in sorted(merged.items(), key=lambda item: item[0])}
+        return {x: dict(sorted(merged[x].items())) for x in in_order(merged)}
 
     @cached_property
     def support(self) -> Points:
@@ -55,7 +55,8 @@ def read_points(rows: Any, key: str = "x") -> Points:
     """Rows of features. A row that is one number is an input with one feature."""
     if isinstance(rows, Points):
         return rows
-    points = Points(numbers(row if is_list(row) else [row], f"{key}[{i}]") for i, row in enumerate(items(rows, key)))
+    listed = enumerate(items(rows, key))
+    points = Points(Row(numbers(row if is_list(row) else [row], f"{key}[{i}]")) for i, row in listed)
     for i, point in enumerate(points):
         if len(point) != len(points[0]):
             raise InputError(f"{key}[{i}]: it has {len(point)} features, but the first row has {len(points[0])}")
@@ -64,10 +65,12 @@ def read_points(rows: Any, key: str = "x") -> Points:
 
 def read_measure(x: Any, y: Any, weights: Any = None, noise: Noise | None = None) -> Measure:
     points, targets = read_points(x), numbers(y, "y")
-    masses = (Fraction(1),) * len(points) if weights is None else numbers(weights, "weights")
+    masses = (Fraction(1, len(points)),) * len(points) if weights is None else numbers(weights, "weights")
     for key, column in (("y", targets), ("weights", masses)):
         if len(column) != len(points):
             raise InputError(f"{key}: it has {len(column)} values, but x has {len(points)} rows")
+    if weights is None:
+        return Measure(points, targets, masses, noise)
     for i, mass in enumerate(masses):
         if mass < 0:
             raise InputError(f"weights[{i}]: a weight cannot be negative")

@@ -9,11 +9,20 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, ctx
 
+from verify.solve.cache import Cache
+from verify.solve.matrix_free import RANK, BlockedFloats
 from verify.solve.numbers import Floats, Mpf, context, from_ball, from_exact, to_ball
-from verify.trusted.gram import ArbGram, Gram
+from verify.trusted import limits
+from verify.trusted.fast.limbs import LIMB_BITS
+from verify.trusted.fast.products import LimbGram, gram_plan
+from verify.trusted.gram import ArbGram, Gram, StreamedArbGram
 from verify.trusted.kernel import Kernel
 from verify.trusted.pairs import ExactPairs
 from verify.trusted.points import Points
+
+_BUDGET = 2**30
+_WORTH_KEEPING = 2**27
+_OVERHEAD = 10_000
 
 
 class Backend(ABC):
@@ -27,8 +36,16 @@ class Backend(ABC):
     def rigorous(self) -> Gram:
         """The same matrix for the certificate."""
 
+    @cached_property
+    def _float_matrix(self) -> Floats:
+        return self._floats()
+
+    def floats(self) -> Floats:
+        """Shared between problems, so not to be written to."""
+        return self._float_matrix
+
     @abstractmethod
-    def floats(self) -> Floats: ...
+    def _floats(self) -> Floats: ...
 
     @abstractmethod
     def midpoints(self) -> arb_mat:
@@ -43,7 +60,7 @@ class ArbBackend(Backend):
     def rigorous(self) -> ArbGram:
         return ArbGram(self.kernel, self.points)
 
-    def floats(self) -> Floats:
+    def _floats(self) -> Floats:
         return self._assembled(float, np.float64)
 
     def midpoints(self) -> arb_mat:
@@ -92,7 +109,7 @@ class MpmathBackend(Backend):
     def rigorous(self) -> ArbGram:
         return ArbGram(self.kernel, self.points)
 
-    def floats(self) -> Floats:
+    def _floats(self) -> Floats:
         return np.array(self.rows, dtype=np.float64)
 
     def midpoints(self) -> arb_mat:
@@ -102,21 +119,71 @@ class MpmathBackend(Backend):
         return [self.mp.fdot(row, vector) for row in self.rows]
 
 
+class LimbBackend(Backend):
+    """A Gaussian from tables, held as limbs."""
+
+    keep = True
+
+    @cached_property
+    def rigorous(self) -> LimbGram:
+        return LimbGram(self.kernel, self.points, self.keep)
+
+    def _floats(self) -> Any:
+        whole = np.empty((len(self.points),) * 2)
+        for rows, columns, limbs in self.rigorous.blocks():
+            top = limbs[:-4:-1]
+            part = np.tensordot(2.0 ** (-LIMB_BITS * np.arange(1, len(top) + 1)), top, 1)
+            whole[rows, columns], whole[columns, rows] = part, part.T
+        return whole
+
+    def midpoints(self) -> arb_mat:
+        return ArbBackend(self.kernel, self.points).midpoints()
+
+
+class MatrixFreeBackend(LimbBackend):
+    """Holds neither limbs nor floats: every product makes its blocks again."""
+
+    keep = False
+
+    def _floats(self) -> Any:
+        return BlockedFloats(self.rigorous.plan.lattice)
+
+
 BACKENDS: dict[str, type[Backend]] = {"arb": ArbBackend, "mpmath": MpmathBackend}
 
 
+def bytes_needed(kind: type[Backend], size: int, bits: int) -> int:
+    """What a back end holds for this many points, roughly."""
+    if kind is MatrixFreeBackend:
+        return size * (8 * min(RANK, size) + 4_000) + _OVERHEAD
+    entry = {LimbBackend: 2 * (bits // LIMB_BITS + 2), ArbBackend: (80 + bits // 8) // 2}.get(kind, 200 + bits // 8)
+    return size * (size + 64) * (entry + 8) + _OVERHEAD
+
+
 class GramStore:
-    """Builds each Gram matrix once, for as long as the store is kept."""
+    """Builds each Gram matrix once, while it stays within the budget. What it has forgotten comes back bit for bit."""
 
-    def __init__(self, name: str = "auto") -> None:
-        self.kind = BACKENDS["arb" if name == "auto" else name]
-        self.built: dict[tuple[Kernel, Points, int], Backend] = {}
+    def __init__(self, name: str = "auto", budget: int = _BUDGET) -> None:
+        self.kind = None if name == "auto" else BACKENDS[name]
+        self._built: Cache[Backend] = Cache(budget)
 
-    def backend(self, kernel: Kernel, points: Points) -> Backend:
-        key = (kernel, points, ctx.prec)
-        if key not in self.built:
-            self.built[key] = self.kind(kernel, points)
-        return self.built[key]
+    def backend(self, kernel: Kernel, points: Points, matrix_free: bool = False) -> Backend:
+        kind = self._kind(kernel, points)
+        return self._get(MatrixFreeBackend if matrix_free and kind is LimbBackend else kind, kernel, points)
 
     def gram(self, kernel: Kernel, points: Points) -> Gram:
-        return self.backend(kernel, points).rigorous
+        """For a few products, which do not repay holding a large matrix that no solver has built."""
+        kind = self._kind(kernel, points)
+        needed = bytes_needed(kind, len(points), ctx.prec)
+        if kind is LimbBackend and needed > _WORTH_KEEPING and (kind, kernel, points, ctx.prec) not in self._built:
+            kind = MatrixFreeBackend
+        elif kind is ArbBackend and needed > limits.MEMORY_BYTES:
+            return StreamedArbGram(kernel, points)
+        return self._get(kind, kernel, points).rigorous
+
+    def _kind(self, kernel: Kernel, points: Points) -> type[Backend]:
+        return self.kind or (LimbBackend if gram_plan(kernel, points) else ArbBackend)
+
+    def _get(self, kind: type[Backend], kernel: Kernel, points: Points) -> Backend:
+        size = bytes_needed(kind, len(points), ctx.prec)
+        return self._built.get((kind, kernel, points, ctx.prec), lambda: kind(kernel, points), size)

@@ -1,6 +1,6 @@
 """Propose, certify, and raise the precision until the digits are there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,21 +14,26 @@ from threadpoolctl import ThreadpoolController
 
 from verify.model.keys import unknown
 from verify.model.problem import Problem
-from verify.solve.backends import BACKENDS, Backend, GramStore
+from verify.solve.backends import BACKENDS, ArbBackend, Backend, GramStore, LimbBackend, MatrixFreeBackend, bytes_needed
 from verify.solve.kinks import solve_kinked
-from verify.solve.numbers import Mpf, from_ball, log2_ceiling
+from verify.solve.numbers import Floats, Mpf, from_ball, log2_ceiling
 from verify.solve.rows import coefficients_by_row
 from verify.solve.smooth import solve_smooth
 from verify.trusted import limits
 from verify.trusted.balls import Indeterminate, ball, bits_for, precision
 from verify.trusted.certificate import Certified, Pin, certify
 from verify.trusted.errors import InputError, quoted
+from verify.trusted.fast.products import gram_plan
 from verify.trusted.interval import Interval
 from verify.trusted.objective import Objective
 
 # Beyond the digits asked for, so that rounding outward to decimals still leaves them.
 GUARD_DIGITS = 3
 _ATTEMPTS = 3
+# The range of the large mode, whose time grows with the square of the rows although its memory does not.
+DENSE_POINTS, LARGE_ROWS, LARGE_BITS = 6_000, 50_000, 192
+
+Start = Callable[[Problem, Backend], Floats]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,37 +90,47 @@ def minimize(problem: Problem, digits: int = 50, *, backend: str = "auto") -> Mi
     return minimize_unchecked(problem, digits, GramStore(backend))
 
 
-def minimize_unchecked(problem: Problem, digits: int, grams: GramStore) -> Minimizer:
+def minimize_unchecked(problem: Problem, digits: int, grams: GramStore, start: Start | None = None) -> Minimizer:
     """For callers that raise the digits themselves, past what a user may ask for."""
     objective = problem.objective
     bits, radius = working_bits(objective, digits), _target_radius(objective, digits)
     best: Minimizer | None = None
-    for _ in range(_ATTEMPTS):
-        with precision(bits), reproducible_floats():
-            found = Minimizer(problem, digits, _attempt(objective, grams, radius), bits)
+    for large, tried in _attempts(problem, bits, grams.kind is None):
+        with precision(tried), reproducible_floats():
+            backend = grams.backend(objective.kernel, objective.points, large)
+            found = Minimizer(problem, digits, _attempt(problem, backend, radius, None if best else start), tried)
         if best is None or found.certified.radius < best.certified.radius:
             best = found
         if best.reached:
             break
-        bits *= 2
     assert best is not None
     return best
 
 
-def _attempt(objective: Objective, grams: GramStore, radius: Fraction) -> Certified:
-    backend = grams.backend(objective.kernel, objective.points)
+def _attempts(problem: Problem, bits: int, automatic: bool) -> Iterator[tuple[bool, int]]:
+    """Whether in the large mode, and at what precision. Nothing after the first may pass the limit on memory."""
+    large = automatic and _is_large(problem, bits)
+    yield large, bits
+    for doubling in range(0 if large else 1, _ATTEMPTS):
+        if _dense_memory(problem, bits << doubling) <= limits.MEMORY_BYTES:
+            yield False, bits << doubling
+
+
+def _attempt(problem: Problem, backend: Backend, radius: Fraction, start: Start | None) -> Certified:
+    objective = problem.objective
     try:
-        return certify(objective, backend.rigorous, *_propose(objective, backend, radius))
+        return certify(objective, backend.rigorous, *_propose(problem, backend, radius, start))
     except Indeterminate:
         return certify(objective, backend.rigorous, [arb(0)] * len(objective.points))
 
 
-def _propose(objective: Objective, backend: Backend, radius: Fraction) -> tuple[list[arb], list[Pin]]:
+def _propose(problem: Problem, backend: Backend, radius: Fraction, start: Start | None) -> tuple[list[arb], list[Pin]]:
+    objective = problem.objective
     if not objective.terms:
         return [arb(0)] * len(objective.points), []
     if objective.profile.has_kinks:
         return solve_kinked(objective, backend, radius)
-    return solve_smooth(objective, backend, radius), []
+    return solve_smooth(objective, backend, radius, start(problem, backend) if start else None), []
 
 
 def _target_radius(objective: Objective, digits: int) -> Fraction:
@@ -144,12 +159,41 @@ def check_size(problem: Problem, digits: int) -> None:
 
 
 def memory_needed(problem: Problem, digits: int) -> int:
-    """Bytes, roughly: half a Gram matrix of balls and two of floats, and more for kinks and for pairs."""
-    kinked = problem.loss.profile.has_kinks and problem.measure.noise is None
-    ball_bytes = 80 + bits_for(digits) * (2 if kinked else 1) // 8
-    balls_per_entry = 0.5 + 2 * kinked + 8 * bool(problem.pairwise)
-    inputs = len(problem.measure.x) if problem.pairwise else len(set(problem.measure.x))
-    return int(inputs**2 * (balls_per_entry * ball_bytes + 16))
+    """Bytes, roughly, in the mode that `minimize` would choose."""
+    size = len(problem.measure.x)
+    # Setting up all pairs, or very many rows, would hold up a refusal.
+    if problem.pairwise or size > LARGE_ROWS:
+        return _memory(problem, ArbBackend, bits_for(digits) * (1 + _kinked(problem)))
+    bits = working_bits(problem.objective, digits)
+    if _is_large(problem, bits):
+        return bytes_needed(MatrixFreeBackend, size, bits)
+    return _dense_memory(problem, bits)
+
+
+def _kinked(problem: Problem) -> bool:
+    return problem.loss.profile.has_kinks and problem.measure.noise is None
+
+
+def _has_limbs(problem: Problem, bits: int) -> bool:
+    with precision(bits):
+        return gram_plan(problem.kernel, problem.measure.support) is not None
+
+
+def _is_large(problem: Problem, bits: int) -> bool:
+    fitting = DENSE_POINTS < len(problem.measure.support) <= LARGE_ROWS and bits <= LARGE_BITS
+    return fitting and not problem.pairwise and not _kinked(problem) and _has_limbs(problem, bits)
+
+
+def _dense_memory(problem: Problem, bits: int) -> int:
+    return _memory(problem, LimbBackend if _has_limbs(problem, bits) else ArbBackend, bits)
+
+
+def _memory(problem: Problem, kind: type[Backend], bits: int) -> int:
+    """The back end, a float64 factor and the sums of a product, and matrices of balls for kinks and for pairs."""
+    size = len(problem.measure.x) if problem.pairwise else len(set(problem.measure.x))
+    balls = (2 * _kinked(problem) + 8 * bool(problem.pairwise)) * (80 + bits // 8)
+    sums = bits**2 // 24 if kind is LimbBackend else 0
+    return bytes_needed(kind, size, bits) + size**2 * (balls + 8) + size * sums
 
 
 @cache

@@ -7,10 +7,11 @@ import numpy as np
 from flint import arb, arb_mat
 from scipy.linalg import LinAlgError
 
-from verify.solve.backends import Backend
+from verify.solve.backends import Backend, MatrixFreeBackend
 from verify.solve.dense import hessian, identity, solve_approximately
+from verify.solve.large import LargeProblem
 from verify.solve.line_search import step_length
-from verify.solve.numbers import Mpf, from_ball, from_exact, mpmath_function, to_ball
+from verify.solve.numbers import Floats, Mpf, from_ball, from_exact, mpmath_function, to_ball
 from verify.solve.start import FloatProblem
 from verify.trusted.balls import ball
 from verify.trusted.objective import NOWHERE, Objective
@@ -53,16 +54,20 @@ class Iterate:
         )
 
 
-def solve_smooth(objective: Objective, backend: Backend, radius: Fraction) -> list[arb]:
+def float_problem(objective: Objective, backend: Backend) -> FloatProblem:
+    return (LargeProblem if isinstance(backend, MatrixFreeBackend) else FloatProblem)(objective, backend.floats())
+
+
+def solve_smooth(objective: Objective, backend: Backend, radius: Fraction, start: Floats | None = None) -> list[arb]:
     """Coefficients meant to lie within `radius` of the minimizer."""
     mp = backend.mp
-    floats = FloatProblem(objective, backend.floats())
-    start = floats.newton(np.zeros(floats.size), floats.slope, floats.curvature)
+    floats = float_problem(objective, backend)
+    start = floats.solve(np.zeros(floats.size) if start is None else start)
     iterate = Iterate(objective, backend, [mp.mpf(a) for a in start.tolist()])
     # Stop on ‖r‖₁: a singular K would hide errors in the coefficients from rᵀKr.
     tolerance = from_exact(mp, objective.lam * radius) / mp.sqrt(from_exact(mp, objective.kappa_squared))
     refine(iterate, floats, tolerance)
-    if iterate.size > tolerance:
+    if iterate.size > tolerance and not isinstance(floats, LargeProblem):
         newton(iterate, tolerance)
     return [to_ball(a) for a in iterate.coefficients]
 

@@ -1,10 +1,12 @@
 """The problem in float64: a starting point, and the factorisation that refinement reuses."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.linalg.lapack import dgetrf, dgetrs
+from scipy.sparse.linalg import LinearOperator, cg
 
 from verify.solve.line_search import step_length
 from verify.solve.numbers import Floats, float_function, to_float
@@ -12,10 +14,13 @@ from verify.trusted.objective import NOWHERE, Objective
 
 Function = Callable[[Floats], Floats]
 _NEWTON_STEPS = 200
+# A factorisation costs about as much as one product with the matrix for each so many points.
+_POINTS_PER_PRODUCT = 16
+_LEAST_PRODUCTS = 16
 
 
 class FloatProblem:
-    def __init__(self, objective: Objective, gram: Floats) -> None:
+    def __init__(self, objective: Objective, gram: Any) -> None:
         weights, plus, minus, shifts = zip(*objective.terms, strict=True)
         profile = objective.profile
         self.gram, self.size = gram, len(objective.points)
@@ -23,6 +28,7 @@ class FloatProblem:
         self.weights, self.shifts = (np.array([to_float(value) for value in column]) for column in (weights, shifts))
         self.plus, self.minus = (np.array(column) % (self.size + 1) for column in (plus, minus))
         self.pointwise = NOWHERE in (plus[0], minus[0])
+        self.iterating = self.pointwise and self.size >= _POINTS_PER_PRODUCT * _LEAST_PRODUCTS
         self.slope = float_function(profile.breaks, profile.slopes)
         self.curvature = float_function(profile.breaks, profile.curvatures)
 
@@ -39,9 +45,35 @@ class FloatProblem:
     def gradient(self, slopes: Floats) -> Floats:
         return self._sums(self.plus, slopes) - self._sums(self.minus, slopes)
 
+    def diagonal(self, curvatures: Floats) -> Floats:
+        return np.maximum(self._sums(self.plus, curvatures) + self._sums(self.minus, curvatures), 0)
+
+    def iterate(
+        self, roots: Floats, residual: Floats, accuracy: float, most: int, precondition: Function = np.copy
+    ) -> tuple[Floats, bool]:
+        """(2λI + WK)⁻¹r by conjugate gradients on 2λI + W^½KW^½, and whether it leaves only `accuracy` of ‖r‖₁."""
+
+        def operator(function: Function) -> LinearOperator:
+            return LinearOperator((self.size, self.size), function, dtype=np.float64)
+
+        matrix = operator(lambda u: self.two_lam * u + roots * (self.gram @ (roots * u)))
+        allowed = accuracy * self.two_lam * np.abs(residual).sum() / (np.linalg.norm(roots) or 1)
+        right = roots * (self.gram @ residual)
+        solved, failed = cg(matrix, right, rtol=0, atol=allowed, maxiter=most, M=operator(precondition))
+        return (residual - roots * solved) / self.two_lam, not failed
+
+    def rough_step(self, curvatures: Floats, residual: Floats, accuracy: float) -> Floats:
+        """As `factor`, for one residual: by conjugate gradients, until they prove dearer than factorising."""
+        if self.iterating:
+            roots = np.sqrt(self.diagonal(curvatures))
+            step, self.iterating = self.iterate(roots, residual, accuracy, self.size // _POINTS_PER_PRODUCT)
+            if self.iterating:
+                return step
+        return self.factor(curvatures)(residual)
+
     def factor(self, curvatures: Floats) -> Function:
         """r ↦ (2λI + HK)⁻¹r, where H is the Hessian of the terms. Raises LinAlgError where float64 cannot."""
-        diagonal = self._sums(self.plus, curvatures) + self._sums(self.minus, curvatures)
+        diagonal = self.diagonal(curvatures)
         if self.pointwise:
             return self._factor_diagonal(diagonal)
         links = np.bincount(self.plus * self.size + self.minus, self.weights * curvatures, self.size**2)
@@ -56,7 +88,7 @@ class FloatProblem:
         """Cholesky of 2λI + W^½KW^½, on the points where the loss bends at all."""
         bent = np.flatnonzero(diagonal * self.gram.diagonal() > 1e-20 * self.two_lam)
         roots = np.sqrt(diagonal[bent])
-        matrix = self.gram[np.ix_(bent, bent)]
+        matrix = self.gram.copy() if len(bent) == self.size else self.gram[np.ix_(bent, bent)]
         matrix *= roots
         matrix *= roots[:, None]
         matrix[np.diag_indices(len(bent))] += self.two_lam
@@ -72,6 +104,9 @@ class FloatProblem:
 
         return solve
 
+    def solve(self, start: Floats) -> Floats:
+        return self.newton(start, self.slope, self.curvature)
+
     def newton(self, coefficients: Floats, slope: Function, curvature: Function) -> Floats:
         """Damped Newton for a loss with this slope and curvature, for as long as float64 makes progress."""
         previous = np.inf
@@ -83,7 +118,7 @@ class FloatProblem:
             if size <= 1e-14 * scale or previous / 2 <= size <= 1e-6 * scale:
                 break
             try:
-                direction = -self.factor(curvature(arguments))(residual)
+                direction = -self.rough_step(curvature(arguments), residual, _accuracy(size / scale))
             except LinAlgError:
                 break
             moved = coefficients + self._step(coefficients, direction, arguments, slope) * direction
@@ -101,3 +136,8 @@ class FloatProblem:
             return float(weighted @ slope(arguments + step * moves) + self.two_lam * (penalty + step * bend))
 
         return float(step_length(along, np.float64(1), 60))
+
+
+def _accuracy(relative_residual: float) -> float:
+    """As much as keeps Newton's method quadratic, and no more than float64 can use."""
+    return min(1e-3, max(relative_residual / 10, 1e-16 / relative_residual))

@@ -11,7 +11,7 @@ A term's anchor is its own z, which adds nothing to G, unless a `Pin` puts it at
 ε ≤ κ‖r‖₁/2λ. Nothing inverts K.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from flint import arb
 
 from verify.trusted.balls import ball, root, total, upper
 from verify.trusted.gram import Gram, expansion_at
+from verify.trusted.kernel import Kernel
 from verify.trusted.objective import Objective
 from verify.trusted.points import Points
 
@@ -42,6 +43,7 @@ class Certified:
     values: tuple[arb, ...]  # of f, not f*, at the objective's points
     residual: Fraction  # at least ‖r‖₁
     radius: Fraction
+    expand: Callable[[Kernel, Points, Sequence[arb], Points], list[arb]] = expansion_at
 
     @property
     def error(self) -> arb:
@@ -55,7 +57,7 @@ class Certified:
             raise ValueError("a point lies outside the problem's space")
         known = dict(zip(objective.points, self.values, strict=True))
         new = Points(dict.fromkeys(point for point in points if point not in known))
-        known.update(zip(new, expansion_at(objective.kernel, objective.points, self.coefficients, new), strict=True))
+        known.update(zip(new, self.expand(objective.kernel, objective.points, self.coefficients, new), strict=True))
         return [known[point] for point in points]
 
     def minimizer_at(self, points: Points) -> list[arb]:
@@ -73,7 +75,8 @@ def certify(objective: Objective, gram: Gram, coefficients: Sequence[arb], pins:
     residual = total(abs(two_lam * a + g) for a, g in zip(coefficients, objective.gradient(slopes), strict=True))
     rho = ball(objective.kappa_squared).sqrt() * residual.upper()
     radius = (rho + root(rho * rho + 4 * two_lam * gap.upper())) / (2 * two_lam)
-    return Certified(objective, tuple(coefficients), tuple(pins), tuple(values), upper(residual), upper(radius))
+    bounds = upper(residual), upper(radius)
+    return Certified(objective, tuple(coefficients), tuple(pins), tuple(values), *bounds, gram.expansion_at)
 
 
 def term_slopes(objective: Objective, values: Sequence[arb], pins: Sequence[Pin]) -> tuple[list[arb], arb]:

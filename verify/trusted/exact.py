@@ -13,10 +13,16 @@ from verify.trusted import limits
 from verify.trusted.errors import InputError, quoted
 
 _DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?(\d+))?", re.ASCII)
+# The bulk of any data set, and too short to reach a limit.
+_PLAIN = re.compile(r"([+-]?\d{1,40})\.(\d{1,40})", re.ASCII)
 
 
 def exact(value: Any, max_exponent: int = limits.DECIMAL_EXPONENT) -> Fraction:
     """The rational that `value` stands for: "0.1" is 1/10, "1/3" is allowed, a float is its binary value."""
+    if type(value) is str and (plain := _PLAIN.fullmatch(value)):
+        return Fraction(int(plain[1] + plain[2]), 10 ** len(plain[2]))
+    if type(value) is int:
+        return Fraction(value)
     if isinstance(value, Fraction):
         return value
     if isinstance(value, str | Decimal):

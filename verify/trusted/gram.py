@@ -21,14 +21,28 @@ class Gram(Protocol):
     def enclose(self, vector: Sequence[arb]) -> list[arb]:
         """Balls that hold K·v for every v in the balls of `vector`."""
 
+    @staticmethod
+    def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
+        """Values at other points, in the same arithmetic."""
+
 
 def blocks_of(points: Points) -> Iterator[tuple[slice, Points]]:
     for start in range(0, len(points), BLOCK):
         yield slice(start, start + BLOCK), Points(points[start : start + BLOCK])
 
 
+def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
+    """Σ coefficients[i]·K(x, centres[i]) at each x of `points`."""
+    column = arb_mat(len(centres), 1, list(coefficients))
+    return [
+        value for _, part in blocks_of(points) for value in (matrix_between(kernel, part, centres) * column).entries()
+    ]
+
+
 class ArbGram:
     """Holds the blocks on and below the diagonal, at the precision in force when it was made."""
+
+    expansion_at = staticmethod(expansion_at)
 
     def __init__(self, kernel: Kernel, points: Points) -> None:
         self.kernel, self.points = kernel, points
@@ -52,9 +66,13 @@ class ArbGram:
         return [entry for column in sums for entry in column.entries()]
 
 
-def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
-    """Σ coefficients[i]·K(x, centres[i]) at each x of `points`."""
-    column = arb_mat(len(centres), 1, list(coefficients))
-    return [
-        value for _, part in blocks_of(points) for value in (matrix_between(kernel, part, centres) * column).entries()
-    ]
+class StreamedArbGram:
+    """Holds nothing, and pays for every entry in every product."""
+
+    expansion_at = staticmethod(expansion_at)
+
+    def __init__(self, kernel: Kernel, points: Points) -> None:
+        self.kernel, self.points = kernel, points
+
+    def enclose(self, vector: Sequence[arb]) -> list[arb]:
+        return expansion_at(self.kernel, self.points, vector, self.points)

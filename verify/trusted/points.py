@@ -26,6 +26,22 @@ class Space:
         return self.box is None or all(low <= x <= high for x, (low, high) in zip(point, self.box, strict=True))
 
 
+class Row(tuple[Fraction, ...]):
+    """A point that remembers its hash, which costs a modular inverse for each coordinate."""
+
+    _hash = 0
+
+    def __hash__(self) -> int:
+        if not self._hash:
+            self._hash = tuple.__hash__(self)
+        return self._hash
+
+
+def in_order(points: Iterable[Point]) -> list[Point]:
+    """As `sorted`, but whole numbers settle most comparisons."""
+    return sorted(points, key=lambda point: ((point[0].numerator << 64) // point[0].denominator, point))
+
+
 class Points(tuple[Point, ...]):
     """A sequence of inputs that remembers its hash and its form in whole numbers."""
 
@@ -40,12 +56,18 @@ class Points(tuple[Point, ...]):
     def denominator(self) -> int:
         return common_denominator(x for point in self for x in point)
 
+    @cached_property
+    def columns(self) -> list[list[int]]:
+        """Each feature times `denominator`, less its least value."""
+        columns = list(zip(*self.scaled(self.denominator), strict=True))
+        return [[x - least for x in column] for column, least in zip(columns, map(min, columns), strict=True)]
+
     def scaled(self, denominator: int) -> list[list[int]]:
         """The coordinates times `denominator`, which is a multiple of their own."""
         return [[x.numerator * (denominator // x.denominator) for x in point] for point in self]
 
     def union(self, other: "Points") -> "Points":
-        return self if self == other else Points(sorted({*self, *other}))
+        return self if self == other else Points(in_order({*self, *other}))
 
 
 def common_denominator(values: Iterable[Fraction]) -> int:

@@ -26,6 +26,8 @@ _LEAST_GAIN = 1000
 def solve_kinked(objective: Objective, backend: Backend, radius: Fraction) -> tuple[list[arb], list[Pin]]:
     """Coefficients meant to lie within `radius` of the minimizer, and the terms that sit at a kink."""
     split, floats = Split.of(objective.profile), FloatProblem(objective, backend.floats())
+    # Few terms lie on a ramp, and those make a small matrix that is badly conditioned.
+    floats.iterating = False
     values, shares = guess(floats, split)
     # The squared radius is the gap over 2λ, and a term that misses its kink adds the miss times its jump.
     tolerance = objective.lam * radius**2 / (64 * split.largest_jump)

@@ -1,0 +1,100 @@
+"""The values of a Gaussian as fixed-point limbs: exp(−unit·N) is a product of one table entry for each digit of N."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+from flint import arb, ctx
+
+from verify.trusted.balls import Indeterminate, ball, precision
+from verify.trusted.fast.lattice import Lattice, SquaredDistances, lattice_of
+from verify.trusted.fast.limbs import LIMB_BITS, Limbs, multiply, split
+from verify.trusted.points import Points
+
+MOST_POINTS = 2**21
+_MOST_FEATURES = 2**17
+_DIGIT_BITS = range(6, 14)
+# Past these the bounds would still hold, but Arb is faster.
+_MOST_LIMBS = 200
+_MOST_DIGITS = 64
+_MOST_TABLES_TIMES_LIMBS = 1_800
+
+
+@dataclass(frozen=True)
+class Plan:
+    """N has `digits` digits in base 2^bits. The lowest `dropped` of them change no value by a unit in the last place."""
+
+    lattice: Lattice
+    limbs: int
+    bits: int
+    digits: int
+    dropped: int
+
+    @property
+    def places(self) -> int:
+        return LIMB_BITS * self.limbs
+
+    @property
+    def tables(self) -> int:
+        return self.digits - self.dropped
+
+    @property
+    def error(self) -> int:
+        """No entry is further from the kernel's value than this many units of 2^−places."""
+        return 2 * self.tables * (self.limbs + 2)
+
+
+def plan_for(rates: Sequence[Fraction], points: Points, entries: int) -> Plan | None:
+    """The cheapest way to about this many entries at the precision in force, or None outside the range."""
+    limbs = max(2, -(-(ctx.prec + 8) // LIMB_BITS))
+    if limbs > _MOST_LIMBS or len(points) > MOST_POINTS or len(rates) > _MOST_FEATURES:
+        return None
+    lattice = lattice_of(points, rates, LIMB_BITS * limbs)
+    # unit·2^negligible ≤ 2^−places
+    negligible, length = max(0, int(1 / (lattice.unit * 2 ** (LIMB_BITS * limbs))).bit_length() - 1), lattice.bits
+    counts = {bits: -(-length // bits) for bits in _DIGIT_BITS}
+    plans = [
+        Plan(lattice, limbs, bits, digits, min(negligible // bits, digits - 1))
+        for bits, digits in counts.items()
+        if digits <= _MOST_DIGITS
+    ]
+    quick = [plan for plan in plans if plan.tables * limbs <= _MOST_TABLES_TIMES_LIMBS]
+    return min(quick, key=lambda plan: plan.tables * (entries + 2 ** (plan.bits + 1)), default=None)
+
+
+def _powers(step: Fraction, count: int, plan: Plan) -> Limbs:
+    """exp(−j·step) for j < count, each within two units in the last place and below 1."""
+    # exp(−places) is less than a unit.
+    visible, values = min(count, int(plan.places / step) + 1), []
+    with precision(plan.places + 32):
+        ratio, scaled, largest = (-ball(min(step, Fraction(plan.places)))).exp(), arb(2) ** plan.places, 2**plan.places
+        for _ in range(visible):
+            value = min(int(scaled.mid().floor().unique_fmpz()), largest - 1)
+            if not abs(scaled - value) < 2:
+                raise Indeterminate("a table of exponentials is not accurate enough")
+            values.append(value)
+            scaled *= ratio
+    return split(values + [0] * (count - visible), LIMB_BITS, plan.limbs)
+
+
+def _table(step: Fraction, plan: Plan) -> Limbs:
+    """exp(−j·step) for every digit j, as the product of two short tables from Arb."""
+    fine, coarse = 2 ** (plan.bits // 2), 2 ** (plan.bits - plan.bits // 2)
+    low, high = _powers(step, fine, plan), _powers(step * fine, coarse, plan)
+    return multiply(np.tile(low, coarse), np.repeat(high, fine, axis=1))
+
+
+class Entries:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.distances = plan, SquaredDistances(plan.lattice, plan.bits, plan.digits)
+        steps = (plan.lattice.unit * 2 ** (plan.bits * k) for k in range(plan.dropped, plan.digits))
+        self.tables = [_table(step, plan) for step in steps]
+
+    def block(self, rows: slice, columns: slice) -> Limbs:
+        """Indexed by limb, row and column."""
+        digits = self.distances.digits(rows, columns)[self.plan.dropped :]
+        # Digits are in range, and "wrap" is the mode that checks least.
+        factors = (table.take(digit, axis=1, mode="wrap") for table, digit in zip(self.tables, digits, strict=True))
+        return reduce(multiply, factors).reshape(self.plan.limbs, rows.stop - rows.start, -1)

@@ -1,0 +1,33 @@
+"""δ₂ of two Gaussians: Σ p p′ (K₁ − K₂)² = pᵀK₁²p − 2pᵀK₁K₂p + pᵀK₂²p, and each product is a Gaussian again."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from flint import arb, ctx
+
+from verify.trusted.balls import ball, precision, total
+from verify.trusted.fast.gaussian import gaussian_rates
+from verify.trusted.fast.products import LimbMatrix, symmetric_plan
+from verify.trusted.interval import Interval
+from verify.trusted.kernel import Kernel
+from verify.trusted.points import Points
+
+_SPARE_BITS = 24
+
+
+def root_mean_square(first: Kernel, second: Kernel, points: Points, masses: Sequence[Fraction]) -> Interval | None:
+    """None outside the range of the limbs, and where the three terms cancel to fewer bits than Arb would leave."""
+    ours, theirs = (gaussian_rates(kernel, len(points[0])) for kernel in (first, second))
+    if ours is None or theirs is None or ours == theirs:
+        return None
+    change = max(abs(a - b) / max(a, b) for a, b in zip(ours, theirs, strict=True) if a != b)
+    wanted, mean = ctx.prec - _SPARE_BITS, arb(0)
+    with precision(ctx.prec + 2 * int(1 / change).bit_length() + _SPARE_BITS):
+        weights = list(map(ball, masses))
+        for factor, left, right in ((1, ours, ours), (-2, ours, theirs), (1, theirs, theirs)):
+            plan = symmetric_plan([a + b for a, b in zip(left, right, strict=True)], points)
+            if plan is None:
+                return None
+            values = LimbMatrix(plan, keep=False).enclose(weights)
+            mean += factor * total(weight * value for weight, value in zip(weights, values, strict=True))
+    return Interval.around(mean.sqrt()) if mean > 0 and mean.rel_accuracy_bits() >= wanted else None

@@ -1,0 +1,141 @@
+"""Exact products of limb matrices with vectors. Every sum is a whole number below 2⁵³, in whatever order BLAS adds."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from math import isqrt
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from verify.trusted import gram
+from verify.trusted.balls import total
+from verify.trusted.fast.entries import Entries, Plan, plan_for
+from verify.trusted.fast.gaussian import gaussian_rates
+from verify.trusted.fast.limbs import FLOAT_BITS, LIMB_BITS, join, split
+from verify.trusted.kernel import Kernel
+from verify.trusted.points import Points
+
+# Limbs in a block, so that it stays in the processor's cache.
+_BLOCK_LIMBS = 100_000
+# Below this many entries, or points on either side, the tables and the lattice cost more than they save.
+_LEAST_ENTRIES = 500
+_LEAST_POINTS = 8
+
+Block = tuple[slice, slice, np.ndarray]
+
+
+class FixedVector:
+    """A vector of balls as whole numbers times 2^exponent, cut into signed digits, and the 1-norm of what that loses."""
+
+    def __init__(self, vector: Sequence[arb], plan: Plan) -> None:
+        self.plan, self.bits = plan, 16 if len(vector) <= 2 ** (FLOAT_BITS - LIMB_BITS - 16) else 8
+        if len(vector) > 2 ** (FLOAT_BITS - LIMB_BITS - self.bits):
+            raise ValueError("this product would not be exact")
+        finite = all(entry.is_finite() for entry in vector)
+        parts = [(int(m), int(e)) for m, e in ((entry.mid() if finite else arb(0)).man_exp() for entry in vector)]
+        top = max((e + m.bit_length() for m, e in parts if m), default=0)
+        finest = min((e for m, e in parts if m), default=0)
+        self.exponent = low = max(finest, top - plan.places)
+        self.integers = [m and (m << (e - low) if e >= low else m >> (low - e)) for m, e in parts]
+        cut = arb((len(vector), low)) if finest < low else arb(0)
+        self.lost = total(entry.rad() for entry in vector) + cut if finite else arb.pos_inf()
+
+    def digits(self) -> NDArray[np.float64]:
+        """One row for each entry."""
+        sizes = list(map(abs, self.integers))
+        signs = np.array([1.0 if number > 0 else -1.0 for number in self.integers])
+        return (split(sizes, self.bits, -(-max(sizes).bit_length() // self.bits) or 1) * signs).T.copy()
+
+    def enclosures(self, products: list[int]) -> list[arb]:
+        """From the exact products of the limb matrix with `integers`. The kernel's values lie in [0, 1]."""
+        scale = self.exponent - self.plan.places
+        reach = self.lost + arb((self.plan.error * sum(map(abs, self.integers)), scale))
+        error = reach.union(-reach)
+        return [arb((product, scale)) + error for product in products]
+
+
+def _strips(start: int, stop: int, plan: Plan) -> list[slice]:
+    count = -(-(stop - start) // max(32, isqrt(_BLOCK_LIMBS // plan.limbs)))
+    return [slice(a, b) for a, b in pairwise(start + (stop - start) * k // count for k in range(count + 1))]
+
+
+class LimbMatrix:
+    """A symmetric matrix of limbs. Unless it keeps its blocks, it makes them again for each product, to the same bits."""
+
+    def __init__(self, plan: Plan, keep: bool) -> None:
+        self.plan, self.size = plan, len(plan.lattice.columns[0])
+        self._entries: Entries | None = Entries(plan)
+        self._last: tuple[list[int], list[int]] = ([], [])
+        if keep:
+            # float32 holds a limb exactly.
+            self._kept = [(rows, columns, block.astype(np.float32)) for rows, columns, block in self.blocks()]
+            self._entries = None
+
+    def blocks(self) -> Iterator[Block]:
+        """Those on and below the diagonal."""
+        if self._entries is None:
+            return iter(self._kept)
+        strips, make = _strips(0, self.size, self.plan), self._entries.block
+        return ((rows, columns, make(rows, columns)) for i, rows in enumerate(strips) for columns in strips[: i + 1])
+
+    def enclose(self, vector: Sequence[arb]) -> list[arb]:
+        """Balls that hold K·v for every v in the balls of `vector`."""
+        if len(vector) != self.size:
+            raise ValueError("the vector does not fit the Gram matrix")
+        fixed, last = FixedVector(vector, self.plan), self._last
+        # A certificate often asks for the very product with which the solver ended.
+        if last[0] != fixed.integers:
+            self._last = last = fixed.integers, self._times(fixed)
+        return fixed.enclosures(last[1])
+
+    def _times(self, fixed: FixedVector) -> list[int]:
+        digits = fixed.digits()
+        sums = np.zeros((self.plan.limbs, *digits.shape))
+        for rows, columns, limbs in self.blocks():
+            block = limbs.astype(np.float64)
+            sums[:, rows] += block @ digits[columns]
+            if rows != columns:
+                sums[:, columns] += block.transpose(0, 2, 1) @ digits[rows]
+        return join(sums, fixed.bits)
+
+
+def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
+    """As `gram.expansion_at`, which takes over outside the range."""
+    size, entries = len(centres), len(centres) * len(points)
+    worthwhile = min(size, len(points)) >= _LEAST_POINTS and entries >= _LEAST_ENTRIES
+    rates = gaussian_rates(kernel, len(centres[0])) if worthwhile else None
+    plan = plan_for(rates, Points((*centres, *points)), entries) if rates else None
+    if plan is None or len(coefficients) != size:
+        return gram.expansion_at(kernel, centres, coefficients, points)
+    make, fixed = Entries(plan).block, FixedVector(coefficients, plan)
+    digits, products = fixed.digits(), []
+    for rows in _strips(size, size + len(points), plan):
+        parts = (make(rows, columns).astype(np.float64) @ digits[columns] for columns in _strips(0, size, plan))
+        products += join(sum(parts, np.zeros((1, 1, 1))), fixed.bits)
+    return fixed.enclosures(products)
+
+
+def symmetric_plan(rates: Sequence[Fraction] | None, points: Points) -> Plan | None:
+    entries = len(points) ** 2 // 2
+    return plan_for(rates, points, entries) if rates and entries >= _LEAST_ENTRIES else None
+
+
+def gram_plan(kernel: Kernel, points: Points) -> Plan | None:
+    """None where plain Arb must serve, or serves better."""
+    return symmetric_plan(gaussian_rates(kernel, len(points[0])), points)
+
+
+class LimbGram(LimbMatrix):
+    """The Gram matrix of a Gaussian, at the precision in force when it was made."""
+
+    expansion_at = staticmethod(expansion_at)
+
+    def __init__(self, kernel: Kernel, points: Points, keep: bool = True) -> None:
+        rates = gaussian_rates(kernel, len(points[0]))
+        plan = plan_for(rates, points, len(points) ** 2 // 2) if rates else None
+        if plan is None:
+            raise ValueError("the kernel, the points or the precision lie outside the range of the limbs")
+        super().__init__(plan, keep)
+        self.kernel, self.points = kernel, points
