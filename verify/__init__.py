@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from verify.experiments.comparison import Comparison, compare
+    from verify.experiments.search import Refutation, refute
     from verify.model.claim import Claim
     from verify.model.problem import Problem
     from verify.reference.grading import Grade
@@ -26,15 +27,18 @@ __all__ = [
     "Minimizer",
     "Problem",
     "Reference",
+    "Refutation",
     "Verdict",
     "bounds",
     "compare",
     "minimize",
+    "refute",
 ]
 
 # Imported on first use: the command line and the pytest plugin load this package, and must start at once.
 _HOMES = {
     "experiments.comparison": ("Comparison", "compare"),
+    "experiments.search": ("Refutation", "refute"),
     "model.claim": ("Claim",),
     "model.problem": ("Problem",),
     "reference.grading": ("Grade",),

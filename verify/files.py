@@ -54,8 +54,11 @@ def _writing(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: cannot write it: {error.strerror}") from None
 
 
-def write_atomically(contents: Mapping[Path, bytes]) -> None:
-    """No file is replaced until all are on disk, so a full disk leaves the earlier ones as they were."""
+def write_atomically(contents: Mapping[Path, bytes], durable: bool = True) -> None:
+    """No file is replaced until all are on disk, so a full disk leaves the earlier ones as they were.
+
+    A file that is not `durable` is quicker to write, but a power cut may damage it.
+    """
     drafts = {path: path.with_name(f".{uuid.uuid4().hex}.draft") for path in contents}
     try:
         for path, draft in drafts.items():
@@ -64,7 +67,8 @@ def write_atomically(contents: Mapping[Path, bytes]) -> None:
                 with draft.open("xb") as stream:
                     stream.write(contents[path])
                     stream.flush()
-                    os.fsync(stream.fileno())
+                    if durable:
+                        os.fsync(stream.fileno())
         for path, draft in drafts.items():
             with _writing(path):
                 draft.replace(path)

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from verify.cli import experiments, references, theory
+from verify.cli import experiments, references, refute, theory
 from verify.cli.status import Status
 from verify.trusted.errors import InputError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (*experiments.COMMANDS, *theory.COMMANDS, *references.COMMANDS):
+for command in (*experiments.COMMANDS, *theory.COMMANDS, *refute.COMMANDS, *references.COMMANDS):
     app.command()(command)
 
 

@@ -1,12 +1,14 @@
 """Commands that write a report."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from verify.cli.status import status_of
+from verify.cli.options import At, Digits, ProblemOptions, with_problem_options
+from verify.cli.status import Status, status_of
 from verify.trusted.errors import located
 
 if TYPE_CHECKING:
@@ -21,6 +23,8 @@ def run(
     ] = None,
     out: Out = Path("out"),
     digits: Annotated[int | None, Option(metavar="N", help="Certified digits. Default: the suite's, or 50.")] = None,
+    jobs: Annotated[int, Option(metavar="N", help="Processes to work in; -1 is one for each core.")] = 1,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")] = None,
 ) -> None:
     """Derive, solve, certify, decide, and write the report."""
     from verify.cli.summary import print_summary
@@ -31,8 +35,43 @@ def run(
     suite = suite if digits is None else replace(suite, digits=digits)
     with located(str(suite_file or "the built-in suite")):
         check_suite(suite)
-    results = _run_and_write(suite, out)
+    results = _run(suite, out, jobs, scheduler)
+    _write(results, out, with_results=True)
     print_summary(results)
+    raise Exit(status_of(results["summary"]))
+
+
+@with_problem_options
+def compare(
+    options: ProblemOptions,
+    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, TSV, LIBSVM or .npz.")] = None,
+    second_file: Annotated[Path | None, Argument(metavar="[DATA2]", help="Default: the same data.")] = None,
+    kernel2: Annotated[str | None, Option(metavar="KERNEL", help="Default: the same kernel.")] = None,
+    lambda2: Annotated[str | None, Option(metavar="X", help="Default: the same lambda.")] = None,
+    at: At = None,
+    digits: Digits = 50,
+    out: Out = Path("out"),
+) -> None:
+    """How far did my predictor move, and how far could it have?"""
+    from verify.cli.movement import print_movement
+    from verify.experiments.data import load_points
+    from verify.experiments.runner import check_suite
+    from verify.experiments.suite import Experiment, Suite
+    from verify.experiments.suite.build import notes_on
+
+    data = options.load(data_file)
+    first = options.problem(data)
+    data2 = data if second_file is None else replace(options, builtin=None).load(second_file, like=data)
+    with located("the second problem"):
+        second = replace(options, kernel=kernel2 or options.kernel, lam=lambda2 or options.lam).problem(data2)
+    points = first.read_inputs(load_points(at, data), str(at)) if at else None
+    sources = data.source, data2.source
+    experiment = Experiment("comparison", first, second, notes=notes_on(data, data2), sources=sources, at=points)
+    suite = Suite(f"A comparison on {data.source}", digits, (experiment,), ())
+    check_suite(suite)
+    results = _run(suite, out)
+    _write(results, out, with_results=True)
+    print_movement(results)
     raise Exit(status_of(results["summary"]))
 
 
@@ -46,15 +85,23 @@ def report(
     _write(read_results(results_file), out or results_file.parent, with_results=False)
 
 
-def _run_and_write(suite: "Suite", out: Path) -> dict[str, Any]:
+def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None) -> dict[str, Any]:
     from verify.cli.progress import progress_bar
     from verify.experiments.runner import run_suite
+    from verify.experiments.runner.executors import choose_executor
+    from verify.experiments.runner.store import Store
     from verify.report import check_output
 
     check_output(out)
-    with progress_bar(len(suite.experiments)) as advance:
-        results = run_suite(suite, advance)
-    _write(results, out, with_results=True)
+    executor, store = choose_executor(jobs, scheduler), Store(out)
+    try:
+        with progress_bar(len(suite.experiments)) as advance:
+            results = run_suite(suite, executor, store, advance)
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        raise Exit(Status.INTERRUPTED) from None
+    if store.reused:
+        print(f"{store.reused} of {len(suite.experiments)} experiments were taken from an earlier run.")
     return results
 
 
@@ -68,4 +115,4 @@ def _write(results: dict[str, Any], out: Path, with_results: bool) -> None:
         print(written.notice)
 
 
-COMMANDS = (run, report)
+COMMANDS = (run, compare, report)

@@ -10,6 +10,7 @@ class Status(IntEnum):
     BAD_INPUT = 2
     UNDECIDED = 3
     INTERNAL_ERROR = 70
+    INTERRUPTED = 130
     CLOSED_PIPE = 141
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from verify.trusted.exact import round_down, round_nearest, round_up
+from verify.trusted.exact import round_nearest
 from verify.trusted.interval import Interval
 
 _LISTED = 20
@@ -67,18 +67,17 @@ def _failures(record: dict[str, Any]) -> list[str]:
     lines = [] if record["reached"] else [f"SHORT OF DIGITS {name}: the radii are {' and '.join(record['radii'])}"]
     for check in record["checks"]:
         if check["verdict"] == "violated":
-            left, right = apart(check["lhs"], check["rhs"])
+            sides = violation(check["quantity"], check["lhs"], check["rhs"])
             witness = check.get("witness") or ()
             where = f" at x = [{', '.join(witness)}]" if 0 < len(witness) <= 3 else ""
-            lines.append(f"VIOLATED {check['inequality']} on {name}: {check['quantity']} >= {left} > {right}{where}")
+            lines.append(f"VIOLATED {check['inequality']} on {name}: {sides}{where}")
         elif check["verdict"] == "undecided":
             lines.append(f"UNDECIDED {check['inequality']} on {name}: {check['reason']}")
     return lines
 
 
-def apart(larger: list[str], smaller: list[str]) -> tuple[str, str]:
-    """The facing ends of two disjoint enclosures, with enough digits to tell them apart."""
-    low, high, digits = Interval.read(larger).lower, Interval.read(smaller).upper, 4
-    while Decimal(round_down(low, digits)) <= Decimal(round_up(high, digits)):
-        digits += max(1, digits // 8)
-    return round_down(low, digits), round_up(high, digits)
+def violation(quantity: str, lhs: list[str], rhs: list[str]) -> str:
+    from verify.report.numbers import apart
+
+    left, right = apart(Decimal(lhs[0]), Decimal(rhs[1]))
+    return f"{quantity} >= {left.text} > {right.text}"

@@ -18,7 +18,7 @@ from verify.theory import loss_constants
 from verify.trusted import limits
 from verify.trusted.errors import InputError
 from verify.trusted.interval import Interval
-from verify.trusted.judge import UNDEFINED, Check
+from verify.trusted.judge import UNDEFINED, Check, Inequality
 from verify.trusted.symbols import SYMBOLS
 from verify.trusted.verdict import Verdict
 
@@ -58,7 +58,7 @@ def compare(
     claims, p = tuple(claims), positive(p, "p")
     check_claim_names(claims)
     check_comparable(first, second, digits, p)
-    sides, checks = settle(first, second, claims, digits, p, Workshop())
+    sides, checks = settle(first, second, inequalities_for(first.pairwise is not None, claims), digits, p, Workshop())
     return Comparison({check.inequality: check for check in checks}, sides)
 
 
@@ -76,9 +76,8 @@ def check_comparable(first: Problem, second: Problem, digits: int, p: Fraction) 
 
 
 def settle(
-    first: Problem, second: Problem, claims: Sequence[Claim], digits: int, p: Fraction, workshop: Workshop
+    first: Problem, second: Problem, inequalities: Sequence[Inequality], digits: int, p: Fraction, workshop: Workshop
 ) -> tuple[Sides, list[Check]]:
-    inequalities = inequalities_for(first.pairwise is not None, claims)
     working, agreeing = max(digits, _LEAST_DIGITS), max(digits, _LEAST_AGREEMENT)
     for _ in range(_ROUNDS):
         with reproducible_floats():

@@ -1,16 +1,14 @@
 """One experiment as results.json holds it. docs/formats.md describes the keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from verify.experiments.catalogue import inequalities_for
 from verify.experiments.remarks import remarks_on
 from verify.experiments.sides import Sides
 from verify.experiments.suite import Experiment
 from verify.experiments.witness import FloatFunction
-from verify.model.claim import Claim
 from verify.model.problem import Problem
 from verify.model.shorthand import write_shorthand
 from verify.solve.minimizer import reproducible_floats
@@ -20,7 +18,8 @@ from verify.trusted.difference import size_of
 from verify.trusted.evaluate import enclose
 from verify.trusted.exact import exact_text, round_up
 from verify.trusted.interval import Interval
-from verify.trusted.judge import Check, at_upper_distances
+from verify.trusted.judge import Check, Inequality, at_upper_distances
+from verify.trusted.points import Points
 from verify.trusted.symbols import SYMBOLS
 from verify.trusted.verdict import Verdict
 
@@ -60,7 +59,7 @@ def _problem(problem: Problem, source: str) -> Record:
     }
 
 
-def findings(sides: Sides, checks: Sequence[Check]) -> Record:
+def findings(sides: Sides, checks: Sequence[Check], at: Points | None) -> Record:
     digits, values = sides.written_digits, sides.distances.values
     with precision(sides.bits), reproducible_floats():
         sizes = [size_of(minimizer.certified) for minimizer in sides.minimizers]
@@ -77,18 +76,31 @@ def findings(sides: Sides, checks: Sequence[Check]) -> Record:
             "best": best,
             "remarks": remarks_on(sides, best is not None and best["vacuous"]),
             "curve": _curve(sides),
+            **({"points": list(_predictions(sides, at))} if at else {}),
             "checks": [_check(check, sides) for check in checks],
         }
 
 
-def failure(experiment: Experiment, claims: Sequence[Claim], error: str) -> Record:
+def failure(inequalities: Sequence[Inequality], error: str) -> Record:
     """In place of the findings of an experiment that could not be run: every inequality is undecided."""
-    inequalities = inequalities_for(experiment.first.pairwise is not None, claims)
-    checks = [
-        Check(i.id, i.kind, i.quantity, Verdict.UNDECIDED, reason=f"the experiment failed: {error}")
-        for i in inequalities
-    ]
+    reason = f"the experiment failed: {error}"
+    checks = [Check(i.id, i.kind, i.quantity, Verdict.UNDECIDED, reason=reason) for i in inequalities]
     return {"error": error, "reached": False, "symbols": {}, "checks": [_check(check, None) for check in checks]}
+
+
+def _predictions(sides: Sides, points: Points) -> Iterator[Record]:
+    """Signs are those of f plus the offset. A value that cannot be told from 0 has none."""
+    offset = Interval.point(sides.problems[0].offset)
+    for point, first, second in zip(
+        points, *(minimizer.enclose(points) for minimizer in sides.minimizers), strict=True
+    ):
+        product = (first + offset) * (second + offset)
+        enclosures = {"first": first, "second": second, "movement": second - first}
+        yield {
+            "x": list(map(exact_text, point)),
+            **{name: value.decimals(sides.written_digits) for name, value in enclosures.items()},
+            "sign_changed": None if 0 in product else product.upper < 0,
+        }
 
 
 def _witness(sides: Sides) -> list[str] | None:

@@ -3,13 +3,13 @@
 from verify.experiments.sides import Sides
 from verify.model.problem import Problem
 from verify.trusted import symbols
-from verify.trusted.exact import round_down, round_up
+from verify.trusted.exact import exact_text, round_down, round_up
 from verify.trusted.interval import Interval
 from verify.trusted.judge import at_upper_distances
 
 
 def remarks_on(sides: Sides, vacuous: bool) -> list[str]:
-    values, (first, second) = sides.distances.values, sides.problems
+    values = sides.distances.values
     used, remarks = at_upper_distances(values), []
     for symbol, name in ((symbols.delta, "δ"), (symbols.tv, "tv")):
         if used[symbol] != values[symbol]:
@@ -24,8 +24,8 @@ def remarks_on(sides: Sides, vacuous: bool) -> list[str]:
         )
     if vacuous:
         remarks.append("The best bound on sup is vacuous: it is larger than sup |f1| + sup |f2|.")
-    reaches = (_out_of_reach(problem, values[symbols.lip]) for problem in (first, second))
-    return [*remarks, *dict.fromkeys(filter(None, reaches))]
+    reaches = (_out_of_reach(problem, values[symbols.lip]) for problem in sides.problems)
+    return [*remarks, *list(filter(None, reaches))[:1]]
 
 
 def _out_of_reach(problem: Problem, lip: Interval) -> str | None:
@@ -37,6 +37,7 @@ def _out_of_reach(problem: Problem, lip: Interval) -> str | None:
     if 2 * beyond <= len(problem.measure.y):
         return None
     return (
-        f"λ is too large for the scale of the targets: the fit cannot reach them. |f| is at most {round_up(reach, 3)}, "
-        f"and {beyond} of {len(problem.measure.y)} targets lie beyond that. Lower λ or rescale the targets."
+        f"λ = {exact_text(problem.lam)} is too large for the scale of the targets, so the fit cannot reach them: "
+        f"|f| is at most {round_up(reach, 3)}, and {beyond} of {len(problem.measure.y)} targets lie beyond that. "
+        "Lower λ or rescale the targets."
     )

@@ -88,6 +88,9 @@ class Problem:
 
     def spec(self) -> dict[str, Any]:
         """The whole problem as JSON, with every number as exact text."""
+        return {**self.setting(), "data": self.measure.spec()}
+
+    def setting(self) -> dict[str, Any]:
         box = self.space.box and [list(map(exact_text, side)) for side in self.space.box]
         optional = {"pairwise": self.pairwise, "box": box, "offset": self.offset and exact_text(self.offset)}
         return {
@@ -95,7 +98,6 @@ class Problem:
             "kernel": self.kernel.spec(),
             "lambda": exact_text(self.lam),
             **{key: value for key, value in optional.items() if value},
-            "data": self.measure.spec(),
         }
 
     @staticmethod

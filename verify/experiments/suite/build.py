@@ -1,6 +1,6 @@
 """From one experiment's table to its two problems."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -58,7 +58,7 @@ class Builder:
             problem2 = self._problem(data2, loss, {**first, **second}, shared)
             if problem1.space != problem2.space:
                 raise InputError("kernel: both problems need the same inputs, so a table needs a table of its size")
-        notes = _notes(data1, data2, [key for key in ("weights", "noise") if key in keys and key not in keys2])
+        notes = notes_on(data1, data2, [key for key in ("weights", "noise") if key in keys and key not in keys2])
         return Experiment(name, problem1, problem2, p, series, notes, (data1.source, data2.source))
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -112,7 +112,7 @@ def _overlaid(first: Spec, own: Spec) -> Spec:
     return {key: value for key, value in {**first, **own}.items() if value is not False or key not in _REMOVABLE}
 
 
-def _notes(first: Data, second: Data, not_inherited: list[str]) -> tuple[str, ...]:
+def notes_on(first: Data, second: Data, not_inherited: Sequence[str] = ()) -> tuple[str, ...]:
     return (
         *(note if note in second.notes else f"First data: {note}" for note in first.notes),
         *(f"Second data: {note}" for note in second.notes if note not in first.notes),

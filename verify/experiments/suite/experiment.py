@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from verify.model.claim import Claim
 from verify.model.problem import Problem
+from verify.trusted.points import Points
 
 DEFAULT_DIGITS = 50
 DEFAULT_P = Fraction(2)
@@ -28,6 +29,7 @@ class Experiment:
     series: Series | None = None
     notes: tuple[str, ...] = ()
     sources: tuple[str, str] = ("inline", "inline")
+    at: Points | None = None  # where to give both predictions
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from verify.experiments.data.options import whole_number
 from verify.experiments.suite.build import Builder
 from verify.experiments.suite.document import parse_document, read_text
 from verify.experiments.suite.experiment import DEFAULT_DIGITS, Experiment, Suite
-from verify.experiments.suite.sweeps import expand, find_sweeps
+from verify.experiments.suite.sweeps import axes_of, expand, find_sweeps
 from verify.model.claim import Claim
 from verify.model.keys import Spec, check_keys, unknown
 from verify.trusted import limits
@@ -54,18 +54,18 @@ def _experiments(document: Spec, folder: Path) -> tuple[Experiment, ...]:
     plans, count = [], 0
     for name, table in _named_tables(document, "experiment"):
         with located(_place("experiment", name)):
-            sweeps = list(find_sweeps(table))
-            count += prod(len(sweep.values) for sweep in sweeps)
+            axes = axes_of(list(find_sweeps(table)))
+            count += prod(len(axis[0].values) for axis in axes)
             if count > limits.EXPERIMENTS:
                 raise InputError(f"the suite and its sweeps go past the limit of {limits.EXPERIMENTS:,} experiments")
-        plans.append((name, table, sweeps))
+        plans.append((name, table, axes))
     if not plans:
         raise InputError("there is no [[experiment]] table")
     expanded = [list(expand(*plan)) for plan in plans]
     _check_distinct((name for group in expanded for name, _, _ in group), "experiment")
     builder, experiments = Builder(folder), []
-    for (_, _, sweeps), group in zip(plans, expanded, strict=True):
-        versions = prod(len(sweep.values) for sweep in sweeps if sweep.changes_rows)
+    for (_, _, axes), group in zip(plans, expanded, strict=True):
+        versions = prod(len(axis[0].values) for axis in axes if any(sweep.changes_rows for sweep in axis))
         for name, filled, series in group:
             with located(_place("experiment", name)):
                 experiments.append(builder.experiment(name, filled, series))

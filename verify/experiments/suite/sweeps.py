@@ -10,13 +10,14 @@ from verify.model.keys import Spec, check_keys, items
 from verify.trusted.errors import InputError, located
 
 _Path = tuple[str | int, ...]
-_LONGEST_VALUE = 60
+_LONGEST_VALUE = 36
 
 
 @dataclass(frozen=True)
 class Sweep:
     path: _Path
     values: Sequence[Any]
+    in_step: bool  # with the sweep before it, in place of making every combination
 
     @property
     def key(self) -> str:
@@ -35,29 +36,44 @@ def find_sweeps(value: Any, path: _Path = ()) -> Iterator[Sweep]:
     """The sweeps inside a value, in the file's order."""
     if isinstance(value, dict) and "sweep" in value and path:
         with located(_key(path)):
-            check_keys(value, ["sweep"], named=False)
+            check_keys(value, ["sweep"], ["in_step"], named=False)
+            if not isinstance(value.get("in_step", False), bool):
+                raise InputError("in_step: give true or false")
             values = items(value["sweep"], "sweep")
             if any(find_sweeps(values, path)):
                 raise InputError("a sweep cannot hold another sweep")
-        yield Sweep(path, values)
+        yield Sweep(path, values, value.get("in_step", False))
     elif isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(item, dict | list):
                 yield from find_sweeps(item, (*path, step))
 
 
-def expand(name: str, table: Spec, sweeps: Sequence[Sweep]) -> Iterator[tuple[str, Spec, Series | None]]:
-    """Each combination's name, table and series. A series runs along the last sweep."""
-    if not sweeps:
+def axes_of(sweeps: Sequence[Sweep]) -> list[list[Sweep]]:
+    """The sweeps, grouped into those that move together."""
+    axes: list[list[Sweep]] = []
+    for sweep in sweeps:
+        if not sweep.in_step:
+            axes.append([])
+        elif not axes or len(axes[-1][0].values) != len(sweep.values):
+            raise InputError(f"{sweep.key}: `in_step` needs a sweep of as many values just before it")
+        axes[-1].append(sweep)
+    return axes
+
+
+def expand(name: str, table: Spec, axes: Sequence[list[Sweep]]) -> Iterator[tuple[str, Spec, Series | None]]:
+    """Each combination's name, table and series. A series runs along the last axis."""
+    if not axes:
         yield name, table, None
         return
-    texts = [[sweep.text(i) for i in range(len(sweep.values))] for sweep in sweeps]
-    for choice in itertools.product(*(range(len(sweep.values)) for sweep in sweeps)):
+    texts = [[axis[0].text(i) for i in range(len(axis[0].values))] for axis in axes]
+    for choice in itertools.product(*(range(len(own)) for own in texts)):
         filled, settings = table, []
-        for sweep, own, i in zip(sweeps, texts, choice, strict=True):
-            filled = _with(filled, sweep.path, sweep.values[i])
-            settings.append(f"{sweep.key}={own[i]}")
-        series = Series(_name(name, settings[:-1]), sweeps[-1].key, texts[-1][choice[-1]])
+        for axis, own, i in zip(axes, texts, choice, strict=True):
+            for sweep in axis:
+                filled = _with(filled, sweep.path, sweep.values[i])
+            settings.append(f"{axis[0].key}={own[i]}")
+        series = Series(_name(name, settings[:-1]), axes[-1][0].key, texts[-1][choice[-1]])
         yield _name(name, settings), filled, series
 
 

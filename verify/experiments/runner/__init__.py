@@ -1,0 +1,46 @@
+"""Running a suite. The results are the same bytes however the work is split, stopped or taken up again."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from verify.experiments.catalogue import check_claim_names
+from verify.experiments.comparison import check_comparable
+from verify.experiments.record import heading
+from verify.experiments.results import results_document
+from verify.experiments.runner.executors import Executor, in_this_process
+from verify.experiments.runner.store import Store
+from verify.experiments.runner.tasks import Task
+from verify.experiments.suite import Suite
+from verify.trusted.errors import located, quoted
+
+BUILT_IN = Path(__file__).parents[1] / "built_in.toml"
+
+
+def check_suite(suite: Suite) -> None:
+    """Every refusal comes before any work."""
+    for experiment in suite.experiments:
+        with located(f"experiment {quoted(experiment.name)}"):
+            check_comparable(experiment.first, experiment.second, suite.digits, experiment.p)
+    check_claim_names(suite.claims)
+
+
+def run_suite(
+    suite: Suite,
+    executor: Executor = in_this_process,
+    store: Store | None = None,
+    advance: Callable[[], None] = lambda: None,
+) -> dict[str, Any]:
+    tasks = [Task(i, experiment, suite.claims, suite.digits) for i, experiment in enumerate(suite.experiments)]
+    found = {task.index: record for task in tasks if store and (record := store.read(task))}
+    for _ in found:
+        advance()
+    for index, record in executor([task for task in tasks if task.index not in found]):
+        found[index] = record
+        if store and "error" not in record:
+            store.write(tasks[index], record)
+        advance()
+    if store:
+        store.keep_only(tasks)
+    records = [{**heading(task.experiment), **found[task.index]} for task in tasks]
+    return results_document(suite.title, suite.digits, suite.claims, records)

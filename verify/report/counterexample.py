@@ -1,0 +1,87 @@
+"""A counterexample as a LaTeX paragraph, bare for \\input. It needs amsmath and amssymb."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from verify.report.escape import escape
+from verify.report.numbers import apart
+
+Spec = dict[str, Any]
+
+_WIDEST_MATRIX = 60
+
+
+def paragraphs(statements: Sequence[Spec]) -> str:
+    return "\n".join(map(_paragraph, statements))
+
+
+def _paragraph(statement: Spec) -> str:
+    first, second = statement["problems"]
+    left, right = apart(Decimal(statement["lhs"][0]), Decimal(statement["rhs"][1]))
+    condition = f", for ${statement['when']}$," if statement["when"] else ""
+    lines = [
+        rf"\paragraph{{A counterexample to {escape(statement['name'])}.}}",
+        f"The inequality{condition}",
+        rf"\[ {statement['quantity']} \le {statement['bound']} \]",
+        f"is false. Take {_loss(first)}" + (f" and $p = {statement['p']}$." if statement["p"] else "."),
+        _kernels(first["kernel"], second["kernel"]),
+        _measures(first["data"], second["data"]),
+        f"Let {_pair(r'lambda', _number(first['lambda']), _number(second['lambda']))}.",
+        f"Then the left side is at least ${_number(left.text)}$, and the right side is at most ${_number(right.text)}$.",
+        "Both values are certified in ball arithmetic.",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _number(text: str) -> str:
+    mantissa, _, exponent = text.partition("e")
+    return (f"{mantissa} \\cdot " * (mantissa != "1") + f"10^{{{exponent}}}") if exponent else text
+
+
+def _pair(letter: str, first: str, second: str) -> str:
+    one, two = f"\\{letter}_1", f"\\{letter}_2"
+    return f"${one} = {two} = {first}$" if first == second else f"${one} = {first}$ and ${two} = {second}$"
+
+
+def _loss(problem: Spec) -> str:
+    loss = problem["loss"]
+    values = "".join(f" with $\\{key} = {_number(value)}$" for key, value in loss.items() if key != "name")
+    pairs = f", on pairs ({problem['pairwise']})" if "pairwise" in problem else ""
+    return f"the {loss['name'].replace('huber', 'Huber')} loss{values}{pairs}"
+
+
+def _kernels(first: Spec, second: Spec) -> str:
+    if first["name"] == "gaussian":
+        widths = _pair("gamma", _number(first["width"]), _number(second["width"]))
+        return rf"On $\mathcal{{X}} = \mathbb{{R}}$ let $K_j(x, x') = \exp(-(x - x')^2/\gamma_j^2)$ with {widths}."
+    inputs = ", ".join(map(str, range(len(first["matrix"]))))
+    named = {"K_1 = K_2": first} if first == second else {"K_1": first, "K_2": second}
+    rows = ", \\\\\n".join(f"{name} = {_matrix(kernel['matrix'])}" for name, kernel in named.items())
+    return f"On $\\mathcal{{X}} = \\{{{inputs}\\}}$ let the kernels be the matrices\n\\begin{{gather*}}\n{rows}.\n\\end{{gather*}}"
+
+
+def _matrix(rows: Sequence[Sequence[str]]) -> str:
+    body = r" \\ ".join(" & ".join(map(_number, row)) for row in rows)
+    if max(len("".join(row)) for row in rows) > _WIDEST_MATRIX:
+        return rf"\left(\begin{{smallmatrix}} {body} \end{{smallmatrix}}\right)"
+    return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
+
+
+def _measures(first: Spec, second: Spec) -> str:
+    if first == second:
+        return f"Let $P_1 = P_2$ put {_masses(first)}."
+    return f"Let $P_1$ put {_masses(first)}, and let $P_2$ put {_masses(second)}."
+
+
+def _masses(data: Spec) -> str:
+    weights = data.get("weights") or [f"1/{len(data['y'])}"] * len(data["y"])
+    atoms = [
+        (w, f"$(x, y) = ({_number(x)}, {_number(y)})$")
+        for w, (x,), y in zip(weights, data["x"], data["y"], strict=True)
+        if w != "0"
+    ]
+    if len(atoms) == 1:
+        return f"all its mass at {atoms[0][1]}"
+    *others, last = (f"${_number(weight)}$ at {place}" for weight, place in atoms)
+    return f"mass {', '.join(others)} and {last}"
