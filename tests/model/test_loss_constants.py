@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import E, Max, Rational, S, Symbol, exp, log, oo, sqrt
 
+from verify.model import loss_constants as module
 from verify.model.loss import Loss, LossFamily, loss_families, read_loss
-from verify.theory import loss_constants, losses
+from verify.model.loss_constants import loss_constants
 from verify.trusted.errors import InputError
 from verify.trusted.symbols import z
 
@@ -89,11 +90,11 @@ def test_a_loss_outside_the_theory_is_refused(pieces, message):
 
 @pytest.mark.parametrize("factor", [Rational(999, 1000), Rational(1001, 1000)])
 def test_a_wrong_limit_is_not_believed(monkeypatch, factor):
-    monkeypatch.setattr(losses.sympy, "limit", lambda slope, z, at: factor if at == oo else -factor)
+    monkeypatch.setattr(module.sympy, "limit", lambda slope, z, at: factor if at == oo else -factor)
     with pytest.raises(InputError, match="could not be proved Lipschitz"):
         loss_constants.__wrapped__(own(log(exp(z) + exp(-z))))
 
 
 def test_a_missed_maximum_gives_no_constant(monkeypatch):
-    monkeypatch.setattr(losses, "_zeros", lambda expression: [])
+    monkeypatch.setattr(module, "_zeros", lambda expression: [])
     assert loss_constants.__wrapped__(own(sqrt(1 + (z - 1) ** 2))).smooth is None

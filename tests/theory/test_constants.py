@@ -46,7 +46,7 @@ def test_the_formats_hold_the_same_numbers():
 
 
 def test_rho_is_named_while_it_is_open():
-    assert r"\text{where } \rho &= \frac{\kappa^{2}}{8\,\lambda_{+}}" in render("total-smooth", "logistic", {}, "latex")
+    assert r"\rho = \frac{\kappa^{2}}{8\,\lambda_{+}}" in render("total-smooth", "logistic", {}, "latex")
     assert r"\rho" not in render("total-smooth", "logistic", VALUES, "latex")
 
 

@@ -68,7 +68,7 @@ def test_every_bound_is_a_valid_claim_and_suits_mathtext():
 def appendix():
     lines = [axiom.latex for axiom in AXIOMS] + [render(format="latex"), render(None, "hinge", {"tv": 1}, "latex")]
     for theorem in theorems():
-        lines += [rf"\section{{{theorem.id}}}", *theorem.notation]
+        lines += [rf"\section{{{theorem.id}}}"]
         lines += [f"${scalar.latex} = {scalar.meaning}$;" for scalar in theorem.scalars]
         lines += [rf"\par {step.text} \[{latex(step.statement, theorem.names)}\]" for step in theorem.steps]
     return "\n".join([r"\documentclass{article}\usepackage{amsmath}\begin{document}", *lines, r"\end{document}"])

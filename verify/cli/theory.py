@@ -13,13 +13,19 @@ def constants(
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Fills in a symbol: lam1=0.1. May be repeated.")
     ] = None,
+    epsilon: Annotated[
+        str | None, Option(metavar="X", help="The inverse question: how far may one thing change, if sup <= X?")
+    ] = None,
+    pairwise: Annotated[bool, Option("--pairwise", help="Use the theorems for pairwise learning.")] = False,
     output_format: Annotated[str, Option("--format", metavar="text|latex|json")] = "text",
     more: Annotated[list[str] | None, Argument(hidden=True)] = None,
 ) -> None:
-    """Print the derived bounds and their constants."""
+    """Print the derived bounds and their constants, or the changes that they allow."""
     from verify.theory.constants import render
+    from verify.theory.inverse import render_inverse
 
-    print(render(theorem, loss, _values([*(assignments or ()), *(more or ())]), output_format))
+    question = theorem, loss, _values([*(assignments or ()), *(more or ())]), output_format, pairwise
+    print((render(*question) if epsilon is None else render_inverse(epsilon, *question)).rstrip("\n"))
 
 
 def _values(assignments: list[str]) -> dict[str, str]:

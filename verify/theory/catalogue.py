@@ -10,6 +10,7 @@ from verify.theory.shape import LAMBDA_DISTANCE, by_change
 
 # Imported now: a later first import would put the package in place of the function `verify.theory.theorems`.
 from verify.theory.theorems import __name__ as _PACKAGE
+from verify.trusted.errors import InputError
 from verify.trusted.smt import Script
 from verify.trusted.symbols import QUANTITIES, delta, tv
 
@@ -33,6 +34,15 @@ def theorem_named(name: str) -> Theorem:
     return derive(by_id[name])
 
 
+def chosen_theorems(name: str | None, only_pairwise: bool = False) -> tuple[Theorem, ...]:
+    if name is None:
+        return tuple(derive(outline) for outline in outlines() if outline.pairwise or not only_pairwise)
+    theorem = theorem_named(name)
+    if only_pairwise and not theorem.pairwise:
+        raise InputError(f"the theorem {name} is not for pairwise learning")
+    return (theorem,)
+
+
 def parts(theorem: Theorem) -> dict[str, sympy.Expr]:
     """The summands of the bound for "P", "lambda" and "K". A bound on the risk has one more, "sup"."""
     return {**dict.fromkeys(("P", "lambda", "K"), sympy.S.Zero), **by_change(theorem.bound)}
@@ -43,12 +53,16 @@ def form_constants(theorem: Theorem) -> dict[str, sympy.Expr]:
 
     A bound on the risk has none of its own: they depend on the bound on `sup` that it is given.
     """
-    summands = parts(theorem)
+    return constants_of(theorem.bound)
+
+
+def constants_of(bound: sympy.Expr) -> dict[str, sympy.Expr]:
+    summands = by_change(bound)
     if "sup" in summands:
         return {}
     constants = {}
     for name, change, distance in (("c1", "P", tv), ("c2", "lambda", LAMBDA_DISTANCE), ("c3", "K", delta)):
-        rate = summands[change] / distance
+        rate = summands.get(change, sympy.S.Zero) / distance
         if rate.has(1 / distance):
             rate = sympy.cancel(rate)
         constant = rate.xreplace({distance: sympy.S.Zero})

@@ -8,8 +8,8 @@ import sympy
 
 from verify.theory import typeset
 from verify.theory.moves import Move
-from verify.theory.scalars import LEG_NOTATION, Scalar
-from verify.theory.settings import PAIRWISE, POINTWISE
+from verify.theory.scalars import Scalar
+from verify.theory.shape import with_cases
 from verify.trusted import symbols
 from verify.trusted.axioms import Axiom
 from verify.trusted.facts import Fact, Hypothesis, Premise, assume, deduce
@@ -94,22 +94,17 @@ class Theorem:
         return self.fact.axioms
 
     @property
-    def definitions(self) -> Mapping[sympy.Symbol, sympy.Expr]:
-        """Short names, such as ρ, for parts of the bound."""
+    def abbreviated(self) -> tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]:
+        """The bound with short names, such as ρ and g, for its parts, and what each name stands for."""
         equations = [premise.statement for premise in self.fact.premises if premise.statement.func is sympy.Eq]
-        return {equation.lhs: equation.rhs for equation in equations if self.bound.has(equation.rhs)}
+        definitions = {equation.lhs: equation.rhs for equation in equations if self.bound.has(equation.rhs)}
+        bound, cases = with_cases(self.bound.xreplace({value: name for name, value in definitions.items()}))
+        return bound, definitions | cases
 
     @property
     def names(self) -> Mapping[str, str]:
         """The LaTeX of the scalars, for `typeset.latex`."""
         return {scalar.symbol.name: scalar.latex for scalar in self.scalars}
-
-    @property
-    def notation(self) -> tuple[str, ...]:
-        """LaTeX prose that defines the letters in the meanings of the scalars."""
-        legs = dict.fromkeys(scalar.leg for scalar in self.scalars)
-        ends = [leg.latex for leg in legs if leg]
-        return (PAIRWISE if self.pairwise else POINTWISE).notation, *ends, *([LEG_NOTATION] if ends else [])
 
     def __repr__(self) -> str:
         return f"Theorem({self.id}: {typeset.text(self.fact.statement)})"

@@ -11,7 +11,7 @@ from verify.trusted.facts import Premise
 from verify.trusted.symbols import kappa, lam1, lam2, lam_max, lip, tv
 
 _CONVEX = "The loss is convex, so its slope and its argument change in the same direction."
-PAIR_DISTANCE = scalar("tv_pairs", "t", r"\|P_1\otimes P_1-P_2\otimes P_2\|_{\mathrm{tv}}")
+PAIR_DISTANCE = scalar("tv_pairs", r"t_{\otimes}", r"\|P_1\otimes P_1-P_2\otimes P_2\|_{\mathrm{tv}}")
 
 
 def sup_norm(leg: Leg) -> Scalar:
@@ -33,7 +33,8 @@ def monotone(leg: Leg) -> Premise:
 def mean_slope(setting: Setting, name: str, mean: Scalar) -> Premise:
     text = setting.choose(
         "No slope exceeds the Lipschitz constant.",
-        r"Take for $\sigma$ the sign of the slope. No subgradient exceeds the Lipschitz constant.",
+        r"Take for $\sigma$ the sign of the slope. Then $|\gamma|\leq|L|_1$ and "
+        r"$\mathrm{E}|\sigma-\tilde\sigma|\leq 1$.",
     )
     return Premise(name, mean.symbol <= lip, (LIPSCHITZ, *setting.axioms), text)
 
@@ -48,11 +49,25 @@ def measure_distance(setting: Setting) -> tuple[Expr, tuple[str, ...], Lemma]:
             "pairs-distance",
             PAIR_DISTANCE.symbol <= (2 * (1 - shared**2)).expand(),
             (TOTAL_VARIATION,),
-            "The square of the part that the measures share is shared by their squares.",
+            r"The measure $\nu=\min(P_1,P_2)$ has the mass $1-\|P_1-P_2\|_{\mathrm{tv}}/2$, and $\nu\otimes\nu$ "
+            r"lies below both $P_1\otimes P_1$ and $P_2\otimes P_2$.",
         ),
         Premise("tv-range", tv <= 2, (TOTAL_VARIATION,), "Both measures are probabilities."),
     )
     return PAIR_DISTANCE.symbol, ("pairs-distance", "tv-range"), Lemma((PAIR_DISTANCE,), premises)
+
+
+def _energy_text(leg: Leg) -> str:
+    start = (
+        r"Subtract the two representations and take the inner product with $e$: "
+        r"\[\|e\|_H^2+\frac{\mathrm{E}_{P'}[ue]}{2\lambda'}"
+        r"=\frac{\mathrm{E}_{P'}[he]}{2\lambda'}-\frac{\mathrm{E}_P[he]}{2\lambda}.\] "
+    )
+    if not leg.changes(0):
+        return start + "Here $P=P'=Q$."
+    if not leg.changes(1):
+        return start + r"Here $\lambda=\lambda'=\lambda_+$."
+    return start + r"On the right, change the measure at the larger $\lambda$, and change $\lambda$ under $Q$."
 
 
 def measure_and_lambda(setting: Setting, leg: Leg) -> Lemma:
@@ -67,21 +82,25 @@ def measure_and_lambda(setting: Setting, leg: Leg) -> Lemma:
         ),
         leg,
     )
-    kept = scalar("kept", "b", r"|\mathrm{E}_Q[he]|,\ Q\mbox{ the measure of the end with the smaller }\lambda", leg)
+    kept = scalar("kept", "b", r"|\mathrm{E}_Q[he]|", leg)
     distance, about_distance, lemma = measure_distance(setting)
     name = leg.name
     terms, bounds = [], []
     if leg.changes(0):
         terms.append(moved.symbol / (2 * lam_max))
         statement = moved.symbol <= setting.inputs * lip * sup.symbol * distance
-        text = "Bound the integrand by its supremum."
+        largest = setting.choose("", "2") + r"|L|_1\|e\|_\infty"
+        text = f"The integrand is at most ${largest}$ in size."
         bounds.append(Premise(f"{name}-moved-mass", statement, (LIPSCHITZ, HOLDER), text))
     else:
         about_distance = ()
     if leg.changes(1):
         terms.append(kept.symbol * Abs(1 / (2 * lam1) - 1 / (2 * lam2)))
         statement = kept.symbol <= lip * sup.symbol
-        text = r"The mean of $|h|$ is at most the Lipschitz constant."
+        text = setting.choose(
+            "No slope exceeds the Lipschitz constant.",
+            r"Take $\sigma=e/\|e\|_\infty$; if $e=0$, there is nothing to show.",
+        )
         bounds.append(Premise(f"{name}-kept-mass", statement, (LIPSCHITZ, HOLDER, *setting.axioms), text))
     weighted = scalar("weighted_coupling", "m", coupled.meaning + r"/(2\lambda')", leg, signed=True)
     premises = (
@@ -89,19 +108,22 @@ def measure_and_lambda(setting: Setting, leg: Leg) -> Lemma:
             f"{name}-energy",
             Le(norm.symbol**2 + weighted.symbol, sum(terms)),
             (REPRESENTER, REPRODUCING, TRIANGLE),
-            r"Subtract the two representations and take the inner product with $e$. Split the difference of the "
-            r"measures, each divided by its $2\lambda$, into a change of measure at the larger $\lambda$ and a change "
-            r"of $\lambda$.",
+            _energy_text(leg),
         ),
         Premise(f"{name}-monotone", Ge(weighted.symbol, 0), (MONOTONE,), _CONVEX),
         *bounds,
-        Premise(f"{name}-reproducing", sup.symbol <= kappa * norm.symbol, (REPRODUCING,), "Evaluate $e$ at any input."),
+        Premise(
+            f"{name}-reproducing",
+            sup.symbol <= kappa * norm.symbol,
+            (REPRODUCING,),
+            "No value of $e$ exceeds $\\kappa$ times its norm.",
+        ),
     )
     moves = (
         Substitute(
             f"{name}-quadratic",
             (*(premise.name for premise in premises), *about_distance[:1]),
-            "Bound each term by a multiple of the norm.",
+            "Drop the term that is not negative, and bound the rest by a multiple of the norm.",
         ),
         LargestRoot(f"{name}-norm", (f"{name}-quadratic", *about_distance[1:]), "Solve for the norm.", norm.symbol),
         Substitute(f"{name}-sup", (f"{name}-reproducing", f"{name}-norm"), "Pass to the supremum norm."),

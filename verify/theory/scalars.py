@@ -8,8 +8,11 @@ import sympy
 Corner = tuple[int, int, int]
 
 LEG_NOTATION = (
-    r"On a leg, $e=f-f'$. The slopes, measures, parameters and feature maps of its ends are $h,P,\lambda,\Phi$ and "
-    r"$h',P',\lambda',\Phi'$; $u=h-h'$, and a bar marks the mean of the two."
+    r"A \emph{leg} joins two minimizers $f$ and $f'$, and $e=f-f'$. The slopes, measures, parameters, kernels and "
+    r"feature maps of its ends are $h,P,\lambda,K,\Phi$ and $h',P',\lambda',K',\Phi'$, and $H$ is the space of $K$. "
+    r"Put $u=h-h'$, $\bar h=(h+h')/2$ and $\bar K=(K+K')/2$; the kernel $\bar K$ has the feature map $\bar\Phi$ and "
+    r"the space $\bar H$. Where $P=P'$, the mean $\mathrm{E}$ is under $P$. The measure $Q$ is $P$ if "
+    r"$\lambda\leq\lambda'$, and $P'$ otherwise."
 )
 
 

@@ -35,8 +35,9 @@ POINTWISE = Setting(
     mean_square_of_signs=1,
     disjoint_signs=sympy.S.One,
     axioms=(),
-    notation=r"The slope $h(x,y)$ of a minimizer $f$ is the subgradient of $L(y,\cdot)$ at $f(x)$ that represents it, "
-    r"and any subgradient off the support of its measure.",
+    notation=r"The \emph{slope} $h$ of a minimizer $f$ is a measurable choice of a subgradient $h(z)$ of $L(y,\cdot)$ "
+    r"at $f(x)$ for every $z=(x,y)$, made so that it represents $f$. Where the measure of $f$ has no mass, any "
+    r"subgradient serves.",
 )
 PAIRWISE = Setting(
     pairwise=True,
@@ -44,9 +45,11 @@ PAIRWISE = Setting(
     mean_square_of_signs=2,
     disjoint_signs=sympy.Rational(3, 2),
     axioms=(SIGNS,),
-    notation=r"A minimizer $f$ has a subgradient $\gamma(z,\tilde z)$ of the loss at $f(x)-f(\tilde x)$ for each pair. "
-    r"Under a measure $P$, its slope $h(z)$ is the mean over $\tilde z$ of $\gamma(z,\tilde z)-\gamma(\tilde z,z)$. "
-    r"So $\mathrm{E}_P[h\sigma]$ is the mean over pairs of $\gamma\cdot(\sigma(z)-\sigma(\tilde z))$, for any "
-    r"$\sigma$.",
+    notation=r"The risk is a mean over $P\otimes P$. A minimizer $f$ has a subgradient $\gamma(z,\tilde z)$ of the "
+    r"loss at $f(x)-f(\tilde x)$ for every pair of $z=(x,y)$ and $\tilde z=(\tilde x,\tilde y)$, chosen measurably "
+    r"and so that its slope represents $f$. The \emph{slope} $h(z)$ is the mean over $\tilde z$ of "
+    r"$\gamma(z,\tilde z)-\gamma(\tilde z,z)$; inside a mean $\mathrm{E}_\nu$, that $\tilde z$ follows $\nu$ as "
+    r"well. So for any bounded $\sigma$, with $\tilde\sigma=\sigma(\tilde z)$, "
+    r"\[\mathrm{E}_\nu[h\sigma]=\mathrm{E}_{\nu\otimes\nu}[\gamma\cdot(\sigma-\tilde\sigma)].\]",
 )
 SETTINGS = (POINTWISE, PAIRWISE)

@@ -38,6 +38,21 @@ def with_common_factor(expression: sympy.Expr) -> sympy.Expr:
     return common * sympy.Add(*(number * rest / common for number, rest in terms))
 
 
+def with_cases(expression: sympy.Expr) -> tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]:
+    """Name g the smallest part that holds min(a, x) and max(a, x), and define it by the cases x ≤ a and x > a."""
+    extremes = expression.atoms(sympy.Min, sympy.Max)
+    if len({extreme.args for extreme in extremes}) != 1:
+        return expression, {}
+    arguments = split, parameter = next(iter(extremes)).args
+    part = next(part for part in sympy.postorder_traversal(expression) if all(map(part.has, extremes)))
+    below, above = (
+        part.xreplace({sympy.Min(*arguments): least, sympy.Max(*arguments): greatest})
+        for least, greatest in ((parameter, split), (split, parameter))
+    )
+    name = sympy.Symbol("g", positive=True)
+    return expression.xreplace({part: name}), {name: sympy.Piecewise((below, parameter <= split), (above, True))}
+
+
 def _changes(expression: sympy.Expr) -> list[str]:
     return [change for change, distances in _DISTANCES.items() if expression.has(*distances)]
 

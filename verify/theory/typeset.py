@@ -1,6 +1,6 @@
 """Formulas as LaTeX, set as in the paper, and as text in the syntax of claims.
 
-Nothing here simplifies, so a user's tv/tv stays as it was written. The LaTeX also suits matplotlib's mathtext.
+Nothing here simplifies, so a user's tv/tv stays as it was written. But for cases, the LaTeX suits mathtext too.
 """
 
 from collections.abc import Mapping, Sequence
@@ -35,6 +35,7 @@ SYMBOL_LATEX = {
 }
 _RANKS = {name: rank for rank, name in enumerate(SYMBOL_LATEX)}
 _LINE = 230  # characters of LaTeX that fill about one line
+_END_CASES = r" \end{cases}"
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
@@ -53,9 +54,7 @@ def latex(expression: sympy.Basic, names: Mapping[str, str] | None = None) -> st
 
 
 def display(quantity: str, bound: sympy.Expr, definitions: Mapping[sympy.Symbol, sympy.Expr] | None = None) -> str:
-    """quantity ≤ bound as an align* environment that fits a page, with `definitions` named and then spelt out."""
-    if definitions:
-        bound = bound.xreplace({value: name for name, value in definitions.items()})
+    """quantity ≤ bound as an align* environment that fits a page, and then the `definitions` of names in it."""
     first, *others = _Latex({}).terms(bound)
     lines = [rf"{QUANTITY_LATEX[quantity]} &\leq {first}"]
     for term in others:
@@ -63,10 +62,18 @@ def display(quantity: str, bound: sympy.Expr, definitions: Mapping[sympy.Symbol,
             lines[-1] += term
         else:
             lines.append(rf"&\quad{term}")
-    for name, value in (definitions or {}).items():
-        lines[-1] += ","
-        lines.append(rf"\text{{where }} {latex(name)} &= {latex(value)}")
-    return "\\begin{align*}\n" + " \\\\\n".join(lines) + ".\n\\end{align*}"
+    body = " \\\\\n".join(lines)
+    if not definitions:
+        return f"\\begin{{align*}}\n{body}.\n\\end{{align*}}"
+    return f"\\begin{{align*}}\n{body},\n\\end{{align*}}\n{where(definitions)}"
+
+
+def where(definitions: Mapping[sympy.Symbol, sympy.Expr]) -> str:
+    """The end of a sentence, in LaTeX, that says what the names stand for."""
+    line = r", \qquad ".join(f"{latex(name)} = {latex(value)}" for name, value in definitions.items())
+    # After cases, the full stop belongs inside the brace.
+    closed = line.removesuffix(_END_CASES) + "." + _END_CASES * line.endswith(_END_CASES)
+    return f"where\n\\[ {closed} \\]"
 
 
 class _Text:
@@ -108,7 +115,13 @@ class _Text:
             return self.power(node.base, node.exp), _POWER
         if node.func in (sympy.exp, sympy.log, sympy.Abs, sympy.Min, sympy.Max):
             return self.call(node.func.__name__.lower(), [self.at(part) for part in node.args]), _ATOM
+        if node.func is sympy.Piecewise and len(node.args) == 2 and node.args[1].cond is sympy.true:
+            (first, condition), (second, _) = node.args
+            return self.cases(self.at(first), self.statement(condition), self.at(second)), _SUM
         raise TypeError(f"cannot typeset {node}")
+
+    def cases(self, first: str, condition: str, second: str) -> str:
+        return f"{first} if {condition} else {second}"
 
     def terms(self, node: sympy.Expr) -> list[str]:
         """The terms of a sum, each with its sign."""
@@ -163,6 +176,10 @@ class _Latex(_Text):
         beside = [factor for factor in above if factor.is_Add and len(above) > 1]
         top = self.product([factor for factor in above if factor not in beside] or [sympy.S.One])
         return rf"\frac{{{top}}}{{{self.product(below)}}}" + "".join(self.at(factor, _POWER) for factor in beside)
+
+    def cases(self, first: str, condition: str, second: str) -> str:
+        rows = rf"\displaystyle {first} & \text{{if }} {condition}, \\[2ex] \displaystyle {second} & \text{{otherwise}}"
+        return rf"\begin{{cases}} {rows}{_END_CASES}"
 
     def product(self, factors: Sequence[sympy.Expr]) -> str:
         if len(factors) == 1:

@@ -29,14 +29,17 @@ PREMISES = (
         Le(2 * lam_max * norm, kappa * embedded + lip * delta_p),
         (REPRESENTER, REPRODUCING, TRIANGLE, LIPSCHITZ, HOLDER),
         r"The two representations give $-2\lambda_+e=\mathrm{E}[u\bar\Phi]+\mathrm{E}[\bar h(\Phi-\Phi')]$. "
-        r"Take the norm of $L_p$, where $p\geq 1$.",
+        r"The first term is nowhere larger than $\kappa w_K$. As $P=P_1$ and $p\geq 1$, Jensen's inequality bounds the "
+        r"second by $|L|_1\delta_p$ in $L_p(P_1^X)$.",
     ),
     Premise(
         "middle-energy",
         Le(embedded**2 + 2 * lam_max * coupled, lip**2 * delta_p),
         (REPRESENTER, REPRODUCING, LIPSCHITZ, HOLDER),
-        r"Multiply the difference of the two representations by $u$, and take the mean. The kernels are symmetric, "
-        r"and $|u(z)||\bar h(z')|+|u(z')||\bar h(z)|\leq 2|L|_1^2$.",
+        r"Multiply that identity by $u$, and take the mean. This leaves the mean over $P\otimes P$ of "
+        r"$u(z)\bar h(\tilde z)(K'-K)(x,\tilde x)$. The kernels are symmetric, so $u(z)\bar h(\tilde z)$ may be "
+        r"replaced by its symmetric part $(h(z)h(\tilde z)-h'(z)h'(\tilde z))/2$, which is at most $|L|_1^2$ in size. "
+        r"Finally $\delta_1\leq\delta_p$.",
     ),
     monotone(KERNEL),
     Premise(
@@ -49,7 +52,7 @@ PREMISES = (
 MOVES = (
     Substitute("middle-square", ("middle-energy", "middle-monotone"), "Drop the term that is not negative."),
     LargestRoot("middle-root", ("middle-square",), "Take the root.", embedded),
-    Substitute("middle-level", ("middle-values", "middle-root"), "Insert it."),
+    Substitute("middle-level", ("middle-values", "middle-root"), "Insert this bound."),
     LargestRoot("middle-norm", ("middle-level",), "Solve for the norm.", norm),
     Substitute("bound", ("three-legs", "lam-sup", "middle-norm", "measure-sup"), "Add the bounds on the legs."),
 )

@@ -18,7 +18,7 @@ SCALARS = (
     scalar("risk_by_function", "r_f", r"|\mathcal{R}_{L^*,P_-}(f_1)-\mathcal{R}_{L^*,P_-}(f_2)|"),
     scalar("risk_by_measure", "r_P", r"|\mathcal{R}_{L^*,P_1}(f_+)-\mathcal{R}_{L^*,P_2}(f_+)|"),
     scalar("size_sup", "s_+", r"\|f_+\|_\infty"),
-    scalar("size_norm", "n_+", r"\|f_+\|_H"),
+    scalar("size_norm", "n_+", r"\|f_+\|_{H_+}"),
     scalar("size_slope", "V_+", r"\mathrm{E}_{P_+}|h_+|"),
 )
 by_function, by_measure, size, norm, mean = (each.symbol for each in SCALARS)
@@ -31,23 +31,33 @@ def outline(setting: Setting) -> Outline:
             "risk-split",
             QUANTITY_SYMBOLS["risk"] <= by_function + by_measure,
             (TRIANGLE,),
-            r"Mark with $+$ the problem with the larger $\lambda$, and with $-$ the other. Pass through the risk of "
-            r"$f_+$ under $P_-$.",
+            r"The index $+$ marks the second problem if $\lambda_1\leq\lambda_2$ and the first otherwise, and $-$ "
+            r"marks the other one. Pass through the risk of $f_+$ under $P_-$.",
         ),
         Premise(
             "risk-function",
             by_function <= lip * sup_bound,
             (LIPSCHITZ, *setting.axioms),
-            "The loss is Lipschitz" + setting.choose(".", r"; take $\sigma=(f_1-f_2)/B$."),
+            "The loss is Lipschitz"
+            + setting.choose(
+                ".",
+                r", and its argument moves by $B|\sigma-\tilde\sigma|$, where $B\sigma=f_1-f_2$ and $|\sigma|\leq 1$.",
+            ),
             (BOUNDED,),
         ),
         Premise(
             "risk-measure",
             by_measure <= setting.inputs * lip * size * distance,
             (LIPSCHITZ, HOLDER),
-            "The shifted loss is Lipschitz and vanishes at zero, so the size of its argument bounds it.",
+            "The shifted loss is Lipschitz and vanishes at zero, so at $f_+$ it is at most "
+            f"${setting.choose('', '2')}|L|_1s_+$ in size.",
         ),
-        Premise("size-reproducing", size <= kappa * norm, (REPRODUCING,), "Evaluate $f_+$ at any input."),
+        Premise(
+            "size-reproducing",
+            size <= kappa * norm,
+            (REPRODUCING,),
+            r"No value of $f_+$ exceeds $\kappa$ times its norm.",
+        ),
         Premise(
             "size-representer",
             Le(norm, kappa * mean / (2 * lam_max)),
@@ -58,7 +68,7 @@ def outline(setting: Setting) -> Outline:
     )
     moves = (
         Substitute("size", ("size-reproducing", "size-representer", "size-mean-slope"), "This bounds the minimizer."),
-        Substitute("risk-moved", ("risk-measure", "size", *about_distance[:1]), "Insert its size."),
+        Substitute("risk-moved", ("risk-measure", "size", *about_distance[:1]), "Insert that bound."),
         Substitute("bound", ("risk-split", "risk-function", "risk-moved"), "Add the two parts."),
     )
     counterpart = f"the counterpart of Corollary {setting.choose('2.9', '3.4')}, as we read the paper's outline"

@@ -31,7 +31,8 @@ def outline(setting: Setting) -> Outline:
             Le(2 * lam2 * norm**2 + coupled, eta * mean * norm),
             (REPRESENTER, REPRODUCING, TRIANGLE),
             r"The two representations give $-2\lambda_2e=\mathrm{E}[u\Phi]+\mathrm{E}[h'(\Phi-\Phi')]$. "
-            r"Take the inner product with $e$ in $H_1$.",
+            r"As $\eta$ is finite, both terms lie in $H_1$, where the norm of the second is at most $\eta V_K$. "
+            r"Take the inner product with $e$ there.",
             (EMBEDDED,),
         ),
         monotone(LAST),

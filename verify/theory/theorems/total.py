@@ -35,19 +35,21 @@ def kernel_leg(setting: Setting) -> Lemma:
             Le(2 * lam_max * sup, kappa * embedded + delta * mean),
             (REPRESENTER, REPRODUCING, TRIANGLE),
             r"The two representations give $-2\lambda_+e=\mathrm{E}[u\bar\Phi]+\mathrm{E}[\bar h(\Phi-\Phi')]$. "
-            r"Evaluate this at any input.",
+            r"At any input the first term is at most $\kappa w_K$ in size, since $\bar K(x,x)\leq\kappa^2$, and the "
+            r"second at most $\delta V_K$.",
         ),
         Premise(
             "kernel-energy",
             Le(embedded**2 + 2 * lam_max * coupled, delta * change * mean),
             (REPRESENTER, REPRODUCING, HOLDER),
-            r"Multiply the difference of the two representations by $u$, and take the mean.",
+            r"Multiply that identity by $u$, and take the mean. The first term gives $w_K^2$, and the second the mean "
+            r"over $P\otimes P$ of $u(z)\bar h(\tilde z)(K-K')(x,\tilde x)$.",
         ),
         Premise(
             "kernel-embedding",
             embedded <= kappa * change,
             (REPRODUCING, TRIANGLE),
-            r"The mean of the kernels is a kernel, and no feature of it is longer than $\kappa$.",
+            r"No $\bar\Phi(x)$ is longer than $\kappa$ in $\bar H$.",
         ),
         mean_slope(setting, "kernel-mean-slope", SCALARS[-1]),
         monotone(KERNEL),
@@ -60,15 +62,18 @@ def by_contraction(setting: Setting) -> Lemma:
         "kernel-smooth",
         change <= setting.inputs * smooth * sup,
         (LIPSCHITZ, *setting.axioms),
-        "The slope of the loss is Lipschitz"
-        + setting.choose(".", r", and its argument moves by at most $2\|e\|_\infty$."),
+        setting.choose(
+            r"The derivative of the loss is Lipschitz, so $|u|\leq|L'|_1|e|$.",
+            r"The argument of the loss moves by at most $2\|e\|_\infty$, so "
+            r"$|\gamma-\gamma'|\leq 2|L'|_1\|e\|_\infty$. Take for $\sigma$ the sign of $u$.",
+        ),
         (SMOOTH,),
     )
     moves = (
         Substitute(
             "kernel-feedback",
             ("kernel-values", "kernel-embedding", "kernel-smooth", "kernel-mean-slope"),
-            "Bound the right side by the left side itself.",
+            "Together these bound $s_K$ in terms of itself.",
         ),
         Absorb("kernel-sup", ("kernel-feedback",), "Absorb that term on the left.", sup),
     )
@@ -83,24 +88,29 @@ def by_smoothness(setting: Setting) -> Lemma:
             "kernel-co-coercive",
             Ge(coupled, change**2 / modulus),
             (CO_COERCIVE, HOLDER, *setting.axioms),
-            "Take the mean of the co-coercivity of the loss, and apply Cauchy--Schwarz"
-            + setting.choose(".", r" with $\sigma$ the sign of $u$."),
+            setting.choose(
+                r"By co-coercivity $|L'|_1m_K\geq\mathrm{E}[u^2]$, and by Jensen's inequality that is at least "
+                r"$U_K^2$.",
+                r"By co-coercivity $|L'|_1m_K\geq\mathrm{E}(\gamma-\gamma')^2$. With $\sigma$ the sign of $u$, "
+                r"Cauchy--Schwarz gives $U_K^2\leq\mathrm{E}(\gamma-\gamma')^2\,\mathrm{E}(\sigma-\tilde\sigma)^2$, "
+                r"and the last mean is at most 2.",
+            ),
             (SMOOTH,),
         ),
-        Premise("rho", Eq(rho, ratio), (), r"This defines $\rho$."),
+        Premise("rho", Eq(rho, ratio), (), r"Define $\rho$."),
     )
     moves = (
         Rearrange("smooth-by-rho", ("rho",), r"Solve for $|L'|_1$.", smooth),
         Substitute(
             "kernel-ellipse",
             ("kernel-energy", "kernel-co-coercive", "kernel-mean-slope", "smooth-by-rho"),
-            "The two scalars that remain lie in an ellipse.",
+            "This confines $(w_K,U_K)$ to an ellipse.",
         ),
         KuhnTucker(
             "kernel-maximum",
             ("kernel-ellipse", "kernel-embedding"),
-            r"Maximise over the part of the ellipse below the line. For small $\rho$ the maximum is at their corner, "
-            r"and for large $\rho$ at the top of the ellipse.",
+            r"Maximise $w_K$ over the part of it where $w_K\leq\kappa U_K$. For small $\rho$ the maximum is at the "
+            r"corner of this set, and for large $\rho$ at the top of the ellipse.",
             embedded,
             change,
             rho,
@@ -118,19 +128,24 @@ def by_convexity(setting: Setting) -> Lemma:
         Le(change / 2 + mean, setting.disjoint_signs * lip),
         (LIPSCHITZ, *setting.axioms),
         r"At each point $|u|/2+|\bar h|=\max(|h|,|h'|)$."
-        + setting.choose("", r" Take for $\sigma$ the sign of each slope where it is the larger, and zero elsewhere."),
+        + setting.choose(
+            " Neither slope exceeds the Lipschitz constant.",
+            r" Let $\sigma$ be the sign of $h$ where $|h|\geq|h'|$, let $\sigma'$ be that of $h'$ where $|h|<|h'|$, "
+            r"and let both be zero elsewhere. The left side is then $\mathrm{E}[h\sigma]+\mathrm{E}[h'\sigma']$.",
+        ),
     )
     moves = (
         LargestRoot("kernel-change", ("kernel-both-slopes",), "Solve for the change of slope.", change),
         Substitute(
             "kernel-ellipse",
             ("kernel-energy", "kernel-monotone", "kernel-change"),
-            "The two scalars that remain lie in an ellipse.",
+            "This confines $(w_K,V_K)$ to an ellipse.",
         ),
         Discriminant(
             "kernel-level",
             ("kernel-values", "kernel-ellipse"),
-            "Maximise over the ellipse. The highest level line touches it, so a discriminant vanishes.",
+            r"Maximise $\kappa w_K+\delta V_K$ over it. The highest level line is a tangent, so a discriminant "
+            "vanishes.",
             embedded,
             mean,
         ),

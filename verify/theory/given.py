@@ -1,0 +1,129 @@
+"""The values that a user gives for the symbols of a bound."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from verify.model.keys import as_spec, positive, unknown
+from verify.model.loss import Loss, LossFamily, loss_families, read_loss
+from verify.model.loss_constants import loss_constants
+from verify.theory.derivation import Theorem
+from verify.theory.shape import LAMBDA_DISTANCE
+from verify.theory.typeset import text
+from verify.trusted import symbols
+from verify.trusted.errors import InputError, located
+from verify.trusted.exact import exact, exact_text
+from verify.trusted.smt import Script, Unproved
+from verify.trusted.symbols import delta, delta_p, eta, kappa, lam1, lam2, lam_max, lam_min, lip, smooth, tv
+
+_SETTABLE = {**symbols.SYMBOLS, symbols.sup_bound.name: symbols.sup_bound}
+
+# What holds between the symbols of any two problems.
+_RELATIONS = (
+    (tv <= 2, "tv is at most 2"),
+    (symbols.p >= 1, "p is at least 1"),
+    (sympy.Eq(lam_min, sympy.Min(lam1, lam2)), "lam_min is the smaller of lam1 and lam2"),
+    (sympy.Eq(lam_max, sympy.Max(lam1, lam2)), "lam_max is the larger of lam1 and lam2"),
+    (delta <= 2 * kappa**2, "delta is at most 2*kappa**2"),
+    (delta_p <= delta, "delta_p is at most delta"),
+    (delta <= kappa * eta, "delta is at most kappa*eta"),
+)
+
+
+@dataclass(frozen=True)
+class Given:
+    values: Mapping[sympy.Symbol, sympy.Expr]
+    why_not_smooth: str | None
+
+    def fill(self, formula: sympy.Basic) -> sympy.Basic:
+        if lam1 not in self.values and lam_min in self.values and lam_max in self.values:
+            # Which problem has which λ is open, but their distance and their product are not.
+            formula = formula.subs(LAMBDA_DISTANCE, lam_max - lam_min).subs(lam1 * lam2, lam_min * lam_max)
+        return formula.xreplace(self.values)
+
+    def abbreviated(self, theorem: Theorem) -> tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]:
+        """The bound, with its parts named for as long as they hold a symbol."""
+        bound, definitions = theorem.abbreviated
+        definitions = {name: self.fill(value) for name, value in definitions.items()}
+        if all(value.free_symbols for value in definitions.values()):
+            return self.fill(bound), definitions
+        return self.fill(theorem.bound), {}
+
+    def obstacle(self, theorem: Theorem) -> str | None:
+        """Why the theorem cannot apply, whatever the symbols that are left."""
+        if self.why_not_smooth and theorem.bound.has(smooth):
+            return f"it needs a loss with a Lipschitz slope, and {self.why_not_smooth}"
+        for hypothesis in theorem.hypotheses:
+            if hypothesis.condition is not None and self.fill(hypothesis.condition) is sympy.false:
+                return f"it needs {hypothesis.text}"
+        return None
+
+
+def read_given(loss: object, values: Mapping[str, Any]) -> Given:
+    known = {_symbol(name): _number(name, value) for name, value in values.items()}
+    _require_consistent(known)
+    _complete_lambdas(known)
+    why_not_smooth = None
+    if loss is not None:
+        constants = loss_constants(_loss_or_family(loss))
+        why_not_smooth = constants.why_not_smooth
+        for symbol, derived in ((lip, constants.lip), (smooth, constants.smooth)):
+            if symbol in known and known[symbol] != derived:
+                fact = why_not_smooth if derived is None else f"the loss has {symbol} = {text(derived)}"
+                raise InputError(f"{symbol} = {text(known[symbol])} is given, but {fact}")
+            if derived is not None:
+                known[symbol] = derived
+    return Given({symbol: known[symbol] for symbol in _SETTABLE.values() if symbol in known}, why_not_smooth)
+
+
+def _symbol(name: str) -> sympy.Symbol:
+    if name in _SETTABLE:
+        return _SETTABLE[name]
+    for family in loss_families().values():
+        if name in map(str, family.parameters):
+            raise InputError(f"{name} is a parameter of a loss, so give it there, as in {family.name}:{name}=0.5")
+    raise unknown("symbol", name, _SETTABLE)
+
+
+def _number(name: str, value: Any) -> sympy.Rational:
+    if _SETTABLE[name].is_positive:
+        return sympy.Rational(positive(value, name))
+    with located(name):
+        number = exact(value)
+        if number < 0:
+            raise InputError(f"must be at least 0, not {exact_text(number)}")
+    return sympy.Rational(number)
+
+
+def _require_consistent(known: Mapping[sympy.Symbol, sympy.Expr]) -> None:
+    """Name the first relation that no values of the other symbols can meet."""
+    settings = [sympy.Eq(symbol, value) for symbol, value in known.items()]
+    for count, (_, wording) in enumerate(_RELATIONS if known else (), 1):
+        try:
+            Script([*settings, *(relation for relation, _ in _RELATIONS[:count])], sympy.true).require_satisfiable()
+        except Unproved:
+            raise InputError(f"no two problems have these values: {wording}") from None
+
+
+def _complete_lambdas(known: dict[sympy.Symbol, sympy.Expr]) -> None:
+    for one, other in ((lam1, lam2), (lam2, lam1)):
+        extremes = [known[symbol] for symbol in (lam_min, lam_max) if symbol in known]
+        if len(extremes) == 2 and extremes[0] == extremes[1]:
+            known[other] = extremes[0]
+        for extreme in extremes:
+            if known.get(one, extreme) != extreme:
+                known[other] = extreme
+    if lam1 in known and lam2 in known:
+        known[lam_min], known[lam_max] = sorted((known[lam1], known[lam2]))
+
+
+def _loss_or_family(loss: object) -> Loss | LossFamily:
+    if isinstance(loss, Loss | LossFamily):
+        return loss
+    spec = as_spec(loss)
+    for name, family in loss_families().items():
+        if spec == {"name": name}:
+            return family
+    return read_loss(spec)
