@@ -2,18 +2,34 @@
 
 import multiprocessing
 import re
+import subprocess
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
 
 BENCHMARKS = {}
 
 
 def benchmark(function):
-    """Registers a generator of (what was measured, whether it meets its target)."""
+    """Registers a generator of `Figure`s."""
     BENCHMARKS[function.__name__.replace("_", "-")] = function
     return function
+
+
+class Figure(NamedTuple):
+    """One row of the table. Without a target, `met` is None."""
+
+    what: str
+    ours: object
+    peer: object = ""
+    ratio: str = ""
+    target: str = ""
+    met: bool | None = None
 
 
 class Cost(NamedTuple):
@@ -21,21 +37,30 @@ class Cost(NamedTuple):
     megabytes: float
 
     def __str__(self):
-        return f"{self.seconds:.3g} s, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.3g} s, {self.megabytes:,.0f} MB"
 
 
 def _measured(prepare, arguments, repeats):
     times = []
     for _ in range(repeats):
         work = prepare(*arguments)
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+        with threadpool_limits(1):
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
     # Unlike getrusage, this peak is not inherited from the parent.
-    return Cost(min(times), int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024)
+    return Cost(min(times), int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6)
 
 
+@cache
 def cost(prepare, *arguments, repeats=1):
-    """`prepare(*arguments)` makes the input and returns the work to time. The best of `repeats` counts."""
+    """CPU seconds on one thread, the best of `repeats`. `prepare(*arguments)` makes the input and returns the work."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_measured, prepare, arguments, repeats).result()
+
+
+def command_seconds(*arguments):
+    """Seconds by the clock that `verify ARGUMENTS` takes, from the start of Python. It must exit with 0."""
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "verify", *map(str, arguments)], check=True, capture_output=True)
+    return time.perf_counter() - start

@@ -1,10 +1,11 @@
 """Certified solves, against their peers and their time limits."""
 
 import random
+from math import log
 
 from tests.benchmarks import peers
 from tests.benchmarks.inputs import LAMBDA, WIDTH, classification
-from tests.benchmarks.measure import benchmark, cost
+from tests.benchmarks.measure import Figure, benchmark, cost
 
 
 def _solving(x, y, digits=50, backend="auto", **setting):
@@ -43,23 +44,84 @@ def pairs(rows):
     return _solving(x, [row[0] for row in x], pairwise="difference", **setting)
 
 
+def _race(what, ours, name, peer, least=None, megabytes=None):
+    ratio = peer.seconds / ours.seconds
+    figure = Figure(what, ours, f"{name}: {peer.seconds:.3g} s", f"{ratio:,.{int(ratio < 100)}f}× as fast")
+    if least is None:
+        return figure
+    target = f"≥ {least}×" + (f", ≤ {megabytes} MB" if megabytes else "")
+    return figure._replace(target=target, met=ratio >= least and ours.megabytes <= (megabytes or float("inf")))
+
+
+def _limited(what, ours, seconds, megabytes=None):
+    target = f"< {seconds} s" + (f", ≤ {megabytes:,} MB" if megabytes else "")
+    return Figure(
+        what, ours, target=target, met=ours.seconds < seconds and ours.megabytes <= (megabytes or float("inf"))
+    )
+
+
+@benchmark
+def hundred():
+    ours = cost(logistic, 100, repeats=20)
+    yield _race("n = 100", ours, "mpmath Newton", cost(peers.mpmath_newton, 100), 500)
+    yield _race("n = 100", ours, "mpmath Newton, float64 start", cost(peers.mpmath_newton, 100, 50, True))
+
+
+@benchmark
+def thousand():
+    ours = cost(logistic, 1000, repeats=5)
+    yield _race("n = 1,000", ours, "Arb Newton", cost(peers.arb_newton, 1000), 25)
+    yield _race("n = 1,000", ours, "Arb Newton, graded", cost(peers.arb_newton, 1000, 50, False, True))
+    ours, peer = cost(logistic, 1000, 50, True, repeats=5), cost(peers.arb_newton, 1000, 50, True)
+    yield _race("n = 1,000, full-length inputs", ours, "Arb Newton", peer, 12)
+
+
 @benchmark
 def arb_back_end():
-    ours, peer = cost(logistic, 1000, 50, False, "arb", repeats=2), cost(peers.arb_newton, 1000)
-    ratio = peer.seconds / ours.seconds
-    yield f"n = 1,000: {ours}; Newton in Arb {peer}; {ratio:.1f} times as fast", ratio >= 5 and ours.megabytes <= 300
+    ours = cost(logistic, 1000, 50, False, "arb", repeats=2)
+    yield _race('n = 1,000, `backend="arb"`', ours, "Arb Newton", cost(peers.arb_newton, 1000), 5, 300)
+
+
+@benchmark
+def exponentials():
+    ours, peer = cost(logistic, 2000, repeats=3), cost(peers.exponentials, 2000, repeats=2)
+    ratio, floor = ours.seconds / peer.seconds, f"n(n + 1)/2 exponentials in Arb: {peer.seconds:.3g} s"
+    met = ratio <= 1.5 and ours.megabytes <= 500
+    yield Figure("n = 2,000", ours, floor, f"{ratio:.2f}× as long", "≤ 1.5×, ≤ 500 MB", met)
+
+
+@benchmark
+def growth():
+    """From each size to the next, with the factorisation counted in."""
+    before, smaller = cost(logistic, 500, repeats=5), 500
+    yield Figure("n = 500", before)
+    for rows, repeats in ((2000, 3), (5000, 1)):
+        ours = cost(logistic, rows, repeats=repeats)
+        time, memory = (log(new / old, rows / smaller) for new, old in zip(ours, before, strict=True))
+        powers = f"time n^{time:.2f}, memory n^{memory:.2f}"
+        yield Figure(f"from n = {smaller:,} to {rows:,}", ours, "", powers, "≤ n²", max(time, memory) <= 2)
+        before, smaller = ours, rows
+
+
+@benchmark
+def many_digits():
+    ours, what = cost(logistic, 200, 1000, repeats=3), "n = 200, 1,000 digits"
+    yield _race(what, ours, "Arb Newton", cost(peers.arb_newton, 200, 1000), 8)
+    yield _race(what, ours, "Arb Newton, graded", cost(peers.arb_newton, 200, 1000, False, True))
+
+
+@benchmark
+def large():
+    yield _limited("n = 20,000, 8 digits", cost(logistic, 20_000, 8), 300, 1000)
 
 
 @benchmark
 def kinks():
-    hinge = cost(cancer_hinge)
-    yield f"hinge, breast cancer, λ = 1e-4: {hinge}", hinge.seconds < 3
+    yield _limited("hinge, breast cancer data, λ = 1e-4", cost(cancer_hinge), 3)
     for features in (1, 2):
-        pinball = cost(mostly_zero, features)
-        yield f"pinball, n = 200, d = {features}, 95% of the targets zero: {pinball}", pinball.seconds < 30
+        yield _limited(f"pinball, n = 200, d = {features}, 95% of the targets zero", cost(mostly_zero, features), 30)
 
 
 @benchmark
 def pairwise():
-    ours = cost(pairs, 300)
-    yield f"smooth, n = 300: {ours}", ours.seconds < 30 and ours.megabytes <= 500
+    yield _limited("smooth pairwise, n = 300", cost(pairs, 300), 30, 500)
