@@ -28,7 +28,8 @@ def _paragraph(statement: Spec) -> str:
         _kernels(first["kernel"], second["kernel"]),
         _measures(first["data"], second["data"]),
         f"Let {_pair(r'lambda', _number(first['lambda']), _number(second['lambda']))}.",
-        f"Then the left side is at least ${_number(left.text)}$, and the right side is at most ${_number(right.text)}$.",
+        f"Then the left side is at least ${_number(left.text)}$,",
+        f"and the right side is at most ${_number(right.text)}$.",
         "Both values are certified in ball arithmetic.",
     ]
     return "\n".join(lines) + "\n"
@@ -48,7 +49,8 @@ def _loss(problem: Spec) -> str:
     loss = problem["loss"]
     values = "".join(f" with $\\{key} = {_number(value)}$" for key, value in loss.items() if key != "name")
     pairs = f", on pairs ({problem['pairwise']})" if "pairwise" in problem else ""
-    return f"the {loss['name'].replace('huber', 'Huber')} loss{values}{pairs}"
+    name = loss["name"].replace("huber", "Huber").replace("epsilon", r"$\epsilon$")
+    return f"the {name} loss{values}{pairs}"
 
 
 def _kernels(first: Spec, second: Spec) -> str:
@@ -58,7 +60,8 @@ def _kernels(first: Spec, second: Spec) -> str:
     inputs = ", ".join(map(str, range(len(first["matrix"]))))
     named = {"K_1 = K_2": first} if first == second else {"K_1": first, "K_2": second}
     rows = ", \\\\\n".join(f"{name} = {_matrix(kernel['matrix'])}" for name, kernel in named.items())
-    return f"On $\\mathcal{{X}} = \\{{{inputs}\\}}$ let the kernels be the matrices\n\\begin{{gather*}}\n{rows}.\n\\end{{gather*}}"
+    opening = rf"On $\mathcal{{X}} = \{{{inputs}\}}$ let the kernels be the matrices"
+    return "\n".join([opening, r"\begin{gather*}", f"{rows}.", r"\end{gather*}"])
 
 
 def _matrix(rows: Sequence[Sequence[str]]) -> str:

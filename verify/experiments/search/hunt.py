@@ -28,6 +28,7 @@ _GENERATIONS = 25
 DIGITS = 30
 # Ratios this close to 1 are what rounding makes of a bound that is reached.
 _SUSPICIOUS = 1 + 1e-9
+_CAUTIONS = (1e11, 1e9, 1e7, 1e5, 1e3, 1)
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def refute(claim: Claim, *, seed: int = 0, seconds: float = 30, pairwise: bool =
             if ratio > _SUSPICIOUS or ratio > record + 1e-4:
                 example = _certified(claim, family, genes)
                 if example is not None and example.violates:
-                    return Refutation(claim, _plainest(claim, family, genes, ratio) or example, tried)
+                    return Refutation(claim, _plainest(claim, family, genes) or example, tried)
                 if example is not None and (closest is None or example.least_ratio > closest.least_ratio):
                     closest, record = example, float(example.least_ratio)
             if time.monotonic() > deadline:
@@ -134,11 +135,15 @@ def _certified(
     return None if check.lhs is None else Example(first, second, family.p, check)
 
 
-def _plainest(claim: Claim, family: Family, genes: Genes, ratio: float) -> Example | None:
+def _plainest(claim: Claim, family: Family, genes: Genes) -> Example | None:
+    """A first find often lies at the edge of float64. A relative that is far from it rounds to shorter numbers."""
     sizes = range(1, INPUTS + 1) if family.table else [INPUTS]
-    # Simplifying can slide into a case that only rounding makes look false.
-    for caution in (1, 1e4):
-        plain = simplified(claim, family, genes, ratio, caution)
+    starts = np.concatenate([genes, fresh(family, np.random.default_rng(0), 10 * _POPULATION)])
+    for caution in _CAUTIONS:
+        scores = ratios(claim, family, starts, caution)
+        if scores.max() <= _SUSPICIOUS:
+            continue
+        plain = simplified(claim, family, starts[[scores.argmax()]], scores.max(), caution)
         for kept in (kept for size in sizes for kept in itertools.combinations(range(INPUTS), size)):
             if (example := _certified(claim, family, plain, kept)) and example.violates:
                 return example

@@ -1,0 +1,53 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PDFLATEX, PATH = shutil.which("pdflatex"), os.environ["PATH"]
+HALVED = "lip * kappa**2 * tv / (4 * lam_max)", "delta == 0 and lam1 == lam2"
+LINEAR = "100 * lip * delta / lam_min * (1 + kappa**2 / lam_min)", "tv == 0 and lam1 == lam2"
+
+
+def claims(bound, when="tv >= 0", name="mine"):
+    return f"[[claim]]\nname = '{name}'\nquantity = 'sup'\nbound = '{bound}'\nwhen = '{when}'\n"
+
+
+def test_a_counterexample_replays_as_violated(verify):
+    found = verify("refute claims.toml", claims_toml=claims(*HALVED))
+    assert (found.status, "REFUTED mine" in found.out) == (1, True)
+    replayed = verify("run out/counterexample.toml --out replay")
+    assert (replayed.status, "VIOLATED mine" in replayed.out) == (1, True)
+
+
+def test_finding_none_is_no_proof_and_leaves_no_old_counterexample(verify):
+    verify("refute claims.toml", claims_toml=claims(*HALVED))
+    done = verify("refute claims.toml --seconds 0.3", claims_toml=claims("lip * kappa**2 / lam_min"))
+    assert (done.status, "no proof" in done.out, "largest certified ratio" in done.out) == (0, True, True)
+    assert not list(Path("out").glob("counterexample.*"))
+
+
+@pytest.mark.parametrize(
+    ("bound", "message"),
+    [("lip * (tv", "column"), ("lip * kapa", "did you mean kappa"), ('__import__("os")', "column"), ("9**9**9**9", "power")],
+)
+def test_a_malformed_claim_is_pointed_at(verify, bound, message):
+    done = verify("refute claims.toml", claims_toml=claims(bound))
+    assert (done.status, message in done.err, "claims.toml" in done.err) == (2, True, True), done.err
+
+
+def test_a_users_file_is_not_overwritten(verify):
+    done = verify("refute claims.toml --out .", claims_toml=claims(*HALVED), counterexample_tex="mine")
+    assert (done.status, Path("counterexample.tex").read_text()) == (2, "mine")
+
+
+@pytest.mark.skipif(not PDFLATEX, reason="TeX is not installed")
+def test_the_paragraph_compiles(verify, monkeypatch):
+    verify("refute claims.toml", claims_toml=claims(*HALVED, name=r"[1] 5% of a_b & \foo{x} λ") + claims(*LINEAR))
+    body = r"\usepackage{amsmath,amssymb}\begin{document}\input{out/counterexample}\end{document}"
+    Path("paper.tex").write_text(r"\documentclass{article}" + body)
+    monkeypatch.setenv("PATH", PATH)
+    done = subprocess.run([PDFLATEX, "-halt-on-error", "paper"], capture_output=True, stdin=subprocess.DEVNULL)
+    assert (done.returncode, b"Overfull" in done.stdout) == (0, False), done.stdout
+    assert Path("out/counterexample.tex").read_text().isascii()
