@@ -64,7 +64,7 @@ def gram(spec, left, right):
 SLOPES = {
     "logistic": lambda y, t: -y / (1 + mp.exp(y * t)),
     "logistic-regression": lambda y, t: mp.tanh((t - y) / 2),
-    "huber:alpha=1": lambda y, t: max(-1, min(1, t - y)),
+    "huber:alpha=1": lambda y, t: max(-mp.one, min(mp.one, t - y)),
 }
 
 
