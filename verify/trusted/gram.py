@@ -1,6 +1,6 @@
 """Products with a Gram matrix, in plain Arb."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from flint import arb, arb_mat
@@ -21,9 +21,9 @@ class Gram(Protocol):
     def enclose(self, vector: Sequence[arb]) -> list[arb]:
         """Balls that hold K·v for every v in the balls of `vector`."""
 
-    @staticmethod
-    def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
-        """Values at other points, in the same arithmetic."""
+    @property
+    def expansion_at(self) -> Callable[[Kernel, Points, Sequence[arb], Points], list[arb]]:
+        """Values at other points, in the same arithmetic. A plain function, so that it keeps no matrix alive."""
 
 
 def blocks_of(points: Points) -> Iterator[tuple[slice, Points]]:

@@ -10,21 +10,20 @@ from flint import arb, ctx
 
 from verify.trusted.balls import Indeterminate, ball, precision
 from verify.trusted.fast.lattice import Lattice, SquaredDistances, lattice_of
-from verify.trusted.fast.limbs import LIMB_BITS, Limbs, multiply, split
+from verify.trusted.fast.limbs import LIMB_BITS, MOST_LIMBS, Limbs, multiply, split
 from verify.trusted.points import Points
 
 MOST_POINTS = 2**21
 _MOST_FEATURES = 2**17
 _DIGIT_BITS = range(6, 14)
 # Past these the bounds would still hold, but Arb is faster.
-_MOST_LIMBS = 200
 _MOST_DIGITS = 64
 _MOST_TABLES_TIMES_LIMBS = 1_800
 
 
 @dataclass(frozen=True)
 class Plan:
-    """N has `digits` digits in base 2^bits. The lowest `dropped` of them change no value by a unit in the last place."""
+    """N has `digits` digits in base 2^bits. The lowest `dropped` change no value by a unit in the last place."""
 
     lattice: Lattice
     limbs: int
@@ -49,7 +48,7 @@ class Plan:
 def plan_for(rates: Sequence[Fraction], points: Points, entries: int) -> Plan | None:
     """The cheapest way to about this many entries at the precision in force, or None outside the range."""
     limbs = max(2, -(-(ctx.prec + 8) // LIMB_BITS))
-    if limbs > _MOST_LIMBS or len(points) > MOST_POINTS or len(rates) > _MOST_FEATURES:
+    if limbs > MOST_LIMBS or len(points) > MOST_POINTS or len(rates) > _MOST_FEATURES:
         return None
     lattice = lattice_of(points, rates, LIMB_BITS * limbs)
     # unit·2^negligible ≤ 2^−places

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 Limbs = NDArray[np.int64]
 
 LIMB_BITS = 24
-# Keeps every sum below, of at most this many terms under 2⁵³, inside int64.
-MOST_LIMBS = 512
+# Keeps every sum below, of at most this many terms under 2⁵³, inside int64. Arb is faster well before that fails.
+MOST_LIMBS = 200
 # Whole numbers up to 2^FLOAT_BITS are exact in float64, and so is any sum or product that stays there.
 FLOAT_BITS = 53
 

@@ -27,7 +27,7 @@ Block = tuple[slice, slice, np.ndarray]
 
 
 class FixedVector:
-    """A vector of balls as whole numbers times 2^exponent, cut into signed digits, and the 1-norm of what that loses."""
+    """A vector of balls as whole numbers times 2^exponent, in signed digits, with the 1-norm of what that loses."""
 
     def __init__(self, vector: Sequence[arb], plan: Plan) -> None:
         self.plan, self.bits = plan, 16 if len(vector) <= 2 ** (FLOAT_BITS - LIMB_BITS - 16) else 8
@@ -62,7 +62,7 @@ def _strips(start: int, stop: int, plan: Plan) -> list[slice]:
 
 
 class LimbMatrix:
-    """A symmetric matrix of limbs. Unless it keeps its blocks, it makes them again for each product, to the same bits."""
+    """A symmetric matrix of limbs. Blocks that it does not keep it makes again for each product, bit for bit."""
 
     def __init__(self, plan: Plan, keep: bool) -> None:
         self.plan, self.size = plan, len(plan.lattice.columns[0])
