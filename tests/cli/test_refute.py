@@ -30,7 +30,12 @@ def test_finding_none_is_no_proof_and_leaves_no_old_counterexample(verify):
 
 @pytest.mark.parametrize(
     ("bound", "message"),
-    [("lip * (tv", "column"), ("lip * kapa", "did you mean kappa"), ('__import__("os")', "column"), ("9**9**9**9", "power")],
+    [
+        ("lip * (tv", "column"),
+        ("lip * kapa", "did you mean kappa"),
+        ('__import__("os")', "column"),
+        ("9**9**9**9", "power"),
+    ],
 )
 def test_a_malformed_claim_is_pointed_at(verify, bound, message):
     done = verify("refute claims.toml", claims_toml=claims(bound))

@@ -1,0 +1,41 @@
+"""A sweep of many small experiments, with one job and with two."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.benchmarks.inputs import LAMBDA, WIDTH, classification
+from tests.benchmarks.measure import Figure, benchmark, command_seconds
+
+ROWS, WIDTHS, LAMBDAS = 50, 25, 40
+
+
+def suite():
+    x, y = classification(ROWS)
+    return f"""
+[[experiment]]
+name = "sweep"
+loss = "logistic"
+first = {{ data = {{ x = {json.dumps(x)}, y = {y} }}, lambda = {LAMBDA}, kernel = "gaussian:width={WIDTH}" }}
+second.kernel = {{ name = "gaussian", width = {{ sweep = {[f"{WIDTH}.{i + 1:02}" for i in range(WIDTHS)]} }} }}
+second.lambda = {{ sweep = {[f"{i + 101}e-5" for i in range(LAMBDAS)]} }}
+"""
+
+
+@benchmark
+def sweep():
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "sweep.toml").write_text(suite())
+        one, two = (
+            command_seconds("run", folder / "sweep.toml", "--jobs", jobs, "--out", folder / jobs) for jobs in "12"
+        )
+        assert (folder / "1/results.json").read_bytes() == (folder / "2/results.json").read_bytes()
+    yield Figure(
+        f"`verify run` on {WIDTHS * LAMBDAS:,} experiments of {ROWS} rows: two jobs against one",
+        f"{two:.0f} s",
+        f"{one:.0f} s",
+        f"{one / two:.2f} times as fast",
+        "≥ 1.6",
+        one / two >= 1.6,
+    )

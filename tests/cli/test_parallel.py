@@ -1,0 +1,237 @@
+"""However a run is split, stopped or damaged, results.json comes out as from one undisturbed job."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from verify.cli import main
+from verify.experiments.runner import run_suite, tasks
+from verify.experiments.runner.executors import choose_executor
+from verify.experiments.runner.store import Store
+from verify.experiments.suite import read_suite
+
+ONE = """
+digits = 30
+
+[[claim]]
+name = "mine"
+quantity = "sup"
+bound = "lip * kappa**2 / lam_min"
+
+[[experiment]]
+name = "smooth"
+loss = "huber:alpha=1"
+first = { data = { x = [0, 0.5, 3], y = [1, -3, 0.25] }, lambda = 0.1, kernel = "gaussian:width=1" }
+second.kernel = { name = "gaussian", width = 1.1 }
+second.lambda = 0.2
+"""
+# More than one batch, with warm starts and shared minimizers.
+SUITE = f"""{ONE.replace("1.1", "{ sweep = [1, 1.1] }").replace("= 0.2", "= { sweep = [0.01, 0.02, 0.05, 0.2, 1] }")}
+[[experiment]]
+name = "kinked"
+loss = "hinge"
+first = {{ data = {{ x = [0, 1], y = [1, -1] }}, lambda = 0.1, kernel = "table:matrix=[[2,1],[1,1]]" }}
+second.data.weights = [1, {{ sweep = [2, 3, 4, 5, 6, 7] }}]
+"""
+EXPERIMENTS = 16
+
+
+def entries():
+    return sorted(Path("out/.verify-cache").glob("*.entry"))
+
+
+def results():
+    return Path("out/results.json").read_bytes()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture(autouse=True)
+def _no_report(monkeypatch):
+    """Rendering takes longer than these experiments, and reads results.json alone."""
+    monkeypatch.setattr("verify.report.render.render", lambda results: {"report.tex": b""})
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("one-job")), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("verify.report.render.render", lambda results: {"report.tex": b""})
+        patch.setenv("PATH", "")
+        Path("suite.toml").write_text(SUITE)
+        with pytest.raises(SystemExit, match="0"):
+            main(["run", "suite.toml"])
+        assert len(json.loads(results())["experiments"]) == EXPERIMENTS
+        return results()
+
+
+def test_two_jobs(verify, undisturbed):
+    assert verify("run suite.toml --jobs 2", suite_toml=SUITE).status == 0
+    assert results() == undisturbed
+
+
+def test_a_killed_run_goes_on(verify, undisturbed):
+    Path("suite.toml").write_text(SUITE)
+    with subprocess.Popen([sys.executable, "-m", "verify", "run", "suite.toml"]) as run:
+        wait_for(lambda: len(entries()) >= 3)
+        run.kill()
+    assert not Path("out/results.json").exists()
+    assert f"{len(entries())} of {EXPERIMENTS} experiments were taken" in verify("run suite.toml").out
+    assert results() == undisturbed
+
+
+def test_ctrl_c_keeps_what_is_finished(verify, monkeypatch):
+    def interrupt(*_):
+        if entries():
+            raise KeyboardInterrupt
+        return {"checks": []}
+
+    monkeypatch.setattr(tasks, "findings", interrupt)
+    done = verify("run suite.toml", suite_toml=SUITE)
+    assert (done.status, len(entries())) == (130, 1)
+    assert "goes on from here" in done.err
+
+
+def test_a_full_disk_and_damaged_entries(verify, undisturbed, monkeypatch):
+    def replace(draft, path, replace=Path.replace):
+        if len(entries()) >= 12:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return replace(draft, path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", replace)
+        done = verify("run suite.toml", suite_toml=SUITE)
+    assert done.status == 2
+    assert "No space left" in done.err
+    assert sorted(Path("out/.verify-cache").iterdir()) == entries()
+
+    cut, edited, swapped, empty, intact, *_ = entries()
+    cut.write_bytes(cut.read_bytes()[:-40])
+    edited.write_bytes(edited.read_bytes().replace(b'"confirmed"', b'"tight"', 1))
+    swapped.write_bytes(intact.read_bytes())
+    empty.write_bytes(b"")
+    assert f"8 of {EXPERIMENTS} experiments were taken" in verify("run suite.toml").out
+    assert results() == undisturbed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("digits = 30", "digits = 31"),
+        ("alpha=1", "alpha=2"),
+        ("0.25]", "0.5]"),
+        ("0.25]", "0.25], weights = [1, 1, 2]"),
+        ("0.25]", '0.25], noise = { name = "normal", scale = 1 }'),
+        ("0.5, 3]", "0.5, 2]"),
+        ("width = 1.1", "width = 1.2"),
+        ("lambda = 0.2", "lambda = 0.3"),
+        ("/ lam_min", "/ lam_max"),
+        ('"sup"', '"lp"'),
+        ('"sup"', '"sup"\nwhen = "tv > 1"'),
+        *(
+            ('loss = "', f'{key}\nloss = "')
+            for key in ("p = 3", "offset = 1", "box = [0, 3]", 'pairwise = "difference"')
+        ),
+    ],
+)
+def test_a_changed_experiment_has_another_entry(tmp_path, old, new):
+    def task(text):
+        (tmp_path / "suite.toml").write_text(text)
+        suite = read_suite(tmp_path / "suite.toml")
+        return tasks.Task(0, suite.experiments[0], suite.claims, suite.digits)
+
+    Store(tmp_path).write(task(ONE), {"found": 1})
+    assert Store(tmp_path).read(task(ONE.replace('"smooth"', '"renamed"'))) == {"found": 1}
+    assert Store(tmp_path).read(task(ONE.replace(old, new))) is None
+
+
+def test_changed_code_computes_again(verify, monkeypatch):
+    verify("run suite.toml", suite_toml=ONE)
+    assert "taken from an earlier run" in verify("run suite.toml").out
+    monkeypatch.setattr("verify.experiments.runner.store._code_version", lambda: "another")
+    assert "taken from an earlier run" not in verify("run suite.toml").out
+    assert len(entries()) == 1
+
+
+def test_one_failing_experiment_loses_no_other(verify, undisturbed, monkeypatch):
+    def settle(first, second, *rest, settle=tasks.settle):
+        if second.lam == 1 and first.kernel == second.kernel:
+            raise MemoryError("no room")
+        return settle(first, second, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "settle", settle)
+        done = verify("run suite.toml", suite_toml=SUITE)
+    assert done.status == 70
+    assert "FAILED smooth (second.kernel.width=1, second.lambda=1): MemoryError: no room" in done.out
+    assert f"{EXPERIMENTS - 1} of {EXPERIMENTS} experiments were taken" in verify("run suite.toml").out
+    assert results() == undisturbed
+
+
+def test_a_task_that_kills_its_process_is_the_only_one_to_fail(tmp_path):
+    @dataclass(frozen=True)
+    class Deadly(tasks.Task):
+        def run(self, workshops):
+            os._exit(1)
+
+    def executor(waiting):
+        return choose_executor(2, None)([waiting[0], Deadly(**vars(waiting[1]))])
+
+    (tmp_path / "suite.toml").write_text(ONE.replace("lambda = 0.2", "lambda = { sweep = [0.2, 0.3] }"))
+    spared, killed = run_suite(read_suite(tmp_path / "suite.toml"), executor)["experiments"]
+    assert {check["verdict"] for check in spared["checks"]} == {"confirmed", "not-applicable"}
+    assert "its worker died" in killed["error"]
+
+
+def test_a_worker_with_other_code_decides_nothing(tmp_path):
+    (tmp_path / "suite.toml").write_text(ONE)
+    suite = read_suite(tmp_path / "suite.toml")
+    ((_, record),) = tasks.run_batch([tasks.Task(0, suite.experiments[0], (), 30)], "another digest")
+    assert {check["verdict"] for check in record["checks"]} == {"undecided"}
+
+
+def test_a_cluster_that_loses_a_worker(verify, undisturbed, tmp_path):
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0", local_directory=tmp_path
+    ) as cluster:
+        lost = []
+
+        def kill_a_busy_worker():
+            wait_for(lambda: any(worker.processing for worker in list(cluster.scheduler.workers.values())))
+            busy = next(worker for worker in list(cluster.scheduler.workers.values()) if worker.processing)
+            lost.append(busy.address)
+            os.kill(cluster.workers[busy.name].pid, signal.SIGKILL)
+
+        killer = threading.Thread(target=kill_a_busy_worker, daemon=True)
+        killer.start()
+        done = verify("run suite.toml --scheduler", cluster.scheduler_address, suite_toml=SUITE)
+        assert len(lost) == 1
+        assert lost[0] not in cluster.scheduler.workers
+    assert done.status == 0
+    assert results() == undisturbed
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [("--jobs 0", "--jobs"), ("--jobs 2 --scheduler x", "not both"), ("--scheduler nonsense://", "no Dask scheduler")],
+)
+def test_bad_options(verify, options, message):
+    done = verify("run suite.toml", options, suite_toml=ONE)
+    assert done.status == 2
+    assert message in done.err
