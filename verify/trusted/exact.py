@@ -24,7 +24,9 @@ def exact(value: Any, max_exponent: int = limits.DECIMAL_EXPONENT) -> Fraction:
     if type(value) is int:
         return Fraction(value)
     if isinstance(value, Fraction):
-        return value
+        # A Fraction keeps NumPy integers as they are, and their products wrap around.
+        whole = type(value.numerator) is type(value.denominator) is int
+        return value if whole else Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, str | Decimal):
         return _from_text(str(value), max_exponent)
     if isinstance(value, bool):
