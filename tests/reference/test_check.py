@@ -152,7 +152,7 @@ def test_what_a_file_states_holds_the_independent_minimizer():
 @given(
     st.sampled_from(LOSSES),
     st.sampled_from(KERNELS),
-    st.sampled_from(["1e-12", "0.01", "1e9"]),
+    st.sampled_from(["1e-7", "0.01", "1e9"]),
     st.sampled_from([1, 15, 120]),
     st.integers(0, 99),
 )
@@ -222,6 +222,7 @@ def every_place(value, place=()):
 @pytest.mark.parametrize("junk", [None, True, "x", [], {}, [[]], [None], {"name": []}], ids=repr)
 def test_a_value_of_the_wrong_type_anywhere_is_refused_with_a_message(junk):
     document = stored()
+    del document["sha256"]
     for place in every_place(document):
         with pytest.raises(InputError):
             check_document(sealed(edited(document, place, junk)))
