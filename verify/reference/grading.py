@@ -7,6 +7,8 @@ from functools import cached_property
 from math import floor
 from typing import Any
 
+import numpy as np
+
 from verify.model.measure import read_points
 from verify.model.problem import Problem
 from verify.reference.mistakes import likely_mistake
@@ -25,8 +27,8 @@ _BEYOND_SUSPICION = 10
 class Grade:
     """A solver's values against a certified minimizer. `str` of it is a report.
 
-    Every value is within 10^−digits·max(1, |true value|) of the truth. `digits` is rounded down to a tenth, and lies
-    between 0 and `vouched`, the digits of the reference itself. `worst` is the index of the value that sets it.
+    Unless `digits` is 0, every value is within 10^−digits·max(1, |true value|) of the truth. It is rounded down to a
+    tenth, and is at most `vouched`, the digits of the reference itself. `worst` is the index of the value that sets it.
     `relative_digits` counts against the largest true value instead, and is None if all may be 0.
     """
 
@@ -90,7 +92,7 @@ def read_values(values: Any, count: int) -> list[Fraction]:
 
 def check_digits_wanted(digits: Any) -> None:
     """Any values at all have 0 digits, so asking for those would pass everything."""
-    if isinstance(digits, bool) or not isinstance(digits, int | float) or not digits > 0:
+    if isinstance(digits, bool) or not isinstance(digits, int | float | np.integer | np.floating) or not digits > 0:
         raise InputError(f"digits: give a number above 0, not {digits!r}")
 
 

@@ -57,7 +57,7 @@ def assert_stable(
     ours, theirs = (
         _returned(fit(Case(problem))(np.array(inputs, dtype=np.float64)), len(inputs)) for problem in (first, second)
     )
-    tolerance = Fraction(10.0**-digits)
+    tolerance = Fraction(10.0 ** -float(digits))
 
     def excess(i: int) -> Fraction:
         allowed = bounds[theorem] + tolerance * (max(1, abs(ours[i])) + max(1, abs(theirs[i])))
