@@ -11,7 +11,7 @@ from flint import arb, arb_mat, ctx
 
 from verify.solve.cache import Cache
 from verify.solve.matrix_free import RANK, BlockedFloats
-from verify.solve.numbers import Floats, Mpf, context, from_ball, from_exact, to_ball
+from verify.solve.numbers import Floats, Mpf, context, from_ball, from_exact, from_whole, to_ball
 from verify.trusted import limits
 from verify.trusted.fast.limbs import LIMB_BITS
 from verify.trusted.fast.products import LimbGram, gram_plan
@@ -38,7 +38,10 @@ class Backend(ABC):
 
     @cached_property
     def _float_matrix(self) -> Floats:
-        return self._floats()
+        matrix = self._floats()
+        if isinstance(matrix, np.ndarray):
+            matrix.flags.writeable = False
+        return matrix
 
     def floats(self) -> Floats:
         """Shared between problems, so not to be written to."""
@@ -53,6 +56,10 @@ class Backend(ABC):
 
     def times(self, vector: Sequence[Mpf]) -> list[Mpf]:
         return [from_ball(self.mp, entry) for entry in self.rigorous.enclose([to_ball(entry) for entry in vector])]
+
+    def correction(self, integers: list[int], exponent: int, spare_bits: int) -> list[Mpf]:
+        """K times `integers`·2^exponent. It is added to far larger values, so `spare_bits` of the precision can go."""
+        return self.times(from_whole(self.mp, integers, exponent))
 
 
 class ArbBackend(Backend):
@@ -138,6 +145,11 @@ class LimbBackend(Backend):
 
     def midpoints(self) -> arb_mat:
         return ArbBackend(self.kernel, self.points).midpoints()
+
+    def correction(self, integers: list[int], exponent: int, spare_bits: int) -> list[Mpf]:
+        limbs = self.rigorous.plan.limbs
+        used = max(1, limbs - spare_bits // LIMB_BITS)
+        return from_whole(self.mp, self.rigorous.times(integers, limbs - used), exponent - LIMB_BITS * used)
 
 
 class MatrixFreeBackend(LimbBackend):

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from verify.solve.numbers import Floats, to_float
 from verify.trusted.fast.lattice import Lattice
@@ -31,6 +30,9 @@ class BlockedFloats:
         if self.compact:
             exponents = self.left[rows] @ self.right[columns].T
         else:
+            # Only here, since scipy.spatial is slow to load.
+            from scipy.spatial.distance import cdist
+
             exponents = -cdist(self.x[rows], self.x[columns], "sqeuclidean")
         return np.exp(np.maximum(exponents, _LEAST_EXPONENT, out=exponents), out=exponents)
 

@@ -18,7 +18,7 @@ from verify.solve.backends import BACKENDS, ArbBackend, Backend, GramStore, Limb
 from verify.solve.kinks import solve_kinked
 from verify.solve.numbers import Floats, Mpf, from_ball, log2_ceiling
 from verify.solve.rows import coefficients_by_row
-from verify.solve.smooth import solve_smooth
+from verify.solve.smooth import smooth_proposals
 from verify.trusted import limits
 from verify.trusted.balls import Indeterminate, ball, bits_for, precision
 from verify.trusted.certificate import Certified, Pin, certify
@@ -119,18 +119,26 @@ def _attempts(problem: Problem, bits: int, automatic: bool) -> Iterator[tuple[bo
 def _attempt(problem: Problem, backend: Backend, radius: Fraction, start: Start | None) -> Certified:
     objective = problem.objective
     try:
-        return certify(objective, backend.rigorous, *_propose(problem, backend, radius, start))
+        for proposal in _proposals(problem, backend, radius, start):
+            certified = certify(objective, backend.rigorous, *proposal)
+            if certified.radius <= radius:
+                break
+        return certified
     except Indeterminate:
         return certify(objective, backend.rigorous, [arb(0)] * len(objective.points))
 
 
-def _propose(problem: Problem, backend: Backend, radius: Fraction, start: Start | None) -> tuple[list[arb], list[Pin]]:
+def _proposals(
+    problem: Problem, backend: Backend, radius: Fraction, start: Start | None
+) -> Iterator[tuple[list[arb], list[Pin]]]:
     objective = problem.objective
     if not objective.terms:
-        return [arb(0)] * len(objective.points), []
-    if objective.profile.has_kinks:
-        return solve_kinked(objective, backend, radius)
-    return solve_smooth(objective, backend, radius, start(problem, backend) if start else None), []
+        yield [arb(0)] * len(objective.points), []
+    elif objective.profile.has_kinks:
+        yield solve_kinked(objective, backend, radius)
+    else:
+        for coefficients in smooth_proposals(objective, backend, radius, start(problem, backend) if start else None):
+            yield coefficients, []
 
 
 def _target_radius(objective: Objective, digits: int) -> Fraction:

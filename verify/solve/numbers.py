@@ -78,13 +78,31 @@ def from_ball(mp: MPContext, value: arb) -> Mpf:
     return mp.make_mpf(from_man_exp(int(mantissa), int(exponent)))
 
 
+def from_whole(mp: MPContext, integers: Sequence[int], exponent: int) -> list[Mpf]:
+    """Each times 2^exponent, unrounded."""
+    return [mp.make_mpf(from_man_exp(integer, exponent)) for integer in integers]
+
+
 def to_ball(value: Mpf) -> arb:
     negative, mantissa, exponent, _ = value._mpf_
     return arb((int(-mantissa if negative else mantissa), int(exponent)))
 
 
+def _remembering(mp: MPContext, function: Callable[[Mpf], Mpf]) -> Callable[[Mpf], Mpf]:
+    """A slope often names exp(z) twice."""
+    last: tuple[Mpf, int, Mpf] = None, 0, None
+
+    def remembered(z: Mpf) -> Mpf:
+        nonlocal last
+        if last[0] is not z or last[1] != mp.prec:
+            last = z, mp.prec, function(z)
+        return last[2]
+
+    return remembered
+
+
 def mpmath_function(mp: MPContext, breaks: Sequence[Fraction], pieces: Sequence[sympy.Expr]) -> Callable[[Mpf], Mpf]:
-    functions = {name: getattr(mp, name) for name in FLOATS.functions}
+    functions = {name: _remembering(mp, getattr(mp, name)) for name in FLOATS.functions}
     branches = [translate(piece, Arithmetic(lambda value: from_exact(mp, value), functions)) for piece in pieces]
     ends = [from_exact(mp, at) for at in breaks]
     return (lambda z: branches[bisect_left(ends, z)](z)) if ends else branches[0]

@@ -1,7 +1,8 @@
 """Smooth losses in mpmath: refinement with one float64 factorisation, and Newton where that fails."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from flint import arb, arb_mat
@@ -11,8 +12,8 @@ from verify.solve.backends import Backend, MatrixFreeBackend
 from verify.solve.dense import hessian, identity, solve_approximately
 from verify.solve.large import LargeProblem
 from verify.solve.line_search import step_length
-from verify.solve.numbers import Floats, Mpf, from_ball, from_exact, mpmath_function, to_ball
-from verify.solve.start import FloatProblem
+from verify.solve.numbers import Floats, Mpf, from_ball, from_exact, from_whole, mpmath_function, to_ball
+from verify.solve.start import FloatProblem, Function
 from verify.trusted.balls import ball
 from verify.trusted.objective import NOWHERE, Objective
 
@@ -20,6 +21,9 @@ from verify.trusted.objective import NOWHERE, Objective
 _LEAST_GAIN = 30
 _FACTORISATIONS = 4
 _NEWTON_STEPS = 500
+_STEP_BITS = 62
+# A step gains about 50 bits, so slopes need not be far more accurate than the coefficients are.
+_SLOPE_BITS_AHEAD = 256
 
 
 class Iterate:
@@ -29,51 +33,71 @@ class Iterate:
         mp, profile = backend.mp, objective.profile
         self.objective, self.backend, self.mp = objective, backend, mp
         self.two_lam = from_exact(mp, 2 * objective.lam)
+        # Weights and shifts repeat, and fmpq is slow to hash.
+        number = cache(lambda numerator, denominator: from_exact(mp, Fraction(numerator, denominator)))
         self.terms = [
-            (from_exact(mp, w), plus, minus, from_exact(mp, shift)) for w, plus, minus, shift in objective.terms
+            (number(int(w.p), int(w.q)), plus, minus, number(int(shift.p), int(shift.q)) if shift else None)
+            for w, plus, minus, shift in objective.terms
         ]
+        # Entry i of the residual is the inner product of factors[i] with a_i and the slopes of touching[i].
+        self.factors: list[list[Mpf]] = [[self.two_lam] for _ in range(len(coefficients) + 1)]
+        self.touching: list[list[int]] = [[] for _ in self.factors]
+        for index, (weight, plus, minus, _) in enumerate(self.terms):
+            for point, factor in ((plus, weight), (minus, -weight)):
+                self.factors[point].append(factor)
+                self.touching[point].append(index)
         self.slope = mpmath_function(mp, profile.breaks, profile.slopes)
         self.place(list(coefficients), backend.times(coefficients))
 
-    def place(self, coefficients: list[Mpf], values: list[Mpf]) -> None:
-        self.coefficients, self.values = coefficients, values
-        padded, sums = [*values, 0], [*(self.two_lam * a for a in coefficients), 0]
-        self.arguments = [padded[plus] - padded[minus] + shift for _, plus, minus, shift in self.terms]
-        for (weight, plus, minus, _), argument in zip(self.terms, self.arguments, strict=True):
-            share = weight * self.slope(argument)
-            sums[plus] += share
-            sums[minus] -= share
-        self.residual = sums[:NOWHERE]
-        self.size = self.mp.fsum(self.residual, absolute=True)
+    def place(self, coefficients: list[Mpf], values: list[Mpf], bits: int | None = None) -> None:
+        """With `bits`, the slopes have only that precision."""
+        mp, self.coefficients, self.values = self.mp, coefficients, values
+        self.arguments = [_argument(values, plus, minus, shift) for _, plus, minus, shift in self.terms]
+        with mp.workprec(bits or mp.prec):
+            slopes = list(map(self.slope, self.arguments))
+        rows = zip(coefficients, self.factors[:NOWHERE], self.touching[:NOWHERE], strict=True)
+        self.residual = [mp.fdot(factors, [a, *(slopes[i] for i in terms)]) for a, factors, terms in rows]
+        self.size = mp.fsum(self.residual, absolute=True)
 
-    def move(self, direction: Sequence[Mpf], change: Sequence[Mpf]) -> None:
-        """`change` is K·direction. A direction with few digits makes that product cheap."""
-        self.place(
-            [a + d for a, d in zip(self.coefficients, direction, strict=True)],
-            [t + c for t, c in zip(self.values, change, strict=True)],
-        )
+
+def _argument(values: Sequence[Mpf], plus: int, minus: int, shift: Mpf | None) -> Mpf:
+    """In mpmath, adding 0 costs as much as adding anything else."""
+    if plus == NOWHERE:
+        return -values[minus] if shift is None else shift - values[minus]
+    difference = values[plus] if minus == NOWHERE else values[plus] - values[minus]
+    return difference if shift is None else difference + shift
+
+
+def _added(left: Sequence[Mpf], right: Sequence[Mpf]) -> list[Mpf]:
+    return [a + b for a, b in zip(left, right, strict=True)]
 
 
 def float_problem(objective: Objective, backend: Backend) -> FloatProblem:
     return (LargeProblem if isinstance(backend, MatrixFreeBackend) else FloatProblem)(objective, backend.floats())
 
 
-def solve_smooth(objective: Objective, backend: Backend, radius: Fraction, start: Floats | None = None) -> list[arb]:
-    """Coefficients meant to lie within `radius` of the minimizer."""
+def smooth_proposals(
+    objective: Objective, backend: Backend, radius: Fraction, start: Floats | None = None
+) -> Iterator[list[arb]]:
+    """Coefficients meant to lie within `radius` of the minimizer, and better ones for as long as more are asked for."""
     mp = backend.mp
     floats = float_problem(objective, backend)
     start = floats.solve(np.zeros(floats.size) if start is None else start)
     iterate = Iterate(objective, backend, [mp.mpf(a) for a in start.tolist()])
     # Stop on ‖r‖₁: a singular K would hide errors in the coefficients from rᵀKr.
     tolerance = from_exact(mp, objective.lam * radius) / mp.sqrt(from_exact(mp, objective.kappa_squared))
-    refine(iterate, floats, tolerance)
+    for coefficients in refine(iterate, floats, tolerance):
+        yield list(map(to_ball, coefficients))
     if iterate.size > tolerance and not isinstance(floats, LargeProblem):
         newton(iterate, tolerance)
-    return [to_ball(a) for a in iterate.coefficients]
+    yield list(map(to_ball, iterate.coefficients))
 
 
-def refine(iterate: Iterate, floats: FloatProblem, tolerance: Mpf) -> None:
-    """Each step costs O(n²) and gains as many digits as float64 solves the Newton system to."""
+def refine(iterate: Iterate, floats: FloatProblem, tolerance: Mpf) -> Iterator[list[Mpf]]:
+    """Each step costs O(n²) and gains as many digits as float64 solves the Newton system to.
+
+    A step that should be the last is yielded before its residual is known, since the certificate computes that anyway.
+    """
     mp = iterate.mp
     for _ in range(_FACTORISATIONS):
         if iterate.size <= tolerance:
@@ -83,20 +107,37 @@ def refine(iterate: Iterate, floats: FloatProblem, tolerance: Mpf) -> None:
             solve = floats.factor(floats.curvature(arguments))
         except LinAlgError:
             return
+        gain, scale = 1, mp.fsum(iterate.coefficients, absolute=True)
         while iterate.size > tolerance:
-            # The residual soon falls below the range of float64.
-            exponent = int(mp.mag(iterate.size))
-            step = solve(np.array([float(mp.ldexp(entry, -exponent)) for entry in iterate.residual]))
-            if not np.isfinite(step).all():
-                return
             size, coefficients, values = iterate.size, iterate.coefficients, iterate.values
-            direction = [mp.ldexp(-entry, exponent) for entry in step.tolist()]
-            iterate.move(direction, iterate.backend.times(direction))
+            if (step := _short_step(iterate, solve)) is None:
+                return
+            moved = _added(coefficients, from_whole(mp, *step))
+            if size <= tolerance * gain:
+                yield moved
+            # So many leading bits of the coefficients are right already.
+            settled = max(0, int(mp.mag(scale)) - step[1] - sum(map(abs, step[0])).bit_length()) if scale else 0
+            bits = min(mp.prec, settled + _SLOPE_BITS_AHEAD)
+            iterate.place(moved, _added(values, iterate.backend.correction(*step, settled)), bits)
+            if bits < mp.prec and iterate.size <= tolerance:
+                iterate.place(iterate.coefficients, iterate.values)
             if iterate.size >= size:
                 iterate.place(coefficients, values)
                 return
             if iterate.size * _LEAST_GAIN > size:
                 break
+            gain = size / (iterate.size or size)
+
+
+def _short_step(iterate: Iterate, solve: Function) -> tuple[list[int], int] | None:
+    """The Newton step as whole numbers of one word and a power of two, which makes its product with K cheap."""
+    # The residual soon falls below the range of float64.
+    mp, exponent = iterate.mp, int(iterate.mp.mag(iterate.size))
+    step = solve(np.array([float(mp.ldexp(entry, -exponent)) for entry in iterate.residual]))
+    if not np.isfinite(step).all():
+        return None
+    shift = _STEP_BITS - int(np.frexp(np.abs(step).max())[1])
+    return np.rint(np.ldexp(-step, shift)).astype(np.int64).tolist(), exponent - shift
 
 
 def newton(iterate: Iterate, tolerance: Mpf) -> None:
@@ -112,12 +153,13 @@ def newton(iterate: Iterate, tolerance: Mpf) -> None:
         direction = [from_ball(mp, entry) for entry in solved.entries()]
         change = iterate.backend.times(direction)
         step = _step(iterate, direction, change)
-        iterate.move([step * d for d in direction], [step * c for c in change])
+        moved = _added(iterate.coefficients, [step * d for d in direction])
+        iterate.place(moved, _added(iterate.values, [step * c for c in change]))
 
 
 def _step(iterate: Iterate, direction: list[Mpf], change: list[Mpf]) -> Mpf:
-    mp, padded = iterate.mp, [*change, 0]
-    moves = [padded[plus] - padded[minus] for _, plus, minus, _ in iterate.terms]
+    mp = iterate.mp
+    moves = [_argument(change, plus, minus, None) for _, plus, minus, _ in iterate.terms]
     weighted = [term[0] * move for term, move in zip(iterate.terms, moves, strict=True)]
     penalty, bend = mp.fdot(iterate.coefficients, change), mp.fdot(direction, change)
 

@@ -1,9 +1,10 @@
 """Inputs, and the space that they come from."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from flint import fmpz
 
@@ -27,14 +28,23 @@ class Space:
 
 
 class Row(tuple[Fraction, ...]):
-    """A point that remembers its hash, which costs a modular inverse for each coordinate."""
+    """A point that remembers its hash, which is that of the plain tuple."""
 
     _hash = 0
 
     def __hash__(self) -> int:
         if not self._hash:
-            self._hash = tuple.__hash__(self)
+            try:
+                self._hash = hash(tuple([x.numerator * _inverse(x.denominator) for x in self]))
+            except ValueError:
+                self._hash = tuple.__hash__(self)
         return self._hash
+
+
+@lru_cache(maxsize=1024)
+def _inverse(denominator: int) -> int:
+    """Python hashes a rational as its numerator times this. Data have few denominators, and inverting is dear."""
+    return pow(denominator, -1, sys.hash_info.modulus)
 
 
 def in_order(points: Iterable[Point]) -> list[Point]:
@@ -44,6 +54,9 @@ def in_order(points: Iterable[Point]) -> list[Point]:
 
 class Points(tuple[Point, ...]):
     """A sequence of inputs that remembers its hash and its form in whole numbers."""
+
+    def __new__(cls, points: Iterable[Point] = ()) -> "Points":
+        return super().__new__(cls, [point if type(point) is Row else Row(point) for point in points])
 
     @cached_property
     def _hash(self) -> int:

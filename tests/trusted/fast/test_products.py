@@ -19,7 +19,7 @@ from verify.trusted.fast.entries import Plan, plan_for
 from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.limbs import join
 from verify.trusted.fast.mean_square import root_mean_square
-from verify.trusted.fast.products import FixedVector, LimbGram, expansion_at, gram_plan
+from verify.trusted.fast.products import LimbGram, expansion_at, gram_plan, signed_digits
 from verify.trusted.kernel_distance import mean_distance
 from verify.trusted.points import Points, Space
 
@@ -89,19 +89,17 @@ def test_many_blocks_give_the_same_bits_kept_or_not_and_on_any_number_of_threads
 
 @pytest.mark.parametrize(("size", "bits"), [(2**13, 16), (2**13 + 1, 8)])
 def test_full_limbs_times_full_digits_are_exact_in_blas(size, bits):
-    with precision(40):
-        plan = plan_for([Fraction(1)], points_of("short decimals", 2, 1), 1)
-    fixed = FixedVector([arb(2**48 - 1)] * size, plan)
+    digits, chosen = signed_digits([2**48 - 1] * size)
     limbs = np.full((2, 3, size), 2.0**24 - 1)
     limbs[:, :, 0] -= 1  # odd sums need every bit
     expected = (2**48 - 1) * (size * (2**48 - 1) - 2**24 - 1)
-    assert fixed.bits == bits
-    assert join(limbs @ fixed.digits(), bits) == [expected] * 3
+    assert chosen == bits
+    assert join(limbs @ digits, bits) == [expected] * 3
 
 
 def test_a_vector_too_long_for_exact_sums_is_refused():
     with pytest.raises(ValueError, match="exact"):
-        FixedVector([arb(1)] * (2**21 + 1), None)
+        signed_digits([1] * (2**21 + 1))
 
 
 def test_an_understated_bound_on_the_entries_is_caught(monkeypatch):

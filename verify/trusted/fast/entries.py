@@ -7,6 +7,7 @@ from functools import reduce
 
 import numpy as np
 from flint import arb, ctx
+from gmpy2 import mpz
 
 from verify.trusted.balls import Indeterminate, ball, precision
 from verify.trusted.fast.lattice import Lattice, SquaredDistances, lattice_of
@@ -18,7 +19,9 @@ _MOST_FEATURES = 2**17
 _DIGIT_BITS = range(6, 14)
 # Past these the bounds would still hold, but Arb is faster.
 _MOST_DIGITS = 64
-_MOST_TABLES_TIMES_LIMBS = 1_800
+_MOST_TABLES_TIMES_LIMBS = 3_000
+# From here on GMP multiplies faster than NumPy does limb by limb.
+_LONG_LIMBS = 36
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def plan_for(rates: Sequence[Fraction], points: Points, entries: int) -> Plan | 
     return min(quick, key=lambda plan: plan.tables * (entries + 2 ** (plan.bits + 1)), default=None)
 
 
-def _powers(step: Fraction, count: int, plan: Plan) -> Limbs:
+def _powers(step: Fraction, count: int, plan: Plan) -> list[int]:
     """exp(−j·step) for j < count, each within two units in the last place and below 1."""
     # exp(−places) is less than a unit.
     visible, values = min(count, int(plan.places / step) + 1), []
@@ -75,25 +78,36 @@ def _powers(step: Fraction, count: int, plan: Plan) -> Limbs:
                 raise Indeterminate("a table of exponentials is not accurate enough")
             values.append(value)
             scaled *= ratio
-    return split(values + [0] * (count - visible), LIMB_BITS, plan.limbs)
-
-
-def _table(step: Fraction, plan: Plan) -> Limbs:
-    """exp(−j·step) for every digit j, as the product of two short tables from Arb."""
-    fine, coarse = 2 ** (plan.bits // 2), 2 ** (plan.bits - plan.bits // 2)
-    low, high = _powers(step, fine, plan), _powers(step * fine, coarse, plan)
-    return multiply(np.tile(low, coarse), np.repeat(high, fine, axis=1))
+    return values + [0] * (count - visible)
 
 
 class Entries:
+    """Numbers are the columns of an array: as limbs, or from `_LONG_LIMBS` on as one row of GMP integers."""
+
     def __init__(self, plan: Plan) -> None:
         self.plan, self.distances = plan, SquaredDistances(plan.lattice, plan.bits, plan.digits)
+        self.long = plan.limbs >= _LONG_LIMBS
         steps = (plan.lattice.unit * 2 ** (plan.bits * k) for k in range(plan.dropped, plan.digits))
-        self.tables = [_table(step, plan) for step in steps]
+        self.tables = [self._table(step) for step in steps]
+
+    def _array(self, numbers: list[int]) -> np.ndarray:
+        return np.array([list(map(mpz, numbers))], object) if self.long else split(numbers, LIMB_BITS, self.plan.limbs)
+
+    def _multiply(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left * right >> self.plan.places if self.long else multiply(left, right)
+
+    def _table(self, step: Fraction) -> np.ndarray:
+        """exp(−j·step) for every digit j, as the product of two short tables from Arb."""
+        plan = self.plan
+        fine, coarse = 2 ** (plan.bits // 2), 2 ** (plan.bits - plan.bits // 2)
+        low, high = self._array(_powers(step, fine, plan)), self._array(_powers(step * fine, coarse, plan))
+        return self._multiply(np.tile(low, coarse), np.repeat(high, fine, axis=1))
 
     def block(self, rows: slice, columns: slice) -> Limbs:
         """Indexed by limb, row and column."""
         digits = self.distances.digits(rows, columns)[self.plan.dropped :]
         # Digits are in range, and "wrap" is the mode that checks least.
         factors = (table.take(digit, axis=1, mode="wrap") for table, digit in zip(self.tables, digits, strict=True))
-        return reduce(multiply, factors).reshape(self.plan.limbs, rows.stop - rows.start, -1)
+        values = reduce(self._multiply, factors)
+        limbs = split(values[0].tolist(), LIMB_BITS, self.plan.limbs) if self.long else values
+        return limbs.reshape(self.plan.limbs, rows.stop - rows.start, -1)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from math import isqrt
 
 import numpy as np
@@ -19,7 +20,7 @@ class Lattice:
     weights: list[int]
     unit: Fraction
 
-    @property
+    @cached_property
     def bits(self) -> int:
         """Every N is below 2^bits."""
         return sum(w * max(column) ** 2 for w, column in zip(self.weights, self.columns, strict=True)).bit_length() or 1
@@ -31,6 +32,11 @@ def lattice_of(points: Points, rates: Sequence[Fraction], places: int) -> Lattic
     unit = rates[0] if len(set(rates)) == 1 else Fraction(1, common_denominator(rates))
     if points.denominator**2 <= unit * 4**grid:
         return Lattice(points.columns, [int(rate / unit) for rate in rates], unit / points.denominator**2)
+    return _on_a_grid(points, tuple(rates), grid)
+
+
+@lru_cache(maxsize=2)
+def _on_a_grid(points: Points, rates: tuple[Fraction, ...], grid: int) -> Lattice:
     columns = []
     for rate, column in zip(rates, zip(*points, strict=True), strict=True):
         least, scale = min(column), rate * 4**grid

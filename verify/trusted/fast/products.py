@@ -26,13 +26,21 @@ _LEAST_POINTS = 8
 Block = tuple[slice, slice, np.ndarray]
 
 
+def signed_digits(integers: Sequence[int]) -> tuple[NDArray[np.float64], int]:
+    """One row for each number, and the bits of a digit: so few that a row of limbs times a column of them is exact."""
+    bits = 16 if len(integers) <= 2 ** (FLOAT_BITS - LIMB_BITS - 16) else 8
+    if len(integers) > 2 ** (FLOAT_BITS - LIMB_BITS - bits):
+        raise ValueError("this product would not be exact")
+    sizes = list(map(abs, integers))
+    signs = np.array([1.0 if number > 0 else -1.0 for number in integers])
+    return (split(sizes, bits, -(-max(sizes).bit_length() // bits) or 1) * signs).T.copy(), bits
+
+
 class FixedVector:
-    """A vector of balls as whole numbers times 2^exponent, in signed digits, with the 1-norm of what that loses."""
+    """A vector of balls as whole numbers times 2^exponent, with the 1-norm of what that loses."""
 
     def __init__(self, vector: Sequence[arb], plan: Plan) -> None:
-        self.plan, self.bits = plan, 16 if len(vector) <= 2 ** (FLOAT_BITS - LIMB_BITS - 16) else 8
-        if len(vector) > 2 ** (FLOAT_BITS - LIMB_BITS - self.bits):
-            raise ValueError("this product would not be exact")
+        self.plan = plan
         finite = all(entry.is_finite() for entry in vector)
         parts = [(int(m), int(e)) for m, e in ((entry.mid() if finite else arb(0)).man_exp() for entry in vector)]
         top = max((e + m.bit_length() for m, e in parts if m), default=0)
@@ -41,12 +49,6 @@ class FixedVector:
         self.integers = [m and (m << (e - low) if e >= low else m >> (low - e)) for m, e in parts]
         cut = arb((len(vector), low)) if finest < low else arb(0)
         self.lost = total(entry.rad() for entry in vector) + cut if finite else arb.pos_inf()
-
-    def digits(self) -> NDArray[np.float64]:
-        """One row for each entry."""
-        sizes = list(map(abs, self.integers))
-        signs = np.array([1.0 if number > 0 else -1.0 for number in self.integers])
-        return (split(sizes, self.bits, -(-max(sizes).bit_length() // self.bits) or 1) * signs).T.copy()
 
     def enclosures(self, products: list[int]) -> list[arb]:
         """From the exact products of the limb matrix with `integers`. The kernel's values lie in [0, 1]."""
@@ -87,18 +89,19 @@ class LimbMatrix:
         fixed, last = FixedVector(vector, self.plan), self._last
         # A certificate often asks for the very product with which the solver ended.
         if last[0] != fixed.integers:
-            self._last = last = fixed.integers, self._times(fixed)
+            self._last = last = fixed.integers, self.times(fixed.integers)
         return fixed.enclosures(last[1])
 
-    def _times(self, fixed: FixedVector) -> list[int]:
-        digits = fixed.digits()
-        sums = np.zeros((self.plan.limbs, *digits.shape))
+    def times(self, integers: Sequence[int], skipped: int = 0) -> list[int]:
+        """The exact product with the whole numbers that the limbs spell, without their lowest `skipped`."""
+        digits, bits = signed_digits(integers)
+        sums = np.zeros((self.plan.limbs - skipped, *digits.shape))
         for rows, columns, limbs in self.blocks():
-            block = limbs.astype(np.float64)
+            block = limbs[skipped:].astype(np.float64)
             sums[:, rows] += block @ digits[columns]
             if rows != columns:
                 sums[:, columns] += block.transpose(0, 2, 1) @ digits[rows]
-        return join(sums, fixed.bits)
+        return join(sums, bits)
 
 
 def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
@@ -110,10 +113,10 @@ def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], p
     if plan is None or len(coefficients) != size:
         return gram.expansion_at(kernel, centres, coefficients, points)
     make, fixed = Entries(plan).block, FixedVector(coefficients, plan)
-    digits, products = fixed.digits(), []
+    (digits, bits), products = signed_digits(fixed.integers), []
     for rows in _strips(size, size + len(points), plan):
         parts = (make(rows, columns).astype(np.float64) @ digits[columns] for columns in _strips(0, size, plan))
-        products += join(sum(parts, np.zeros((1, 1, 1))), fixed.bits)
+        products += join(sum(parts, np.zeros((1, 1, 1))), bits)
     return fixed.enclosures(products)
 
 
