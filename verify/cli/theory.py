@@ -1,10 +1,14 @@
 """Commands that need no data."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
+from verify.cli.status import Status
 from verify.trusted.errors import InputError, quoted
+
+_SHOWN = 20
 
 
 def constants(
@@ -40,4 +44,27 @@ def _values(assignments: list[str]) -> dict[str, str]:
     return values
 
 
-COMMANDS = (constants,)
+def proofs(
+    out: Annotated[Path, Option(metavar="DIR", help="The folder of the proofs.")] = Path("proofs"),
+    check: Annotated[bool, Option("--check", help="Write nothing, and exit with 1 if the folder has drifted.")] = False,
+    pdf: Annotated[bool, Option("--pdf", help="Also compile proofs.pdf, with pdflatex.")] = False,
+) -> None:
+    """Write the proofs: LaTeX, constants.json, and an SMT-LIB file for each checked step."""
+    if check and pdf:
+        raise InputError("--check writes nothing, so it does not go with --pdf")
+    from verify import appendix
+
+    if not check:
+        print(f"Wrote {len(appendix.write_proofs(out))} files in {out}; the appendix is {out / appendix.MAIN}")
+        if pdf:
+            print(f"Wrote {appendix.write_pdf(out)}")
+    elif drifted := appendix.drift(out):
+        for name, how in list(drifted.items())[:_SHOWN]:
+            print(f"{out / name} {how}")
+        print(f"Files that have drifted in {out}: {len(drifted)}. `verify proofs` writes them afresh.")
+        raise Exit(Status.VIOLATED)
+    else:
+        print(f"All {len(appendix.sources())} files in {out} are up to date.")
+
+
+COMMANDS = (constants, proofs)

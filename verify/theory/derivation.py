@@ -32,13 +32,17 @@ class Lemma:
 
 @dataclass(frozen=True)
 class Outline:
-    """What a file of verify/theory/theorems states. The last move of `proof` must bound `quantity`."""
+    """What a file of verify/theory/theorems states. The last move of `proof` must bound `quantity`.
+
+    `notation` is LaTeX prose that the meanings of its scalars need.
+    """
 
     id: str
     pairwise: bool
     quantity: str
     counterpart: str
     proof: Lemma
+    notation: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,7 @@ class Theorem:
     counterpart: str
     steps: tuple[Step, ...]
     scalars: tuple[Scalar, ...]
+    notation: str
 
     @property
     def fact(self) -> Fact:
@@ -128,7 +133,9 @@ def derive(outline: Outline) -> Theorem:
     steps = tuple(dict.fromkeys(step for each in moved for step in (*each.uses, each)))
     used = set().union(*(step.statement.free_symbols for step in steps))
     scalars = tuple(scalar for scalar in dict.fromkeys(outline.proof.scalars) if scalar.symbol in used)
-    return Theorem(outline.id, outline.pairwise, outline.quantity, outline.counterpart, steps, scalars)
+    return Theorem(
+        outline.id, outline.pairwise, outline.quantity, outline.counterpart, steps, scalars, outline.notation
+    )
 
 
 @cache
@@ -142,7 +149,7 @@ def _moved(move: Move, uses: tuple[Step, ...]) -> Step:
     condition = move.condition(*statements)
     if condition is not None:
         need = Hypothesis(condition, typeset.text(condition), typeset.latex(condition))
-        uses += (_premise_step(Premise(f"{move.name}-hypothesis", condition, (), "This is a hypothesis.", (need,))),)
+        uses += (_premise_step(Premise(f"{move.name}-hypothesis", condition, (), "Recall the hypothesis.", (need,))),)
     return Step(move.name, move.text, deduce(move.propose(*statements), [step.fact for step in uses]), uses)
 
 

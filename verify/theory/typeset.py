@@ -53,19 +53,31 @@ def latex(expression: sympy.Basic, names: Mapping[str, str] | None = None) -> st
     return _Latex(names or {}).statement(expression)
 
 
-def display(quantity: str, bound: sympy.Expr, definitions: Mapping[sympy.Symbol, sympy.Expr] | None = None) -> str:
+def display(
+    quantity: str, bound: sympy.Expr, definitions: Mapping[sympy.Symbol, sympy.Expr] | None = None, room: int = _LINE
+) -> str:
     """quantity ≤ bound as an align* environment that fits a page, and then the `definitions` of names in it."""
-    first, *others = _Latex({}).terms(bound)
-    lines = [rf"{QUANTITY_LATEX[quantity]} &\leq {first}"]
-    for term in others:
-        if len(lines[-1]) + len(term) <= _LINE:
-            lines[-1] += term
-        else:
-            lines.append(rf"&\quad{term}")
-    body = " \\\\\n".join(lines)
+    body = " \\\\\n".join(_lines(rf"{QUANTITY_LATEX[quantity]} &\leq", _Latex({}).terms(bound), room))
     if not definitions:
         return f"\\begin{{align*}}\n{body}.\n\\end{{align*}}"
     return f"\\begin{{align*}}\n{body},\n\\end{{align*}}\n{where(definitions)}"
+
+
+def broken(relation: sympy.Basic, names: Mapping[str, str], room: int) -> list[str]:
+    """The lines of an align* environment for an equation or inequality."""
+    setter = _Latex(names)
+    sign = setter.relations.get(relation.rel_op, relation.rel_op)
+    return _lines(f"{setter.at(relation.lhs)} &{sign}", setter.terms(relation.rhs), room)
+
+
+def _lines(start: str, terms: Sequence[str], room: int) -> list[str]:
+    lines = [f"{start} {terms[0]}"]
+    for term in terms[1:]:
+        if len(lines[-1]) + len(term) <= room:
+            lines[-1] += term
+        else:
+            lines.append(rf"&\quad{term}")
+    return lines
 
 
 def where(definitions: Mapping[sympy.Symbol, sympy.Expr]) -> str:

@@ -28,15 +28,15 @@ PREMISES = (
         "middle-values",
         Le(2 * lam_max * norm, kappa * embedded + lip * delta_p),
         (REPRESENTER, REPRODUCING, TRIANGLE, LIPSCHITZ, HOLDER),
-        r"The two representations give $-2\lambda_+e=\mathrm{E}[u\bar\Phi]+\mathrm{E}[\bar h(\Phi-\Phi')]$. "
-        r"The first term is nowhere larger than $\kappa w_K$. As $P=P_1$ and $p\geq 1$, Jensen's inequality bounds the "
-        r"second by $|L|_1\delta_p$ in $L_p(P_1^X)$.",
+        r"The first term of the identity for $-2\lambda_+e$ is nowhere larger than $\kappa w_K$. "
+        r"As $P=P_1$ and $p\geq 1$, Jensen's inequality bounds the second by $|L|_1\delta_p$ in $L_p(P_1^X)$.",
     ),
     Premise(
         "middle-energy",
         Le(embedded**2 + 2 * lam_max * coupled, lip**2 * delta_p),
         (REPRESENTER, REPRODUCING, LIPSCHITZ, HOLDER),
-        r"Multiply that identity by $u$, and take the mean. This leaves the mean over $P\otimes P$ of "
+        r"The two representations give $-2\lambda_+e=\mathrm{E}[u\bar\Phi]+\mathrm{E}[\bar h(\Phi-\Phi')]$. "
+        r"Multiply this by $u$, and take the mean. This leaves the mean over $P\otimes P$ of "
         r"$u(z)\bar h(\tilde z)(K'-K)(x,\tilde x)$. The kernels are symmetric, so $u(z)\bar h(\tilde z)$ may be "
         r"replaced by its symmetric part $(h(z)h(\tilde z)-h'(z)h'(\tilde z))/2$, which is at most $|L|_1^2$ in size. "
         r"Finally $\delta_1\leq\delta_p$.",

@@ -13,7 +13,10 @@ from verify.trusted.symbols import kappa, lam_max, lip, sup_bound
 
 BOUNDED = Hypothesis(None, "a bound sup_bound on sup |f₁ − f₂|", r"\|f_1-f_2\|_{\infty} \leq B")
 
-# f₊ is the minimizer of the problem with the larger λ (the second, if they are equal); P₋ is the other's measure.
+NOTATION = (
+    r"The index $+$ marks the second problem if $\lambda_1\leq\lambda_2$ and the first otherwise, and $-$ marks the "
+    "other one."
+)
 SCALARS = (
     scalar("risk_by_function", "r_f", r"|\mathcal{R}_{L^*,P_-}(f_1)-\mathcal{R}_{L^*,P_-}(f_2)|"),
     scalar("risk_by_measure", "r_P", r"|\mathcal{R}_{L^*,P_1}(f_+)-\mathcal{R}_{L^*,P_2}(f_+)|"),
@@ -31,8 +34,7 @@ def outline(setting: Setting) -> Outline:
             "risk-split",
             QUANTITY_SYMBOLS["risk"] <= by_function + by_measure,
             (TRIANGLE,),
-            r"The index $+$ marks the second problem if $\lambda_1\leq\lambda_2$ and the first otherwise, and $-$ "
-            r"marks the other one. Pass through the risk of $f_+$ under $P_-$.",
+            r"Pass through the risk of $f_+$ under $P_-$.",
         ),
         Premise(
             "risk-function",
@@ -73,7 +75,7 @@ def outline(setting: Setting) -> Outline:
     )
     counterpart = f"the counterpart of Corollary {setting.choose('2.9', '3.4')}, as we read the paper's outline"
     proof = lemma + Lemma(SCALARS, premises, moves)
-    return Outline(setting.named("risk"), setting.pairwise, "risk", counterpart, proof)
+    return Outline(setting.named("risk"), setting.pairwise, "risk", counterpart, proof, NOTATION)
 
 
 OUTLINES = tuple(map(outline, SETTINGS))

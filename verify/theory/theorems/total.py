@@ -42,8 +42,9 @@ def kernel_leg(setting: Setting) -> Lemma:
             "kernel-energy",
             Le(embedded**2 + 2 * lam_max * coupled, delta * change * mean),
             (REPRESENTER, REPRODUCING, HOLDER),
-            r"Multiply that identity by $u$, and take the mean. The first term gives $w_K^2$, and the second the mean "
-            r"over $P\otimes P$ of $u(z)\bar h(\tilde z)(K-K')(x,\tilde x)$.",
+            r"Multiply $-2\lambda_+e=\mathrm{E}[u\bar\Phi]+\mathrm{E}[\bar h(\Phi-\Phi')]$ by $u$, and take the mean. "
+            r"The first term gives $w_K^2$, and the second the mean over $P\otimes P$ of "
+            r"$u(z)\bar h(\tilde z)(K-K')(x,\tilde x)$.",
         ),
         Premise(
             "kernel-embedding",

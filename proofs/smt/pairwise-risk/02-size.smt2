@@ -1,0 +1,23 @@
+; Step (13.2) of pairwise-risk: size_sup <= lip*kappa**2/(2*lam_max)
+; From (7.1): size_sup <= kappa*size_norm
+; From (7.2): size_norm <= kappa*size_slope/(2*lam_max)
+; From (13.1): size_slope <= lip
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const size_sup Real)
+(declare-const size_norm Real)
+(declare-const kappa Real)
+(declare-const size_slope Real)
+(declare-const lam_max Real)
+(declare-const lip Real)
+(assert (>= size_sup 0.0))
+(assert (>= size_norm 0.0))
+(assert (> kappa 0.0))
+(assert (>= size_slope 0.0))
+(assert (> lam_max 0.0))
+(assert (> lip 0.0))
+(assert (<= size_sup (* size_norm kappa)))
+(assert (<= size_norm (* (/ 1.0 2.0) size_slope kappa (/ 1.0 lam_max))))
+(assert (<= size_slope lip))
+(assert (not (and (distinct lam_max 0.0) (<= size_sup (* (/ 1.0 2.0) lip (* kappa kappa) (/ 1.0 lam_max))))))
+(check-sat)

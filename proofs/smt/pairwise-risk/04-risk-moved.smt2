@@ -1,0 +1,25 @@
+; Step (13.4) of pairwise-risk: risk_by_measure <= lip**2*kappa**2*(2*tv - tv**2/2)/lam_max
+; From (13.3): risk_by_measure <= 2*lip*size_sup*tv_pairs
+; From (13.2): size_sup <= lip*kappa**2/(2*lam_max)
+; From (9.3): tv_pairs <= 2*tv - tv**2/2
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const risk_by_measure Real)
+(declare-const size_sup Real)
+(declare-const tv_pairs Real)
+(declare-const lip Real)
+(declare-const kappa Real)
+(declare-const lam_max Real)
+(declare-const tv Real)
+(assert (>= risk_by_measure 0.0))
+(assert (>= size_sup 0.0))
+(assert (>= tv_pairs 0.0))
+(assert (> lip 0.0))
+(assert (> kappa 0.0))
+(assert (> lam_max 0.0))
+(assert (>= tv 0.0))
+(assert (<= risk_by_measure (* 2.0 size_sup tv_pairs lip)))
+(assert (<= size_sup (* (/ 1.0 2.0) lip (* kappa kappa) (/ 1.0 lam_max))))
+(assert (<= tv_pairs (+ (* 2.0 tv) (* (- (/ 1.0 2.0)) (* tv tv)))))
+(assert (not (and (distinct lam_max 0.0) (<= risk_by_measure (* (* kappa kappa) (/ 1.0 lam_max) (* lip lip) (+ (* 2.0 tv) (* (- (/ 1.0 2.0)) (* tv tv))))))))
+(check-sat)

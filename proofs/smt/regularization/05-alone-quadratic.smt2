@@ -1,0 +1,28 @@
+; Step (1.5) of regularization: norm_alone**2 <= lip*kappa*norm_alone*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (1.1): weighted_coupling_alone + norm_alone**2 <= kept_alone*abs(1/(2*lam2) - 1/(2*lam1))
+; From (1.2): weighted_coupling_alone >= 0
+; From (1.3): kept_alone <= lip*sup_alone
+; From (1.4): sup_alone <= kappa*norm_alone
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const weighted_coupling_alone Real)
+(declare-const norm_alone Real)
+(declare-const kept_alone Real)
+(declare-const lam2 Real)
+(declare-const lam1 Real)
+(declare-const sup_alone Real)
+(declare-const lip Real)
+(declare-const kappa Real)
+(assert (>= norm_alone 0.0))
+(assert (>= kept_alone 0.0))
+(assert (> lam2 0.0))
+(assert (> lam1 0.0))
+(assert (>= sup_alone 0.0))
+(assert (> lip 0.0))
+(assert (> kappa 0.0))
+(assert (<= (+ weighted_coupling_alone (* norm_alone norm_alone)) (* kept_alone (ite (>= (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))) (- (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))))) (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))) (- (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))))))))
+(assert (>= weighted_coupling_alone 0.0))
+(assert (<= kept_alone (* sup_alone lip)))
+(assert (<= sup_alone (* norm_alone kappa)))
+(assert (not (and (distinct lam2 0.0) (distinct lam1 0.0) (<= (* norm_alone norm_alone) (* (/ 1.0 2.0) norm_alone kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))))))))
+(check-sat)

@@ -1,0 +1,15 @@
+; Step (6.12) of rkhs: norm_last <= lip*eta/(2*lam2)
+; From (6.11): 2*lam2*norm_last**2 <= lip*eta*norm_last
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const lam2 Real)
+(declare-const norm_last Real)
+(declare-const eta Real)
+(declare-const lip Real)
+(assert (> lam2 0.0))
+(assert (>= norm_last 0.0))
+(assert (>= eta 0.0))
+(assert (> lip 0.0))
+(assert (<= (* 2.0 lam2 (* norm_last norm_last)) (* eta norm_last lip)))
+(assert (not (and (distinct lam2 0.0) (<= norm_last (* (/ 1.0 2.0) eta lip (/ 1.0 lam2))))))
+(check-sat)

@@ -1,0 +1,17 @@
+; Each piece, sign and maximum chosen in the case far-target is right for all its parameters.
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const lam1 Real)
+(declare-const lam2 Real)
+(declare-const far Real)
+(declare-const lip Real)
+(declare-const kappa Real)
+(assert (> lam1 0.0))
+(assert (> lam2 0.0))
+(assert (> far 0.0))
+(assert (> lip 0.0))
+(assert (> kappa 0.0))
+(assert (< lam1 lam2))
+(assert (>= far (+ lip (* (/ 1.0 2.0) lip (* kappa kappa) (/ 1.0 lam1)))))
+(assert (not (and (distinct lam1 0.0) (distinct lam2 0.0) (and (<= 0.0 1.0) (<= 0.0 (* kappa kappa)) (<= 0.0 (+ far (* (- 1.0) lip))) (<= 0.0 (+ lam2 (* (- 1.0) lam1))) (<= 0.0 (* (- 2.0) (+ lam1 (* (- 1.0) lam2)))) (<= 0.0 (* (- 1.0) (* kappa kappa) (/ 1.0 lam1) (/ 1.0 lam2) (* lip lip) (+ lam1 (* (- 1.0) lam2)))) (<= 0.0 (* (/ 1.0 2.0) (/ 1.0 lam1) (+ (* (- 1.0) lip (* kappa kappa)) (* (- 2.0) lam1 lip) (* 2.0 far lam1)))) (<= 0.0 (* (/ 1.0 2.0) (/ 1.0 lam2) (+ (* (- 1.0) lip (* kappa kappa)) (* (- 2.0) lam2 lip) (* 2.0 far lam2))))))))
+(check-sat)

@@ -1,0 +1,17 @@
+; Each piece, sign and maximum chosen in the case little-mass is right for all its parameters.
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const far Real)
+(declare-const lip Real)
+(declare-const kappa Real)
+(declare-const lam Real)
+(declare-const share Real)
+(assert (> far 0.0))
+(assert (> lip 0.0))
+(assert (> kappa 0.0))
+(assert (> lam 0.0))
+(assert (> share 0.0))
+(assert (>= far (+ lip (* (/ 1.0 2.0) lip (* kappa kappa) (/ 1.0 lam)))))
+(assert (< share 1.0))
+(assert (not (and (distinct lam 0.0) (and (<= 0.0 1.0) (<= 0.0 share) (<= 0.0 (* kappa kappa)) (<= 0.0 (* 2.0 share)) (<= 0.0 (+ 1.0 (* (- 1.0) share))) (<= 0.0 (+ far (* (- 1.0) lip))) (<= 0.0 (* (- 4.0) share (* kappa kappa) (/ 1.0 lam) (* lip lip) (+ (- 1.0) share))) (<= 0.0 (* (/ 1.0 2.0) (/ 1.0 lam) (+ (* (- 1.0) lip (* kappa kappa)) (* (- 2.0) lam lip) (* 2.0 far lam)))) (<= 0.0 (* (/ 1.0 2.0) (/ 1.0 lam) (+ (* lip (* kappa kappa)) (* (- 2.0) lam lip) (* 2.0 far lam) (* (- 2.0) lip share (* kappa kappa))))) (<= 0.0 (* (/ 1.0 2.0) (/ 1.0 lam) (+ (* (- 1.0) lip (* kappa kappa)) (* (- 2.0) lam lip) (* 2.0 far lam) (* 2.0 lip share (* kappa kappa)))))))))
+(check-sat)

@@ -1,0 +1,16 @@
+; Each piece, sign and maximum chosen in the case pairwise-bend-large-lambda is right for all its parameters.
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const delta Real)
+(declare-const kappa Real)
+(declare-const lam Real)
+(declare-const lip Real)
+(assert (>= delta 0.0))
+(assert (> kappa 0.0))
+(assert (> lam 0.0))
+(assert (> lip 0.0))
+(assert (> delta 0.0))
+(assert (< (* 2.0 delta) (* kappa kappa)))
+(assert (<= (* kappa kappa) lam))
+(assert (not (and (distinct (+ lam (* kappa kappa)) 0.0) (distinct lam 0.0) (and (<= 0.0 (/ 1.0 2.0)) (<= 0.0 delta) (<= 0.0 (* 2.0 delta)) (<= 0.0 (* kappa kappa)) (<= 0.0 (* 2.0 lip)) (<= 0.0 (+ (* kappa kappa) (* (- 1.0) delta))) (<= 0.0 (* (- 4.0) delta (+ delta (* (- 1.0) (* kappa kappa))))) (<= 0.0 (* delta lip (/ 1.0 (+ lam (* kappa kappa))))) (<= 0.0 (* (- 1.0) (/ 1.0 lam) (+ (* kappa kappa) (* (- 1.0) lam)))) (<= 0.0 (* (- 1.0) lip (/ 1.0 (+ lam (* kappa kappa))) (+ delta (* (- 2.0) lam) (* (- 2.0) (* kappa kappa))))) (<= 0.0 (* (- 1.0) delta lip (/ 1.0 lam) (/ 1.0 (+ lam (* kappa kappa))) (+ delta (* (- 1.0) (* kappa kappa))))) (<= 0.0 (* (- 1.0) delta lip (/ 1.0 lam) (/ 1.0 (+ lam (* kappa kappa))) (+ (* (- 1.0) lam) (* (- 2.0) (* kappa kappa)) (* 2.0 delta))))))))
+(check-sat)

@@ -1,0 +1,17 @@
+; Each piece, sign and maximum chosen in the case pairwise-outlier is right for all its parameters.
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const share Real)
+(declare-const far Real)
+(declare-const lip Real)
+(declare-const kappa Real)
+(declare-const lam Real)
+(assert (> share 0.0))
+(assert (> far 0.0))
+(assert (> lip 0.0))
+(assert (> kappa 0.0))
+(assert (> lam 0.0))
+(assert (< share 1.0))
+(assert (>= far (+ lip (* lip (* kappa kappa) (/ 1.0 lam)))))
+(assert (not (and (distinct lam 0.0) (and (<= 0.0 share) (<= 0.0 (* kappa kappa)) (<= 0.0 (* 2.0 share)) (<= 0.0 (+ 1.0 (* (- 1.0) share))) (<= 0.0 (* (- 2.0) (+ (- 1.0) share))) (<= 0.0 (* (- 8.0) lip share (* kappa kappa) (/ 1.0 lam) (+ (- 1.0) share))) (<= 0.0 (* (/ 1.0 lam) (+ (* far lam) (* (- 1.0) lam lip) (* (- 4.0) lip share (* kappa kappa)) (* 4.0 lip (* kappa kappa) (* share share)))))))))
+(check-sat)

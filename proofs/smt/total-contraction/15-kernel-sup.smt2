@@ -1,0 +1,21 @@
+; Step (2.15) of total-contraction: sup_kernel <= lip*delta/(2*lam_max - kappa**2*smooth)
+; From (2.13): 2*lam_max*sup_kernel <= kappa**2*smooth*sup_kernel + lip*delta
+; From (2.14): 2*lam_max > kappa**2*smooth
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const lam_max Real)
+(declare-const smooth Real)
+(declare-const kappa Real)
+(declare-const sup_kernel Real)
+(declare-const delta Real)
+(declare-const lip Real)
+(assert (> lam_max 0.0))
+(assert (> smooth 0.0))
+(assert (> kappa 0.0))
+(assert (>= sup_kernel 0.0))
+(assert (>= delta 0.0))
+(assert (> lip 0.0))
+(assert (> (* 2.0 lam_max) (* smooth (* kappa kappa))))
+(assert (<= (* 2.0 sup_kernel lam_max) (+ (* delta lip) (* sup_kernel smooth (* kappa kappa)))))
+(assert (not (and (distinct (+ (* 2.0 lam_max) (* (- 1.0) smooth (* kappa kappa))) 0.0) (<= sup_kernel (* delta lip (/ 1.0 (+ (* 2.0 lam_max) (* (- 1.0) smooth (* kappa kappa)))))))))
+(check-sat)

@@ -1,0 +1,28 @@
+; Step (5.12) of total-lp: norm_measure**2 <= lip*kappa*tv*norm_measure/(2*lam_max)
+; From (5.8): weighted_coupling_measure + norm_measure**2 <= moved_measure/(2*lam_max)
+; From (5.9): weighted_coupling_measure >= 0
+; From (5.10): moved_measure <= lip*tv*sup_measure
+; From (5.11): sup_measure <= kappa*norm_measure
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const weighted_coupling_measure Real)
+(declare-const norm_measure Real)
+(declare-const moved_measure Real)
+(declare-const lam_max Real)
+(declare-const sup_measure Real)
+(declare-const tv Real)
+(declare-const lip Real)
+(declare-const kappa Real)
+(assert (>= norm_measure 0.0))
+(assert (>= moved_measure 0.0))
+(assert (> lam_max 0.0))
+(assert (>= sup_measure 0.0))
+(assert (>= tv 0.0))
+(assert (> lip 0.0))
+(assert (> kappa 0.0))
+(assert (<= (+ weighted_coupling_measure (* norm_measure norm_measure)) (* (/ 1.0 2.0) moved_measure (/ 1.0 lam_max))))
+(assert (>= weighted_coupling_measure 0.0))
+(assert (<= moved_measure (* sup_measure tv lip)))
+(assert (<= sup_measure (* norm_measure kappa)))
+(assert (not (and (distinct lam_max 0.0) (<= (* norm_measure norm_measure) (* (/ 1.0 2.0) norm_measure tv kappa lip (/ 1.0 lam_max))))))
+(check-sat)

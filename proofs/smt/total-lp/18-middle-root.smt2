@@ -1,0 +1,15 @@
+; Step (5.18) of total-lp: embedded_middle <= lip*sqrt(delta_p)
+; From (5.17): embedded_middle**2 <= lip**2*delta_p
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const embedded_middle Real)
+(declare-const delta_p Real)
+(declare-const lip Real)
+(declare-const root.3 Real)
+(assert (>= embedded_middle 0.0))
+(assert (>= delta_p 0.0))
+(assert (> lip 0.0))
+(assert (=> (>= delta_p 0.0) (and (>= root.3 0.0) (= (* root.3 root.3) delta_p))))
+(assert (<= (* embedded_middle embedded_middle) (* delta_p (* lip lip))))
+(assert (not (and (>= delta_p 0.0) (<= embedded_middle (* lip root.3)))))
+(check-sat)
