@@ -8,9 +8,12 @@ from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
 
-from verify import minimize
+from verify import Minimizer, minimize
 from verify.reference.document import reference_document
 from verify.solve.backends import GramStore
+from verify.trusted.balls import ball, precision
+from verify.trusted.certificate import certify
+from verify.trusted.gram import ArbGram
 
 # Never write this file again: it shows that format 1 is still read.
 FORMAT_1 = Path(__file__).resolve().parents[1] / "references" / "format-1.json"
@@ -24,6 +27,17 @@ def stored():
 def solved(problem, digits=20):
     at = problem.read_inputs([["0.25"] * problem.space.dimension], "at")
     return reference_document(minimize(problem, digits), at, GramStore())
+
+
+def fall_short(monkeypatch, coefficient):
+    """Make the solver stop at this coefficient, on a problem of one row."""
+
+    def stop_there(problem, digits, *_):
+        with precision(256):
+            gram = ArbGram(problem.kernel, problem.objective.points)
+            return Minimizer(problem, digits, certify(problem.objective, gram, [ball(coefficient)]), 256)
+
+    monkeypatch.setattr("verify.solve.minimizer.minimize_unchecked", stop_there)
 
 
 def sealed(document):

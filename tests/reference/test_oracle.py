@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from flint import ctx
 
-from tests.reference.documents import FORMAT_1, moved, stored
+from tests.reference.documents import FORMAT_1, fall_short, moved, stored
 from tests.support import GAUSSIAN, fraction, gram, holds, newton_coefficients, random_rows
 from verify import InputError, Problem, Reference, minimize
-from verify.trusted.balls import ball
 
 SOLVE = "solve data.csv --loss huber:alpha=1 --kernel gaussian:width=1 --lambda 0.5 --out out.json"
 
@@ -108,7 +107,7 @@ def test_a_file_past_the_limit_is_neither_read_nor_written(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(("error", "digits"), [("3e-9", 7), ("30", 0)])
 def test_a_solver_that_falls_short_claims_only_what_it_reached(verify, tmp_path, monkeypatch, error, digits):
-    monkeypatch.setattr("verify.solve.minimizer._propose", lambda *_: ([ball(Fraction(1, 2) + Fraction(error))], []))
+    fall_short(monkeypatch, Fraction(1, 2) + Fraction(error))
     result = verify(SOLVE, data_csv="x,y\n0,1\n")
     assert (result.status, (tmp_path / "out.json").exists()) == (3, digits > 0)
     if digits:

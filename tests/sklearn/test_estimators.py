@@ -1,11 +1,19 @@
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from tests.reference.documents import fall_short
 from tests.support import GAUSSIAN, gram, newton_coefficients
 from verify import InputError
 from verify.sklearn import CertifiedClassifier, CertifiedRegressor, grade
@@ -52,3 +60,26 @@ def test_the_hinge_has_no_probabilities_and_a_table_no_further_inputs():
 def test_a_loss_of_the_other_kind_is_refused(estimator):
     with pytest.raises(InputError, match="is not a loss for"):
         estimator.fit(X, [1, -1, 1])
+
+
+def test_the_radius_holds_the_true_distance_when_the_solver_falls_short(monkeypatch):
+    """With one row and λ = 1/2 the minimizer is K(·, 0)/2."""
+    fall_short(monkeypatch, Fraction(513, 1024))
+    with pytest.warns(ConvergenceWarning, match="short of 20 digits"):
+        fitted = CertifiedRegressor(lam="0.5").fit([[0]], [1])
+    assert 2**-10 <= fitted.radius_ < 2**-8
+
+
+def test_a_search_over_a_pipeline_and_three_classes():
+    x, y = load_iris(return_X_y=True, as_frame=True)
+    model = make_pipeline(StandardScaler(), OneVsRestClassifier(CertifiedClassifier(digits=8)))
+    search = GridSearchCV(model, {"onevsrestclassifier__estimator__lam": [1e-3, 1e3]}, cv=2).fit(x[::4], y[::4])
+    assert search.score(x, y) > 0.85
+
+
+@pytest.mark.parametrize("loss", ["logistic", {"name": "logistic"}])
+def test_sample_weights_are_part_of_the_graded_problem(loss):
+    fitted = CertifiedClassifier(loss).fit(X, ["b", "a", "b"], sample_weight=[1, 5, 2])
+    assert grade(fitted, X, ["b", "a", "b"], [1, 5, 2]).digits > 15
+    assert grade(fitted, X, ["b", "a", "b"]).digits < 2
+    assert fitted.predict_proba(X).sum(axis=1) == pytest.approx(1)

@@ -65,6 +65,11 @@ def _check_estimator(estimator: Any) -> None:
         raise InputError(f"multi_class={estimator.multi_class!r} fits one function for each class")
     if getattr(estimator, "early_stopping", False):
         raise InputError("early_stopping=True leaves a random part of the rows out of the fit")
+    if isinstance(estimator, _LIBSVM) and estimator.kernel not in ("linear", "rbf"):
+        reason = {"poly": "is unbounded", "sigmoid": "is not positive semidefinite"}.get(
+            str(estimator.kernel), "is known only through rounded values, which need not be positive semidefinite"
+        )
+        raise InputError(f"the kernel {quoted(estimator.kernel)} {reason}; 'rbf' and 'linear' can be graded")
 
 
 def _read_data(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -75,6 +80,9 @@ def _read_data(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     x = dense(checked)
     if x.shape[1] != estimator.n_features_in_:
         raise InputError(f"X has {x.shape[1]} features, but it was fitted on {estimator.n_features_in_}")
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    if names and list(getattr(X, "columns", names)) != names:
+        raise InputError(f"X does not have the feature names on which it was fitted, in the order {quoted(names)}")
     if getattr(estimator, "shape_fit_", x.shape)[0] != len(x):
         raise InputError(f"X has {len(x)} rows, but it was fitted on {estimator.shape_fit_[0]}")
     if not is_classifier(estimator):
@@ -87,12 +95,19 @@ def _read_data(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
 def _read_weights(sample_weight: Any, rows: int) -> list[Fraction]:
     given = 1 if sample_weight is None else sample_weight
     listed = [given] * rows if np.ndim(given) == 0 else given
-    weights = list(numbers(np.asarray(listed, dtype=np.float64), "sample_weight"))
+    weights = list(numbers(_floats(listed), "sample_weight"))
     if len(weights) != rows:
         raise InputError(f"sample_weight: it has {len(weights)} values, but X has {rows} rows")
     if min(weights) < 0 or not any(weights):
         raise InputError("sample_weight: none may be negative, and one must be positive")
     return weights
+
+
+def _floats(sample_weight: Any) -> np.ndarray:
+    try:
+        return np.asarray(sample_weight, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"sample_weight: {error}") from None
 
 
 def _check_penalty(estimator: Any) -> None:
@@ -122,14 +137,8 @@ def _loss(estimator: Any) -> Any:
 
 
 def _kernel(estimator: Any, x: np.ndarray) -> Any:
-    kernel = getattr(estimator, "kernel", "linear")
-    if kernel == "linear":
-        return kernel
-    if kernel != "rbf":
-        reason = {"poly": "is unbounded", "sigmoid": "is not positive semidefinite"}.get(
-            kernel, "is known only through rounded values, which need not be positive semidefinite"
-        )
-        raise InputError(f"the kernel {quoted(kernel)} {reason}; 'rbf' and 'linear' can be graded")
+    if getattr(estimator, "kernel", "linear") == "linear":
+        return "linear"
     # The variance is that of all cells together, and ignores the weights.
     named = {"scale": 1 / (x.shape[1] * x.var()) if x.var() else 1, "auto": 1 / x.shape[1]}
     return {"name": "gaussian", "sklearn_gamma": named.get(estimator.gamma, estimator.gamma)}

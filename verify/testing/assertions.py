@@ -60,7 +60,7 @@ def assert_stable(
     tolerance = Fraction(10.0 ** -float(digits))
 
     def excess(i: int) -> Fraction:
-        allowed = bounds[theorem] + tolerance * (max(1, abs(ours[i])) + max(1, abs(theirs[i])))
+        allowed = bounds[theorem] + tolerance * sum(max(Fraction(1), abs(fitted[i])) for fitted in (ours, theirs))
         return abs(ours[i] - theirs[i]) - allowed
 
     worst = max(range(len(inputs)), key=excess)
