@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from verify.experiments.runner import BUILT_IN, run_suite
-from verify.experiments.suite import read_suite
+from verify.experiments.runner import run_suite
+from verify.experiments.suite import BUILT_IN, read_suite
 from verify.model.kernel import kernel_types
 from verify.model.loss import loss_families
 from verify.theory import theorems

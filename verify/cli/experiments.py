@@ -27,12 +27,15 @@ def run(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")] = None,
 ) -> None:
     """Derive, solve, certify, decide, and write the report."""
-    from verify.cli.summary import print_summary
-    from verify.experiments.runner import BUILT_IN, check_suite
-    from verify.experiments.suite import read_suite
+    from verify.experiments.suite import BUILT_IN, read_suite
 
     suite = read_suite(suite_file or BUILT_IN)
     suite = suite if digits is None else replace(suite, digits=digits)
+
+    # The solvers load only now, so that a bad suite is refused at once.
+    from verify.cli.summary import print_summary
+    from verify.experiments.runner import check_suite
+
     with located(str(suite_file or "the built-in suite")):
         check_suite(suite)
     results = _run(suite, out, jobs, scheduler)

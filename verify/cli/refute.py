@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from verify.cli.status import Status
-from verify.trusted.errors import located
+from verify.trusted.errors import located, printable
 
 if TYPE_CHECKING:
     from verify.experiments.search import Refutation
@@ -54,7 +54,7 @@ def refute(
 
 
 def _outcome(refutation: "Refutation") -> str:
-    from verify.cli.summary import printable, violation
+    from verify.cli.summary import violation
     from verify.experiments.search.replay import statement
     from verify.trusted.exact import round_nearest
 

@@ -5,15 +5,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
+from verify.trusted.errors import printable
 from verify.trusted.exact import round_nearest
 from verify.trusted.interval import Interval
 
 _LISTED = 20
-
-
-def printable(text: str) -> str:
-    """A user's text cannot move the cursor or fake a line."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def shown(ends: list[str], digits: int = 4) -> str:

@@ -17,7 +17,12 @@ def located(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
+def printable(text: str) -> str:
+    """A user's text cannot move the cursor or fake a line."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
 def quoted(value: object, width: int = 40) -> str:
-    """A user's value, short enough for a message."""
+    """A user's value as typed, but short enough for a message. `repr` would double its backslashes."""
     text = str(value)
-    return repr(text if len(text) <= width else text[: width - 1] + "…")
+    return "'" + printable(text if len(text) <= width else text[: width - 1] + "…") + "'"

@@ -56,6 +56,8 @@ class _Parser:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(self.text, mode="eval").body
         except SyntaxError as error:
+            if "too many nested" in error.msg:
+                self.refuse(0, f"the formula is nested past the limit of {limits.FORMULA_DEPTH}")
             self.refuse((error.offset or len(self.text) + 1) - 1, f"this is not a formula ({error.msg})")
         except (RecursionError, MemoryError):
             self.refuse(0, f"the formula is nested past the limit of {limits.FORMULA_DEPTH}")

@@ -27,7 +27,7 @@ class Table:
         return len(self.rows[0])
 
     def name(self, column: int) -> str:
-        return quoted(self.names[column]) if self.names and self.names[column] else f"#{column}"
+        return quoted(self.names[column], 120) if self.names and self.names[column] else f"#{column}"
 
     def line(self, row: int) -> str:
         return f"line {self.lines[row]}" if self.lines else f"row {row}"

@@ -1,7 +1,6 @@
 """Running a suite. The results are the same bytes however the work is split, stopped or taken up again."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from verify.experiments.catalogue import check_claim_names
@@ -13,8 +12,6 @@ from verify.experiments.runner.store import Store
 from verify.experiments.runner.tasks import Task
 from verify.experiments.suite import Suite
 from verify.trusted.errors import located, quoted
-
-BUILT_IN = Path(__file__).parents[1] / "built_in.toml"
 
 
 def check_suite(suite: Suite) -> None:

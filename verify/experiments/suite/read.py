@@ -15,6 +15,8 @@ from verify.model.keys import Spec, check_keys, unknown
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located, quoted
 
+BUILT_IN = Path(__file__).parents[1] / "built_in.toml"
+
 _KEYS = ("title", "digits", "experiment", "claim")
 
 

@@ -1,0 +1,22 @@
+"""How soon input past a limit is refused."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.benchmarks.measure import Figure, benchmark
+from tests.cli.past_limits import SUITES, run_capped
+
+
+def seconds_to_refuse(text):
+    with TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        assert run_capped(Path(folder), text).returncode == 2
+        return time.perf_counter() - start
+
+
+@benchmark
+def refusals():
+    seconds = max(map(seconds_to_refuse, SUITES.values()))
+    what = f"the slowest refusal of {len(SUITES)} suites past a limit, within 1 GiB"
+    yield Figure(what, f"{seconds:.1f} s", target="< 2 s", met=seconds < 2)
