@@ -264,10 +264,20 @@ def test_layout_key_order_and_encoding_do_not_count(verify, tmp_path, encoding):
     assert verify("check saved.json").status == 0
 
 
-def test_a_check_past_the_memory_limit_is_refused(verify, monkeypatch):
+def test_past_the_memory_limit_few_digits_are_streamed_and_many_are_refused(monkeypatch):
+    few, many = solved(SMOOTH), solved(SMOOTH, 300)
     monkeypatch.setattr("verify.trusted.limits.MEMORY_BYTES", 1000)
-    result = verify("check", FORMAT_1)
-    assert (result.status, "past the memory limit" in result.err) == (2, True)
+    monkeypatch.delattr("verify.trusted.gram.ArbGram.enclose")
+    assert check_document(few).stated.digits == 20
+    assert "radius: " in faults(moved(few, ("coefficients", 0), "1e-20"))
+    with pytest.raises(InputError, match="past the memory limit"):
+        check_document(many)
+
+
+def test_plain_arb_bears_out_what_the_fast_back_end_wrote(verify):
+    options = "--builtin breast_cancer --rows 150 --standardize --loss logistic --kernel gaussian:width=5"
+    assert verify("solve", options, "--lambda 0.001 --digits 20 --out out.json").status == 0
+    assert "150 fitted values" in verify("check out.json").out
 
 
 def test_the_command_imports_no_solver():

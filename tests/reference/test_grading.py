@@ -178,7 +178,8 @@ def test_values_in_a_numpy_file(grade, tmp_path):
     ("content", "message"),
     [
         ("0.25\nnan\n0.125\n", "line 2"),
-        ("0.25\n-500\n", "2 of them for 3 points"),
+        ("f\n#DIV/0!\n-500\n0.125\n", "2 values for 3 points; empty cells, lines that start with #"),
+        ("0.25\n-500\n0.125\n7\n", "4 of them for 3 points"),
         ("a,b\n7,0.25\n3,-500\n5,0.125\n", "one number a line"),
         ("", "values.txt: "),
         ("0.25\n-500\n0.125\n".encode("utf-16"), "save it as UTF-8"),

@@ -79,10 +79,16 @@ def grade(
     given, oracle = load_values(values), Reference.load(reference)
     if predictions and not oracle.at:
         raise InputError(f"{reference}: it has no predictions; solve it again with --at POINTS")
+    points = oracle.at if predictions else oracle.problem.measure.x
     with located(str(values)):
-        if not predictions and len(given) == len(oracle.at) != len(oracle.problem.measure.x):
+        if len(given) == len(oracle.at) != len(points):
             raise InputError("it has one value for each --at point, not for each row; to grade those add --predictions")
-        result = oracle.grade(given, oracle.at if predictions else None)
+        if len(given) < len(points):
+            raise InputError(
+                f"it has {len(given):,} values for {len(points):,} points; "
+                "empty cells, lines that start with # and text above the first number do not count"
+            )
+        result = oracle.grade(given, points)
     print(result)
     if digits is not None and (reason := shortfall(result, digits)):
         print(f"FAILED: {reason}.")

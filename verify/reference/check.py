@@ -11,11 +11,12 @@ from verify.trusted.balls import Indeterminate, ball, bits_for, precision, upper
 from verify.trusted.certificate import Certified
 from verify.trusted.errors import InputError
 from verify.trusted.exact import exact, round_nearest, round_up
-from verify.trusted.gram import ArbGram
+from verify.trusted.gram import ArbGram, StreamedArbGram
 from verify.trusted.interval import Interval
 
 _LISTED = 5
 _GUARD_BITS = 96
+_STREAMED_POINTS, _STREAMED_BITS = 50_000, 640
 
 
 class NotBorneOut(InputError):
@@ -38,11 +39,10 @@ def check_document(document: Any) -> Checked:
     faults = [*_width_faults(stated), *_proposal_faults(stated)]
     if not faults:
         bits = _bits(stated)
-        _check_memory(stated, bits)
-        objective = stated.problem.objective
+        kind, objective = _gram_kind(stated, bits), stated.problem.objective
         try:
             with precision(bits):
-                gram = ArbGram(objective.kernel, objective.points)
+                gram = kind(objective.kernel, objective.points)
                 certified = certify_rows(stated.problem, stated.coefficients, stated.pins, gram)
                 faults = list(_certificate_faults(stated, certified))
         except Indeterminate:
@@ -113,11 +113,16 @@ def _log2(value: Fraction) -> int:
     return max(0, value.numerator.bit_length() - value.denominator.bit_length() + 1)
 
 
-def _check_memory(stated: Stated, bits: int) -> None:
+def _gram_kind(stated: Stated, bits: int) -> type[ArbGram] | type[StreamedArbGram]:
+    """Streaming takes twice as long, and lets the files of the solver's large mode be checked at all."""
     objective = stated.problem.objective
-    needed = (len(objective.points) ** 2 // 2 + 4 * len(objective.terms)) * (80 + bits // 8)
+    size = len(objective.points)
+    needed = (size**2 // 2 + 4 * len(objective.terms)) * (80 + bits // 8)
+    if needed > limits.MEMORY_BYTES // 4 and size <= _STREAMED_POINTS and bits <= _STREAMED_BITS:
+        return StreamedArbGram
     if needed > limits.MEMORY_BYTES:
         raise InputError(
-            f"checking {len(objective.points):,} inputs at {stated.digits:,} digits would need about "
+            f"checking {size:,} inputs at {stated.digits:,} digits would need about "
             f"{needed / 2**30:,.0f} GiB, past the memory limit of {limits.MEMORY_BYTES / 2**30:g} GiB"
         )
+    return ArbGram
