@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.linalg.lapack import dgetrf, dgetrs
-from scipy.sparse.linalg import LinearOperator, cg
 
 from verify.solve.line_search import step_length
 from verify.solve.numbers import Floats, float_function, to_float
@@ -52,6 +51,8 @@ class FloatProblem:
         self, roots: Floats, residual: Floats, accuracy: float, most: int, precondition: Function = np.copy
     ) -> tuple[Floats, bool]:
         """(2λI + WK)⁻¹r by conjugate gradients on 2λI + W^½KW^½, and whether it leaves only `accuracy` of ‖r‖₁."""
+        # Small problems never come here, and need not load it.
+        from scipy.sparse.linalg import LinearOperator, cg
 
         def operator(function: Function) -> LinearOperator:
             return LinearOperator((self.size, self.size), function, dtype=np.float64)

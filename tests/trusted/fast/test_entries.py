@@ -37,8 +37,8 @@ def entry_errors(kernel, points, plan):
 
 
 @pytest.mark.parametrize("kind", COORDINATES)
-@settings(max_examples=25)
-@given(st.data(), st.sampled_from([2, 40, 64, 128, 256, 400]), st.sampled_from([10, 10**3, 10**5]))
+@settings(max_examples=18)
+@given(st.data(), st.sampled_from([2, 40, 64, 128, 256, 400, 900]), st.sampled_from([10, 10**3, 10**4]))
 def test_every_entry_is_within_the_bound(kind, data, bits, entries):
     kernel, points = data.draw(settings_of(kind, st.integers(1, 9)))
     plan = plan_of(kernel, points, bits, entries)

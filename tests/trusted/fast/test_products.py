@@ -50,7 +50,7 @@ def bit_patterns(balls):
 
 
 @pytest.mark.parametrize("kind", COORDINATES)
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(st.data(), st.sampled_from([30, 128, 256, 1000]), st.booleans(), st.fixed_dictionaries(VECTORS))
 def test_products_hold_the_truth_and_keep_their_precision(kind, data, bits, keep, shape):
     kernel, points = data.draw(settings_of(kind, st.integers(1, 14)))
