@@ -68,6 +68,28 @@ def test_a_users_loss_has_its_true_suprema(pieces, expected):
     assert (loss_constants(own(*pieces)).why_not_smooth is None) == (expected[1] is not None)
 
 
+# Just below 1. SymPy's floating point takes the logarithm for 0.
+NEARLY_ONE = exp(40) * log(1 + exp(-40))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        ((-z / 2, 0, NEARLY_ONE * z), NEARLY_ONE),
+        ((-NEARLY_ONE * z, 0, z / 2), NEARLY_ONE),
+        ((-z, 0, NEARLY_ONE * z), 1),
+        ((-z, 0, 10**9 * log(3) * z), 10**9 * log(3)),
+    ],
+)
+def test_constants_are_compared_in_ball_arithmetic(pieces, expected):
+    assert both(own(*pieces)) == (expected, None)
+
+
+def test_a_slope_that_sympy_takes_for_zero_cannot_fall():
+    with pytest.raises(InputError, match="is not convex"):
+        loss_constants(own(NEARLY_ONE * z, 0, z / 2))
+
+
 def test_a_users_family_keeps_its_parameter():
     pseudo_huber = LossFamily("own", "residual", ((oo, alpha**2 * sqrt(1 + z**2 / alpha**2)),), (alpha,), (alpha > 0,))
     assert both(pseudo_huber) == (alpha, 1)

@@ -6,12 +6,13 @@ from functools import cache
 from itertools import pairwise, product
 
 import sympy
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.solvers.solvers import unrad
 
 from verify.model.loss import Loss, LossFamily
-from verify.trusted.convexity import Piece, follows, jump, pieces_of, require_convex, require_convex_pieces
+from verify.trusted.convexity import Piece, compares, follows, pieces_of, require_convex, require_convex_pieces
 from verify.trusted.errors import InputError
-from verify.trusted.profile import derivative
+from verify.trusted.profile import derivative, jump
 from verify.trusted.smt import Unproved
 from verify.trusted.symbols import z
 
@@ -49,9 +50,9 @@ def loss_constants(loss: Loss | LossFamily) -> LossConstants:
 def _largest(candidates: Sequence[sympy.Expr], given: Sequence[sympy.Basic]) -> sympy.Expr:
     kept = list(dict.fromkeys(candidates))
     for candidate in list(kept):
-        if any(follows(candidate <= other, given) for other in kept if other != candidate):
+        if any(compares(candidate, "<=", other, given) for other in kept if other != candidate):
             kept.remove(candidate)
-    return sympy.Max(*kept)
+    return sympy.Max(*kept, evaluate=False)
 
 
 def _final_slope(piece: Piece, side: int) -> sympy.Expr:
@@ -81,7 +82,7 @@ def _final_slope(piece: Piece, side: int) -> sympy.Expr:
     gap = sympy.factor(piece.slope - limit) if piece.slope.has(sympy.exp) else piece.slope - limit
     for digits, power in product((1, 4, 16, 64), (1, 2, 4)):
         far = 10**digits * sympy.prod([(1 + p**2) ** 2 for p in parameters])
-        if follows(sympy.Abs(gap**power, evaluate=False) * side * z <= far, [*piece.given, side * z >= far]):
+        if compares(sympy.Abs(gap**power, evaluate=False) * side * z, "<=", far, [*piece.given, side * z >= far]):
             return limit
     raise unproved
 
@@ -99,18 +100,20 @@ def _largest_curvature(pieces: Sequence[Piece]) -> sympy.Expr:
 
 def _curvatures(piece: Piece) -> Iterator[sympy.Expr]:
     """Values that φ″ takes or approaches, at the ends of a piece and where it is stationary."""
-    if not follows(piece.start < piece.end, piece.given):
+    if not compares(piece.start, "<", piece.end, piece.given):
         return
     if not piece.curvature.has(z):
         yield piece.curvature
         return
     ends = [end for end in (piece.start, piece.end) if not end.is_infinite]
     for point in dict.fromkeys([*ends, sympy.S.Zero, *_zeros(derivative(piece.curvature))]):
-        if point in ends or follows(sympy.And(piece.start < point, point < piece.end), piece.given):
+        if point in ends or all(compares(a, "<", b, piece.given) for a, b in pairwise((piece.start, point, piece.end))):
             value = piece.curvature.subs(z, point)
             if value.has(sympy.zoo, sympy.nan, sympy.oo):
                 raise Unproved(f"the second derivative of the loss has no finite value at z = {point}")
-            yield value if value.is_Rational else sympy.simplify(value)
+            shorter = value if value.is_Rational else sympy.simplify(value)
+            # `enclose` and z3 know exp, but not cosh.
+            yield value if shorter.has(HyperbolicFunction) else shorter
 
 
 def _zeros(expression: sympy.Expr) -> Iterator[sympy.Expr]:

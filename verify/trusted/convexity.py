@@ -11,10 +11,10 @@ import sympy
 
 from verify.trusted.balls import precision
 from verify.trusted.errors import InputError
-from verify.trusted.evaluate import enclose, holds
+from verify.trusted.evaluate import enclose, holds, settled
 from verify.trusted.exact import exact, exact_text
 from verify.trusted.interval import Interval, Undefined
-from verify.trusted.profile import Profile, derivative
+from verify.trusted.profile import Profile, derivative, jump
 from verify.trusted.smt import Script, Unproved, numeral
 from verify.trusted.symbols import z
 
@@ -170,9 +170,15 @@ def follows(goal: sympy.Basic, given: Sequence[sympy.Basic] = ()) -> bool:
         return False
 
 
-def jump(left: sympy.Expr, right: sympy.Expr, at: sympy.Expr) -> sympy.Expr:
-    step = sympy.expand(right.doit().subs(z, at) - left.doit().subs(z, at))
-    return step if step.is_Rational else sympy.simplify(step)
+def compares(left: sympy.Expr, relation: str, right: sympy.Expr, given: Sequence[sympy.Basic] = ()) -> bool:
+    """Whether `left relation right` is proved, by Arb or z3. Written with an operator, SymPy would decide it."""
+    if sympy.oo in (left, -left, right, -right):
+        return (
+            sympy.Rel(*(side if side in (sympy.oo, -sympy.oo) else 0 for side in (left, right)), relation) is sympy.true
+        )
+    goal = sympy.Rel(left, right, relation, evaluate=False)
+    truth = settled(goal)
+    return follows(goal, given) if truth is None else truth
 
 
 def pieces_of(profile: Profile) -> tuple[Piece, ...]:
@@ -189,17 +195,17 @@ def require_convex(profile: Profile) -> None:
 def require_convex_pieces(pieces: Sequence[Piece]) -> None:
     """Each piece is analytic inside, with φ″ ≥ 0; at each break the values meet and the slope does not fall."""
     for piece in pieces:
-        if not follows(piece.start <= piece.end, piece.given):
+        if not compares(piece.start, "<=", piece.end, piece.given):
             raise InputError(f"the pieces must run from left to right, but {piece.end} comes after {piece.start}")
         _require_analytic(piece)
     for left, right in pairwise(pieces):
         gap = jump(left.value, right.value, left.end)
-        if gap != 0 and not follows(sympy.Eq(gap, 0), left.given):
-            verb = "is not" if follows(sympy.Ne(gap, 0), left.given) else "could not be proved"
+        if gap != 0 and not compares(gap, "==", sympy.S.Zero, left.given):
+            verb = "is not" if compares(gap, "!=", sympy.S.Zero, left.given) else "could not be proved"
             raise InputError(f"the loss {verb} continuous: it jumps by {gap} at z = {left.end}")
         rise = jump(left.slope, right.slope, left.end)
-        if not follows(rise >= 0, left.given):
-            verb = "is not" if follows(rise < 0, left.given) else "could not be proved"
+        if not compares(rise, ">=", sympy.S.Zero, left.given):
+            verb = "is not" if compares(rise, "<", sympy.S.Zero, left.given) else "could not be proved"
             raise InputError(f"the loss {verb} convex: its slope falls by {-rise} at z = {left.end}")
     for piece in pieces:
         if not (piece.curvature.is_Rational and piece.curvature >= 0):

@@ -2,12 +2,13 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
 import sympy
 
-from verify.trusted.balls import Indeterminate
+from verify.trusted.balls import Indeterminate, precision
 from verify.trusted.exact import exact
 from verify.trusted.interval import Interval
 
@@ -61,6 +62,15 @@ def holds(condition: sympy.Basic, values: Values) -> bool | None:
     signs = {sign for sign, possible in ((-1, gap.lower < 0), (0, 0 in gap), (1, gap.upper > 0)) if possible}
     allowed = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}[condition.rel_op]
     return True if signs <= allowed else None if signs & allowed else False
+
+
+def settled(condition: sympy.Basic) -> bool | None:
+    """A condition on constants, decided in Arb. SymPy's comparisons are no proof: they take log(1 + 1e-30) for 0."""
+    for bits in () if condition.free_symbols else (128, 4096):
+        with suppress(ArithmeticError, TypeError), precision(bits):
+            if (truth := holds(condition, {})) is not None:
+                return truth
+    return None
 
 
 def _connective(condition: sympy.Basic, values: Values) -> bool | None:

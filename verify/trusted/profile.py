@@ -9,6 +9,7 @@ import sympy
 from flint import arb
 
 from verify.trusted.balls import ball
+from verify.trusted.evaluate import settled
 from verify.trusted.symbols import z
 from verify.trusted.translate import BALLS, translate
 
@@ -17,6 +18,12 @@ def derivative(expression: sympy.Expr) -> sympy.Expr:
     """d/dz, as one reduced quotient where exponentials would otherwise overflow or cancel."""
     raw = sympy.diff(expression, z)
     return sympy.factor(raw) if raw.has(sympy.exp) and not raw.has(sympy.pi) else raw
+
+
+def jump(left: sympy.Expr, right: sympy.Expr, at: sympy.Expr) -> sympy.Expr:
+    """Simplified only if it may be 0, since SymPy would turn 1e9·log(3) into the logarithm of 3^1e9."""
+    step = sympy.expand(right.doit().subs(z, at) - left.doit().subs(z, at))
+    return step if step.is_Rational or settled(sympy.Ne(step, 0, evaluate=False)) else sympy.simplify(step)
 
 
 @dataclass(frozen=True)
@@ -38,12 +45,11 @@ class Profile:
     @cached_property
     def jumps(self) -> tuple[sympy.Expr, ...]:
         """How far the slope jumps at each break. A second derivative cannot see that."""
-        steps = [(self.slopes[i + 1] - self.slopes[i]).subs(z, sympy.Rational(at)) for i, at in enumerate(self.breaks)]
-        return tuple(step if step.is_Rational else sympy.simplify(step) for step in steps)
+        return tuple(jump(self.slopes[i], self.slopes[i + 1], sympy.Rational(at)) for i, at in enumerate(self.breaks))
 
     @property
     def has_kinks(self) -> bool:
-        return any(jump != 0 for jump in self.jumps)
+        return any(step != 0 for step in self.jumps)
 
     def value_enclosure(self) -> Callable[[arb], arb]:
         return self._union_of_branches(self.pieces)
