@@ -5,6 +5,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
+from scipy.linalg import cho_factor
 from scipy.spatial.distance import cdist
 
 from tests.benchmarks.inputs import LAMBDA, WIDTH, classification
@@ -101,3 +102,9 @@ def exponentials(rows, digits=50):
             exponent.exp()
 
     return work
+
+
+def factorisation(rows):
+    """One float64 Cholesky factorisation."""
+    matrix = np.eye(rows) + 1
+    return lambda: cho_factor(matrix.T, overwrite_a=True, check_finite=False)

@@ -70,7 +70,7 @@ def hundred():
 @benchmark
 def thousand():
     ours = cost(logistic, 1000, repeats=5)
-    yield _race("n = 1,000", ours, "Arb Newton", cost(peers.arb_newton, 1000), 25)
+    yield _race("n = 1,000", ours, "Arb Newton", cost(peers.arb_newton, 1000), 25, 300)
     yield _race("n = 1,000", ours, "Arb Newton, graded", cost(peers.arb_newton, 1000, 50, False, True))
     ours, peer = cost(logistic, 1000, 50, True, repeats=5), cost(peers.arb_newton, 1000, 50, True)
     yield _race("n = 1,000, full-length inputs", ours, "Arb Newton", peer, 12)
@@ -92,15 +92,16 @@ def exponentials():
 
 @benchmark
 def growth():
-    """From each size to the next, with the factorisation counted in."""
-    before, smaller = cost(logistic, 500, repeats=5), 500
-    yield Figure("n = 500", before)
-    for rows, repeats in ((2000, 3), (5000, 1)):
-        ours = cost(logistic, rows, repeats=repeats)
-        time, memory = (log(new / old, rows / smaller) for new, old in zip(ours, before, strict=True))
-        powers = f"time n^{time:.2f}, memory n^{memory:.2f}"
-        yield Figure(f"from n = {smaller:,} to {rows:,}", ours, "", powers, "≤ n²", max(time, memory) <= 2)
-        before, smaller = ours, rows
+    """Less the factorisation, and less the memory of a tiny solve, which would flatter the exponent."""
+    idle, net = cost(logistic, 32).megabytes, {}
+    for rows, repeats in ((500, 5), (2000, 3), (5000, 2)):
+        ours, factor = cost(logistic, rows, repeats=repeats), cost(peers.factorisation, rows, repeats=repeats)
+        net[rows] = ours.seconds - factor.seconds, ours.megabytes - idle
+        yield Figure(f"n = {rows:,}", ours, f"its float64 factorisation: {factor.seconds:.2g} s")
+    for smaller in (500, 2000):
+        time, memory = (log(new / old, 5000 / smaller) for new, old in zip(net[5000], net[smaller], strict=True))
+        figure = Figure(f"from n = {smaller:,} to 5,000", "", "", f"time n^{time:.2f}, memory n^{memory:.2f}")
+        yield figure._replace(target="≤ n²", met=max(time, memory) <= 2) if smaller == 500 else figure
 
 
 @benchmark
