@@ -1,5 +1,6 @@
 """python -m tests.benchmarks.sklearn_table: measures, and rewrites, the table in docs/regression-testing.md."""
 
+import platform
 import re
 import warnings
 from importlib.metadata import version
@@ -66,7 +67,14 @@ def table():
         warnings.simplefilter("ignore")
         rows = [("solver", "data", "default", "tight"), ("---",) * 4, *estimator_rows(), *cvxpy_rows()]
     versions = ", ".join(f"{package} {version(package)}" for package in ("scikit-learn", "cvxpy", "clarabel"))
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows) + f"\nMeasured with {versions}.\n"
+    lines = [f"| {' | '.join(map(str, row))} |" for row in rows]
+    return "\n".join([*lines, "", f"Measured with {versions}, on {processor()}.", ""])
+
+
+def processor():
+    described = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", described.read_text()) if described.exists() else []
+    return names[0] if names else platform.machine()
 
 
 if __name__ == "__main__":

@@ -114,7 +114,7 @@ def _log2(value: Fraction) -> int:
 
 
 def _gram_kind(stated: Stated, bits: int) -> type[ArbGram] | type[StreamedArbGram]:
-    """Streaming takes twice as long, and lets the files of the solver's large mode be checked at all."""
+    """Streaming computes each entry twice, but lets the files of the solver's large mode be checked at all."""
     objective = stated.problem.objective
     size = len(objective.points)
     needed = (size**2 // 2 + 4 * len(objective.terms)) * (80 + bits // 8)
