@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import pytest
+import sympy
 
 from tests.support import LOSSES, holds, mp, real
 from verify import InputError, Interval, Problem, compare
@@ -63,6 +64,12 @@ def own(*pieces, argument="residual"):
     return {"name": "pieces", "argument": argument, "pieces": [*listed, {"value": pieces[-1]}]}
 
 
+def test_a_piece_needs_a_value_on_its_own_range_only():
+    loss = own("-max(log(2), 1/2) * z", 0, "sqrt(z)**2 * abs(log(2) - 3)")
+    assert loss_constants(read_loss(loss)).lip == 3 - sympy.log(2)
+    assert loss_constants(read_loss(own("-2*z - 1", -1, "z**(4/2)", 0, "z**(3/2)", 1, "(3*z - 1)/2"))).lip == 2
+
+
 def test_a_users_loss_goes_through_the_whole_pipeline():
     loss = own("sqrt(4 + z**2)")
     constants = loss_constants(read_loss(loss))
@@ -83,6 +90,13 @@ def test_a_users_loss_goes_through_the_whole_pipeline():
         (own("-z", 0, "z + 1"), "not continuous"),
         (own("abs(z)"), "state a kink"),
         (own("1/0"), "cannot hold"),
+        (own("-sqrt(z)**2", 0, "z"), "no value at z = -1"),
+        (own("-z + log(z) - log(z)", 0, "z"), "no value at z = 0"),
+        (own("sqrt(-1)**2 * z", 0, "z"), "no value at z = 0"),
+        (own("-z/4", 0, "max(exp(40)*log(1 + exp(-40)), 1/2) * z"), "misjudges"),
+        (own("-z", 0, "abs(exp(40)*log(1 + exp(-40)) - 1/2) * z"), "misjudges"),
+        (own("-z", 0, "sqrt((exp(40)*log(1 + exp(-40)) - 1/2)**2) * z"), "misjudges"),
+        (own("-z", 0, "abs(log(1 + 1e-30)/log(1 + 2e-30) - 1) * z"), "misjudges"),
         (own("3"), "constant"),
         (own("-z", 1, "0", 0, "z"), "to the right"),
         (own("(1 + z)**500"), "degree"),

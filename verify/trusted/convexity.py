@@ -37,6 +37,10 @@ class AnalyticScript(Script):
     def term(self, expression: sympy.Expr) -> str:
         if expression.func is sympy.log:
             return self.logarithm(expression)
+        if expression.is_Pow and not expression.exp.is_Rational and (exponent := expression.exp.doit()).is_Rational:
+            # As typed, 3/2 is a product.
+            self.term(expression.exp)
+            return super().term(sympy.Pow(expression.base, exponent, evaluate=False))
         terms = _exponent_terms(expression)
         if not terms:
             return super().term(expression)

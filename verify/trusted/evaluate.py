@@ -64,11 +64,12 @@ def holds(condition: sympy.Basic, values: Values) -> bool | None:
     return True if signs <= allowed else None if signs & allowed else False
 
 
-def settled(condition: sympy.Basic) -> bool | None:
-    """A condition on constants, decided in Arb. SymPy's comparisons are no proof: they take log(1 + 1e-30) for 0."""
-    for bits in () if condition.free_symbols else (128, 4096):
+def settled(condition: sympy.Basic, values: Values | None = None) -> bool | None:
+    """`holds` at a rising precision, or None. SymPy's comparisons are no proof: they take log(1 + 1e-30) for 0."""
+    values = values or {}
+    for bits in (128, 4096) if condition.free_symbols <= values.keys() else ():
         with suppress(ArithmeticError, TypeError), precision(bits):
-            if (truth := holds(condition, {})) is not None:
+            if (truth := holds(condition, values)) is not None:
                 return truth
     return None
 
