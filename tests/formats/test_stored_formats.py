@@ -1,0 +1,31 @@
+"""What users stored with an earlier release still opens. tests/references does the same for references."""
+
+from fractions import Fraction
+from pathlib import Path
+
+from verify.experiments.suite import read_suite
+from verify.report import read_results
+from verify.report.render import render
+from verify.report.schema import parse
+
+HERE = Path(__file__).parent
+
+
+def test_a_suite_of_format_1():
+    suite = read_suite(HERE / "suite-1.toml")
+    same, larger, pairs = suite.experiments
+    assert (suite.title, suite.digits, [claim.name for claim in suite.claims]) == ("Format 1", 20, ["halved"])
+    assert (same.p, same.second.lam, pairs.first.pairwise, pairs.second.measure.y) == (
+        3,
+        Fraction(1, 10),
+        "ranking",
+        (-1, -2),
+    )
+    assert larger.second == same.first.replace(weights=[3, 1], lam="1/5", kernel="gaussian:width=0.5")
+    assert (larger.second.offset, larger.second.space.box) == (Fraction(1, 3), ((-1, 1),))
+
+
+def test_results_of_format_1():
+    html = render(parse(read_results(HERE / "results-1.json")))["report.html"].decode()
+    for text in ("Format 1", "reached (second.lambda=0.2)", "pairwise-rkhs", "halved", "violated", "tight"):
+        assert text in html
