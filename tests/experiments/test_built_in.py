@@ -1,4 +1,6 @@
+import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -29,3 +31,14 @@ def test_the_built_in_suite_respects_every_bound_and_covers_everything(results):
     assert {"1", "0.0001"} <= {problem["lambda"] for problem in problems}
     assert any(str(problem["noise"]).startswith("cauchy") for problem in problems)
     assert {("P",), ("lambda",), ("K",), ("P", "lambda", "K")} <= {tuple(record["changes"]) for record in records}
+
+
+def test_the_committed_report_is_of_this_suite(results):
+    """Its digits may differ between machines. `verify run --out reports` renews it."""
+
+    def verdicts(document):
+        return {record["name"]: [check["verdict"] for check in record["checks"]] for record in document["experiments"]}
+
+    committed = json.loads((Path(__file__).parents[2] / "reports/results.json").read_bytes())
+    assert verdicts(committed) == verdicts(results)
+    assert committed["inequalities"] == results["inequalities"]
