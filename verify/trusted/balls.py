@@ -47,6 +47,14 @@ def root(value: arb) -> arb:
     return value.nonnegative_part().sqrt() if value.is_finite() else value
 
 
+def power_of_size(value: arb, exponent: arb) -> arb:
+    """|value|^exponent for a positive exponent, also on a ball around 0."""
+    size = abs(value)
+    if size > 0:
+        return size**exponent
+    return arb(0) if size.is_zero() else arb(0).union(size.abs_upper() ** exponent)
+
+
 def upper(value: arb) -> Fraction:
     """A rational that is at least every number in the ball."""
     if not value.is_finite():

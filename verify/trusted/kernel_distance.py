@@ -6,7 +6,7 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from verify.trusted import balls
-from verify.trusted.balls import ball, total
+from verify.trusted.balls import ball, power_of_size, total
 from verify.trusted.gram import blocks_of
 from verify.trusted.interval import Interval
 from verify.trusted.kernel import Kernel
@@ -87,20 +87,12 @@ def mean_distance(
         for j, (columns, right) in enumerate(strips[: i + 1]):
             pairs = (ExactPairs if space.size is None else _RationalPairs)(left, right)
             gaps = first.formula(pairs) - second.formula(pairs)
-            powers = (_power(gap if space.size is None else ball(gap), exponent) for gap in gaps)
+            powers = (power_of_size(gap if space.size is None else ball(gap), exponent) for gap in gaps)
             inner = weights[columns]
             block = total(weight * total(other * next(powers) for other in inner) for weight in weights[rows])
             mean += block if i == j else 2 * block
-    low, high = (_power(end, 1 / exponent) for end in (mean.abs_lower(), mean.abs_upper()))
+    low, high = (power_of_size(end, 1 / exponent) for end in (mean.abs_lower(), mean.abs_upper()))
     return Interval(max(balls.lower(low), Fraction(0)), balls.upper(high))
-
-
-def _power(value: arb, exponent: arb) -> arb:
-    """|value|^exponent, also on a ball around 0."""
-    size = abs(value)
-    if size > 0:
-        return size**exponent
-    return arb(0) if size.is_zero() else arb(0).union(size.abs_upper() ** exponent)
 
 
 def _stretched_across_only(first: Kernel, second: Kernel, space: Space, points: Points) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 from flint import arb
 
-from verify.trusted.balls import ball
+from verify.trusted.balls import ball, power_of_size
 from verify.trusted.exact import exact
 from verify.trusted.symbols import z
 
@@ -51,6 +51,10 @@ def _operation(expression: sympy.Expr, arithmetic: Arithmetic) -> Function:
         base, exponent = expression.args
         if exponent.is_Integer:
             return _whole_power(parts[0], int(exponent))
+        if arithmetic is BALLS and exponent.is_Rational and exponent > 0:
+            # A root may vanish at the end of its piece, where a ball reaches past it. On the piece its base is ≥ 0.
+            power = ball(exact(exponent))
+            return _composed(lambda value: power_of_size(value, power), parts[0])
         if (2 * exponent).is_Integer:
             return _whole_power(_composed(arithmetic.functions["sqrt"], parts[0]), int(2 * exponent))
         return translate(sympy.exp(exponent * sympy.log(base, evaluate=False), evaluate=False), arithmetic)

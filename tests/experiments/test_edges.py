@@ -1,0 +1,19 @@
+"""Experiments at the edge of a loss's domain, or of the range of numbers."""
+
+from fractions import Fraction
+
+import pytest
+
+from verify import Problem, Verdict, compare
+
+
+@pytest.mark.parametrize("power", ["3/2", "4/3"])
+def test_a_residual_may_sit_where_a_root_in_the_loss_vanishes(power):
+    pieces = [{"until": 0, "value": "0"}, {"until": 1, "value": f"z**({power})"}, {"value": f"{power}*(z - 1) + 1"}]
+    loss = {"name": "pieces", "argument": "residual", "pieces": pieces}
+    first = Problem([0, 1], [0, 9], loss=loss, kernel="table:matrix=[[1,0],[0,1]]", lam="1/4")
+    comparison = compare(first, first.replace(lam=1), digits=20)
+    # The second input has mass 1/2 and lies on the straight piece, so f = power/(4λ) there.
+    assert Fraction(power) * 3 / 4 in comparison.quantities["sup"]
+    assert all(minimizer.reached for minimizer in comparison.minimizers)
+    assert comparison.checks["risk"].verdict is Verdict.CONFIRMED
