@@ -21,8 +21,10 @@ from tests.support import (
     random_rows,
     real,
 )
-from verify import InputError, Interval, Problem
+from verify import InputError, Interval, Problem, minimize
 from verify.reference.check import NotBorneOut, check_document
+from verify.reference.document import reference_document
+from verify.solve.backends import GramStore
 
 SMOOTH = random_problem("logistic-regression", rows=4, weights=[1, 2, 3, 4], offset="0.5")
 PROBLEMS = {
@@ -160,6 +162,19 @@ def test_whatever_is_written_is_borne_out(loss, kernel, lam, digits, seed):
     problem = random_problem(loss, kernel, lam=lam, seed=seed, rows=4, weights=[1, 0, 2, "1/3"])
     checked = check_document(json.loads(json.dumps(solved(problem, digits))))
     assert (checked.stated.problem, checked.stated.digits) == (problem, digits)
+
+
+@pytest.mark.parametrize("loss", ["logistic", "hinge"])
+@pytest.mark.parametrize(("size", "lam"), [("1e100", "1e199"), ("1e-100", "1e-201"), ("1e-100", "1")])
+def test_the_scale_of_the_kernel_costs_no_digits(loss, size, lam):
+    reach = Fraction(size)
+    problem = Problem([reach, -reach / 3], [1, -1], loss=loss, kernel="linear", box=[-reach, reach], lam=lam)
+    assert check_document(reference_document(minimize(problem, 30), None, GramStore())).stated.digits == 30
+
+
+def test_writing_the_coefficients_as_decimals_costs_no_digits():
+    problem = Problem([0, 1], [1, -1], loss="hinge", kernel=GAUSSIAN, lam="0.01")
+    assert check_document(solved(problem, 5000)).stated.digits == 5000
 
 
 @pytest.mark.parametrize(

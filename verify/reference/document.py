@@ -1,12 +1,14 @@
 """A minimizer as a reference file. What the file states is certified from the decimals that it holds."""
 
 from fractions import Fraction
+from math import ceil, log10
 from typing import Any
 
 from verify.reference.grading import enclosed_digits
 from verify.reference.stated import FORMAT, certify_rows, digest, finest_digits
 from verify.solve.backends import GramStore
 from verify.solve.minimizer import Minimizer
+from verify.solve.numbers import log2_ceiling
 from verify.solve.rows import coefficients_by_row
 from verify.trusted import balls, limits
 from verify.trusted.balls import ball, precision
@@ -23,7 +25,7 @@ _EXTRA_DIGITS = 6
 def reference_document(minimizer: Minimizer, at: Points | None, grams: GramStore) -> dict[str, Any]:
     """Its `digits` are those that its enclosures have: fewer than the minimizer's if that fell short, down to 0."""
     problem, written = minimizer.problem, minimizer.digits + _EXTRA_DIGITS
-    places = min(minimizer.bits * 3 // 10, limits.NUMBER_LENGTH - 3 * limits.DECIMAL_EXPONENT)
+    places = _decimal_places(minimizer)
     with precision(minimizer.bits):
         coefficients = [round(balls.lower(a), places) for a in coefficients_by_row(problem, minimizer.certified)]
         pins = [Pin(term, kink, round(share, places)) for term, kink, share in minimizer.certified.pins]
@@ -50,3 +52,9 @@ def reference_document(minimizer: Minimizer, at: Points | None, grams: GramStore
         "predictions": predictions,
     }
     return {**document, "sha256": digest(document)}
+
+
+def _decimal_places(minimizer: Minimizer) -> int:
+    """As fine as the solver worked. Rounding a coefficient moves f by κ² times as much."""
+    bits = minimizer.bits + log2_ceiling(minimizer.problem.objective.kappa_squared)
+    return min(ceil(bits * log10(2)), limits.NUMBER_LENGTH - 3 * limits.DECIMAL_EXPONENT)
