@@ -17,3 +17,11 @@ def test_a_residual_may_sit_where_a_root_in_the_loss_vanishes(power):
     assert Fraction(power) * 3 / 4 in comparison.quantities["sup"]
     assert all(minimizer.reached for minimizer in comparison.minimizers)
     assert comparison.checks["risk"].verdict is Verdict.CONFIRMED
+
+
+def test_a_tiny_risk_gets_the_digits_that_it_needs():
+    first = Problem([0, 1], [1, -1], loss="hinge", kernel="table:matrix=[[1,0],[0,1]]", lam="1e400")
+    check = compare(first, first.replace(lam="2e400"), digits=20).checks["risk"]
+    # f = y/(4λ), so the shifted risk is −1/(4λ).
+    assert Fraction(1, 8 * 10**400) in check.lhs
+    assert check.verdict is Verdict.CONFIRMED

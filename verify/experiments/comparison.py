@@ -103,7 +103,7 @@ def _digits_wanted(check: Check, sides: Sides) -> int:
         return 0
     if check.lhs is None or check.rhs is None:
         return doubled
-    if _wide_left(check.lhs, sides) or _wide_right(check.rhs, sides):
+    if (check.quantity == "sup" and _wide_left(check.lhs, sides)) or _wide_right(check.rhs, sides):
         return 0
     # Digits are absolute, so a tiny right side needs as many more as it has leading zeros.
     zeros = log2_ceiling(1 / check.rhs.upper) * 3 // 10 if check.rhs.upper > 0 else 0
