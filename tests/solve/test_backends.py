@@ -15,6 +15,7 @@ from verify.solve.matrix_free import BlockedFloats
 from verify.solve.minimizer import memory_needed
 from verify.trusted.balls import precision
 from verify.trusted.certificate import certify
+from verify.trusted.fast.products import LimbMatrix
 from verify.trusted.gram import ArbGram
 
 SMOOTH = ["logistic", "logistic-regression", "huber:alpha=0.7"]
@@ -97,6 +98,14 @@ def test_limbs_and_arb_find_the_same_minimizer(loss, digits, others, built):
 def test_the_first_choice_reaches_the_digits(loss, kernel, rows, digits, kind, built, large_from_forty):
     assert minimize(random_problem(loss, kernel, rows=rows), digits).reached
     assert built == [kind]
+
+
+@pytest.mark.parametrize(("digits", "passes"), [(8, 1), (16, 2)])
+def test_the_large_mode_makes_few_passes_in_limbs(digits, passes, large_from_forty, monkeypatch):
+    calls, times = [], LimbMatrix.times
+    monkeypatch.setattr(LimbMatrix, "times", lambda *arguments: calls.append(1) or times(*arguments))
+    assert minimize(random_problem("logistic", rows=40, lam="1e-3"), digits).reached
+    assert len(calls) == passes
 
 
 def test_the_large_mode_converges_with_a_preconditioner_of_low_rank(built, large_from_forty, monkeypatch):

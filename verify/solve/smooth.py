@@ -19,6 +19,7 @@ from verify.trusted.objective import NOWHERE, Objective
 
 # A refinement step that gains less than this factor is not worth repeating.
 _LEAST_GAIN = 30
+_EXPECTED_GAIN = 10**9
 _FACTORISATIONS = 4
 _NEWTON_STEPS = 500
 _STEP_BITS = 62
@@ -107,7 +108,7 @@ def refine(iterate: Iterate, floats: FloatProblem, tolerance: Mpf) -> Iterator[l
             solve = floats.factor(floats.curvature(arguments))
         except LinAlgError:
             return
-        gain, scale = 1, mp.fsum(iterate.coefficients, absolute=True)
+        gain, scale = _EXPECTED_GAIN, mp.fsum(iterate.coefficients, absolute=True)
         while iterate.size > tolerance:
             size, coefficients, values = iterate.size, iterate.coefficients, iterate.values
             if (step := _short_step(iterate, solve)) is None:
