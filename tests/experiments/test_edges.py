@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from verify import Problem, Verdict, compare
+from verify import Interval, Problem, Verdict, compare
 
 
 @pytest.mark.parametrize("power", ["3/2", "4/3"])
@@ -25,3 +25,17 @@ def test_a_tiny_risk_gets_the_digits_that_it_needs():
     # f = y/(4λ), so the shifted risk is −1/(4λ).
     assert Fraction(1, 8 * 10**400) in check.lhs
     assert check.verdict is Verdict.CONFIRMED
+
+
+@pytest.mark.parametrize(("sharpness", "corner"), [(30, 1), (1000, 0), (1, 100)])
+def test_a_sharp_or_distant_softplus(sharpness, corner):
+    loss = {
+        "name": "pieces",
+        "argument": "margin",
+        "pieces": [{"value": f"log(1 + exp({sharpness} * ({corner} - z)))"}],
+    }
+    first = Problem([0, 1], [1, -1], loss=loss, kernel="gaussian:width=1", lam="0.1")
+    comparison = compare(first, first.replace(lam="0.2"), digits=20)
+    assert comparison.symbols["lip"] == Interval.point(sharpness)
+    assert comparison.symbols["smooth"] == Interval.point(Fraction(sharpness**2, 4))
+    assert comparison.checks["total-smooth"].verdict.respected

@@ -12,7 +12,7 @@ from sympy.solvers.solvers import unrad
 from verify.model.loss import Loss, LossFamily
 from verify.trusted.convexity import Piece, compares, follows, pieces_of, require_convex, require_convex_pieces
 from verify.trusted.errors import InputError
-from verify.trusted.profile import derivative, jump
+from verify.trusted.profile import derivative, factored, jump
 from verify.trusted.smt import Unproved
 from verify.trusted.symbols import z
 
@@ -79,7 +79,7 @@ def _final_slope(piece: Piece, side: int) -> sympy.Expr:
         )
     # z3 checks a rate, which implies the limit: beyond `far`, gap^power ≤ far/|z|.
     # Long numbers slow it, so they come last.
-    gap = sympy.factor(piece.slope - limit) if piece.slope.has(sympy.exp) else piece.slope - limit
+    gap = factored(piece.slope - limit) if piece.slope.has(sympy.exp) else piece.slope - limit
     for digits, power in product((1, 4, 16, 64), (1, 2, 4)):
         far = 10**digits * sympy.prod([(1 + p**2) ** 2 for p in parameters])
         if compares(sympy.Abs(gap**power, evaluate=False) * side * z, "<=", far, [*piece.given, side * z >= far]):
@@ -118,15 +118,17 @@ def _curvatures(piece: Piece) -> Iterator[sympy.Expr]:
 
 def _zeros(expression: sympy.Expr) -> Iterator[sympy.Expr]:
     """Candidates, in radicals, for the zeros of an algebraic function of z or a rational one of exp(z)."""
-    for factor in sympy.Mul.make_args(sympy.factor(sympy.numer(sympy.together(expression)))):
+    for factor in sympy.Mul.make_args(sympy.numer(factored(expression))):
         base = factor.base if factor.is_Pow else factor
         if not base.has(z) or base.func is sympy.exp:
             continue
-        variable, unit = z, sympy.S.Zero
-        rates = [sympy.diff(node.args[0], z) for node in base.atoms(sympy.exp) if node.has(z)]
+        variable, unit, centre = z, sympy.S.Zero, sympy.S.Zero
+        exponents = sorted((node.args[0] for node in base.atoms(sympy.exp) if node.has(z)), key=str)
+        rates = [sympy.diff(exponent, z) for exponent in exponents]
         if rates and all(rate.is_Rational for rate in rates):
             variable, unit = sympy.Dummy(positive=True), sympy.gcd_list(rates)
-            base = sympy.numer(sympy.together(sympy.expand(base.subs(z, sympy.log(variable) / unit))))
+            centre = -exponents[0].subs(z, 0) / rates[0]
+            base = sympy.numer(sympy.together(sympy.expand(base.subs(z, centre + sympy.log(variable) / unit))))
         elif not base.is_polynomial(z):
             try:
                 base = (unrad(base, z) or [base])[0]
@@ -135,4 +137,4 @@ def _zeros(expression: sympy.Expr) -> Iterator[sympy.Expr]:
         if base.has(variable) and base.is_polynomial(variable):
             for root in sympy.roots(base, variable, cubics=False, quartics=False):
                 if root.is_positive if unit else root.is_real:
-                    yield sympy.log(root) / unit if unit else root
+                    yield centre + sympy.log(root) / unit if unit else root

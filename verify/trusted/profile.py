@@ -17,7 +17,26 @@ from verify.trusted.translate import BALLS, translate
 def derivative(expression: sympy.Expr) -> sympy.Expr:
     """d/dz, as one reduced quotient where exponentials would otherwise overflow or cancel."""
     raw = sympy.diff(expression, z)
-    return sympy.factor(raw) if raw.has(sympy.exp) and not raw.has(sympy.pi) else raw
+    return factored(raw) if raw.has(sympy.exp) and not raw.has(sympy.pi) else raw
+
+
+def factored(expression: sympy.Expr) -> sympy.Expr:
+    """With a variable for each exponential: to SymPy, exp(1000z − 50) is a polynomial of degree 1,050."""
+    variables: dict[sympy.Expr, sympy.Dummy] = {}
+    powers = {}
+    exponents = {node: sympy.expand(node.args[0]) for node in expression.atoms(sympy.exp) if node.has(z)}
+    for node in sorted(exponents, key=lambda node: (abs(_rate(exponents[node])), str(node))):
+        multiples = ((sympy.cancel(exponents[node] / unit), unit) for unit in variables)
+        sign = sympy.sign(_rate(exponents[node]))
+        power, unit = next(((k, unit) for k, unit in multiples if k.is_Integer), (sign, sign * exponents[node]))
+        powers[node] = variables.setdefault(unit, sympy.Dummy(positive=True)) ** power
+    restored = {variable: sympy.exp(unit) for unit, variable in variables.items()}
+    return sympy.factor(expression.xreplace(powers)).xreplace(restored)
+
+
+def _rate(exponent: sympy.Expr) -> sympy.Rational:
+    slope = sympy.diff(exponent, z)
+    return slope if slope.is_Rational and slope else sympy.S.One
 
 
 def jump(left: sympy.Expr, right: sympy.Expr, at: sympy.Expr) -> sympy.Expr:
