@@ -6,7 +6,9 @@ most ε. Every bound grows with the change, so the end of a range vouches for al
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 
 import sympy
 
@@ -17,7 +19,7 @@ from verify.theory.shape import LAMBDA_DISTANCE
 from verify.trusted.balls import precision
 from verify.trusted.errors import InputError
 from verify.trusted.evaluate import enclose
-from verify.trusted.exact import exact, round_down, round_up
+from verify.trusted.exact import round_down, round_up
 from verify.trusted.interval import Interval
 from verify.trusted.smt import Unproved
 from verify.trusted.symbols import delta, kappa, lam1, lam2, lam_max, lip, smooth, tv
@@ -137,12 +139,15 @@ class _Change:
         values = dict(self.values)
         for name, meaning in definitions.items():
             values[name] = enclose(meaning.xreplace(_AT_REST), values)
-        roots = sympy.solve(self.alone(bound) - EPSILON, self.unknown, check=False, simplify=False)
-        return [(root, enclose(root, values)) for root in map(_readable, roots)]
+        return [(root, enclose(root, values)) for root in _roots(self.alone(bound), self.unknown)]
 
 
-def _readable(root: sympy.Expr) -> sympy.Expr:
-    return min(sympy.factor(root), sympy.factor_terms(sympy.expand(root)), key=sympy.count_ops)
+@cache
+def _roots(bound: sympy.Expr, unknown: sympy.Symbol) -> tuple[sympy.Expr, ...]:
+    """Of bound = ε, each in the shorter of two forms."""
+    roots = sympy.solve(bound - EPSILON, unknown, check=False, simplify=False)
+    forms = ((sympy.factor(root), sympy.factor_terms(sympy.expand(root))) for root in roots)
+    return tuple(min(pair, key=sympy.count_ops) for pair in forms)
 
 
 def definitions_in(end: End) -> dict[sympy.Symbol, sympy.Expr]:
@@ -154,8 +159,8 @@ def definitions_in(end: End) -> dict[sympy.Symbol, sympy.Expr]:
 
 def _rounded(value: Fraction, start: Fraction, rounding: Callable[[Fraction, int], str]) -> Fraction:
     """With enough digits that its distance from `start` keeps its own."""
-    shared = (int(value / abs(value - start)).bit_length() - 1) * 3 // 10 if value != start else 0
-    return exact(rounding(value, _DIGITS + max(shared, 0)), max_exponent=10**6)
+    shared = int(value / abs(value - start)) if 0 != start != value else 0
+    return Fraction(Decimal(rounding(value, _DIGITS + (Decimal(shared).adjusted() + 1 if shared else 0))))
 
 
 def _width_ratios(change: _Change, kappa_squared: Fraction) -> tuple[Fraction, Fraction] | None:

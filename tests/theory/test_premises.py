@@ -1,0 +1,172 @@
+"""No machine proves the premises, so each is measured on solved problems, and so is a wrong variant of each."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import cycle
+from operator import mul
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy import Le, Rational
+
+from tests.support import GAUSSIAN, KERNELS, LOSSES, MARGIN_LOSSES, random_problem
+from tests.theory.measured import BITS, World, minus
+from verify import Interval, Problem
+from verify.appendix.sharpness import closest
+from verify.appendix.sharpness.cases import CASES
+from verify.appendix.sharpness.findings import sample_of
+from verify.theory import theorems
+from verify.trusted.balls import precision
+from verify.trusted.evaluate import enclose, holds
+from verify.trusted.symbols import SYMBOLS
+
+# Many premises are equalities on some problems, and balls cannot confirm an equality.
+SLACK = Fraction(1, 10**18)
+
+# A premise that the two settings share says something else in each.
+PREMISES = {
+    (theorem.pairwise, premise.name): premise
+    for theorem in theorems()
+    for premise in theorem.fact.premises
+    if premise.axioms
+}
+IDS = [f"{'pairwise' if pairwise else 'pointwise'}-{name}" for pairwise, name in PREMISES]
+OWN_LOSS = {
+    "name": "pieces",
+    "argument": "residual",
+    "pieces": [{"until": 0, "value": "-2*z"}, {"until": 1, "value": "z**2/2"}, {"value": "z - 1/2"}],
+}
+
+
+def mode(loss):
+    return "ranking" if loss in MARGIN_LOSSES else "difference"
+
+
+def three_changes(loss, kernel, seed, lam, **others):
+    first = random_problem(loss, kernel, seed=seed, rows=4, lam="0.05", **others)
+    rows = first.measure
+    moved = {"x": [*rows.x, rows.x[0]], "y": [*rows.y, -rows.y[0]], "weights": [2, 0, 3, 2, 1]}
+    changed = {"name": "gaussian", "width": "1.2"} if kernel == GAUSSIAN else GAUSSIAN
+    return first, first.replace(lam=lam, kernel=changed, **moved)
+
+
+def dot_products(features):
+    return {"name": "table", "matrix": [[sum(map(mul, a, b)) for b in features] for a in features]}
+
+
+def kernel_change(loss, rows, first, second, lam, **others):
+    problem = Problem(list(rows), list(rows.values()), loss=loss, lam=lam, kernel=dot_products(first), **others)
+    return problem, problem.replace(kernel=dot_products(second))
+
+
+def extremes():
+    """Problems on which the premises that no sharp case strains are equalities."""
+    absolute, pairs = "epsilon-insensitive:epsilon=0", {"pairwise": "difference"}
+    # Every residual stays where Huber's loss is a parabola.
+    yield *kernel_change("huber:alpha=1", {0: "0.1"}, [[1]], [[2]], 1), 2
+    yield *kernel_change("huber:alpha=1", {0: "0.1", 1: "-0.1"}, [[1], [-1]], [[2], [-2]], 1, **pairs), 2
+    # One slope jumps from end to end of its range, and the kernels differ only between it and the other.
+    yield *kernel_change(absolute, {0: 0, 1: 100}, [[1, 1], [0, 3]], [[1, -1], [0, 3]], 1), 1
+    # The outer residuals overtake the inner ones, so each point has an extreme rank under one kernel or the other.
+    targets = {0: -10, 1: "-9.9", 2: "9.9", 3: 10}
+    yield *kernel_change(absolute, targets, [[-1], [0], [0], [1]], [[1]] * 4, "0.1", **pairs), 2
+    first = random_problem("huber:alpha=1", rows=2, **pairs)
+    yield first, first.replace(y=[7, 8]), 2
+
+
+def experiments():
+    kernels, lams = cycle(KERNELS), cycle(["0.08", "0.03", "0.02", "0.07"])
+    for seed, loss in enumerate(LOSSES):
+        yield *three_changes(loss, next(kernels), seed, next(lams)), 1 + seed % 3
+        yield *three_changes(loss, next(kernels), seed, next(lams), pairwise=mode(loss)), 2
+    yield *three_changes("hinge", GAUSSIAN, 1, "0.01", offset="0.3"), 8
+    yield *three_changes("pinball:tau=0.3", GAUSSIAN, 2, "0.1", noise="cauchy:scale=0.5"), 2
+    yield *three_changes("huber:alpha=0.7", GAUSSIAN, 3, "0.04", noise="normal:scale=1"), 2
+    yield *three_changes(OWN_LOSS, GAUSSIAN, 4, "0.06"), 2
+    # The sharp cases make most premises equalities, and so refute their wrong variants.
+    for each in (*map(sample_of, CASES), *closest().values()):
+        yield each.first, each.second, int(each.p)
+    yield from extremes()
+
+
+def measurements(first, second, p):
+    """For each theorem of the problems' kind: the values of its symbols, as far as they have any."""
+    with precision(BITS):
+        world = World(first, second, p)
+        common, on_leg = world.off_legs(), cache(world.on_leg)
+        found = []
+        for theorem in theorems():
+            if theorem.pairwise == bool(first.pairwise):
+                values = common | {s.symbol.name: on_leg(s.leg)[s.kind] for s in theorem.scalars if s.leg}
+                symbols = set().union(*(step.statement.free_symbols for step in theorem.steps))
+                symbols |= set(SYMBOLS.values())
+                known = {s: values.get(str(s)) for s in symbols}
+                found.append((theorem, {s: Interval.around(value) for s, value in known.items() if value is not None}))
+        for corner in world.corners.values():
+            assert all(abs(Interval.around(gap)).upper <= SLACK for gap in minus(corner.values, corner.represented))
+        return found
+
+
+@pytest.fixture(scope="module")
+def all_measurements():
+    return [pair for experiment in experiments() for pair in measurements(*experiment)]
+
+
+def excesses(premise, statement, measured):
+    """By how much the smaller side exceeds the larger, wherever the premise applies."""
+    with precision(BITS):
+        return [
+            enclose(statement.lts, values) - enclose(statement.gts, values)
+            for theorem, values in measured
+            if premise in theorem.fact.premises
+            and statement.free_symbols <= set(values)
+            and all(need.condition is None or holds(need.condition, values) for need in premise.needs)
+        ]
+
+
+@pytest.mark.parametrize("key", PREMISES, ids=IDS)
+def test_a_premise_holds_and_a_wrong_variant_does_not(key, all_measurements):
+    premise = PREMISES[key]
+    measured = [(theorem, values) for theorem, values in all_measurements if theorem.pairwise == key[0]]
+    found = excesses(premise, premise.statement, measured)
+    assert found
+    assert max(excess.upper for excess in found) <= SLACK
+    smaller, larger = premise.statement.lts, premise.statement.gts
+    wrong = Le(larger, smaller) if smaller == 0 else Le(smaller, Rational(9, 10) * larger)
+    assert max(excess.lower for excess in excesses(premise, wrong, measured)) > SLACK
+
+
+def test_no_two_premises_hide_behind_one_name():
+    used = {
+        (theorem.pairwise, premise) for theorem in theorems() for premise in theorem.fact.premises if premise.axioms
+    }
+    assert len(used) == len(PREMISES)
+
+
+VECTORS = st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3)), min_size=3, max_size=3).filter(
+    lambda rows: any(map(any, rows))
+)
+WEIGHTS = st.lists(st.integers(0, 3), min_size=4, max_size=4).filter(any)
+LAMBDAS = st.sampled_from(["0.01", "0.3", 2, 20])
+
+
+@settings(max_examples=8)
+@given(st.sampled_from(LOSSES), st.booleans(), *[st.tuples(each, each) for each in (VECTORS, WEIGHTS, LAMBDAS)])
+def test_the_premises_hold_on_singular_tables(loss, pairwise, features, weights, lams):
+    y = [1, -1, -1, 1] if loss in MARGIN_LOSSES else [2, -1, 0, 2]
+    first, second = (
+        Problem(
+            [0, 0, 1, 2],
+            y,
+            weights=weights[side],
+            loss=loss,
+            kernel=dot_products(rows),
+            lam=lams[side],
+            pairwise=mode(loss) if pairwise else None,
+        )
+        for side, rows in enumerate(features)
+    )
+    measured = measurements(first, second, 2)
+    for premise in PREMISES.values():
+        assert all(excess.upper <= SLACK for excess in excesses(premise, premise.statement, measured)), premise.name
