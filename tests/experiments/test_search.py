@@ -61,6 +61,11 @@ FALSE = {
     "rkhs at the larger lambda": ("rkhs", f"lip * kappa * {S} + lip * eta / (2 * lam_max)", None),
     "no lip": ("sup", f"kappa**2 * {S}", "delta == 0"),
     "the kernel term alone times 0.9": ("sup", f"0.9 * {T}", ONE_P_AND_LAMBDA),
+    "the kernel term of total-lp times 0.9": (
+        "lp",
+        "0.9 * lip / (2 * lam_max) * (delta_p + kappa * sqrt(delta_p))",
+        ONE_P_AND_LAMBDA,
+    ),
     **{f"0.9 {name}": (quantity, f"0.9 * ({bound})", when) for name, (quantity, bound, when) in THEOREMS.items()},
 }
 

@@ -1,6 +1,7 @@
 """The search for counterexamples."""
 
 import time
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,7 +66,7 @@ def _outcome(refutation: "Refutation") -> str:
     if refutation.refuted:
         found = statement(refutation)
         return f"REFUTED {name}: {violation(claim.quantity, found['lhs'], found['rhs'])}, certified"
-    ratio = round_nearest(max(example.least_ratio, 0), 6)
+    ratio = round_nearest(max(example.least_ratio, Fraction(0)), 6)
     return f"{name}: not refuted in {tried}; the largest certified ratio of left to right side is {ratio}"
 
 

@@ -76,8 +76,8 @@ def on_cluster(address: str, tasks: Sequence[Task]) -> Iterator[Outcome]:
             sent[future] = batch
             waiting.add(future)
 
-        for batch in batches(tasks):
-            submit(batch)
+        for first_try in batches(tasks):
+            submit(first_try)
         for future in waiting:
             batch = sent.pop(future)
             try:

@@ -92,7 +92,7 @@ class Family:
         decimals = np.frompyfunc(lambda value: exact(repr(float(value))), 1, 1)
         exactly = {name: decimals(genes[name]) for name in GENES.names or ()}
         parts = self.parts(exactly)
-        used = np.flatnonzero(sum(parts["weights"])[0] != 0)
+        used = np.flatnonzero(np.add(*parts["weights"])[0] != 0)
         places = exactly["places"][0]
         x = [kept.index(self.inputs[atom]) if self.table else places[self.inputs[atom]] for atom in used]
         mode = ("ranking" if self.margin else "difference") if self.pairs else None

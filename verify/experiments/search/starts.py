@@ -10,12 +10,12 @@ _SMALLEST_STEP = 1e-12
 
 
 def fresh(family: Family, draw: Generator, count: int) -> Genes:
-    """Two fifths at random, and one fifth near each of the three cases."""
+    """A third at random, and a sixth near each of the four cases."""
     genes = _random(draw, count)
     reach = float(loss_constants(family.loss).lip) * (genes["scale"] ** 2 if family.table else 1) / (2 * genes["lam"])
     genes["y"] *= np.where(draw.random(count) < 0.5, reach, 1)[:, None]
-    for i, case in enumerate((_far_targets, _edge_of_the_bend, _nearly_orthogonal)):
-        part = slice(i * count // 5, (i + 1) * count // 5)
+    for i, case in enumerate((_far_targets, _edge_of_the_bend, _nearly_orthogonal, _rare_kink)):
+        part = slice(i * count // 6, (i + 1) * count // 6)
         case(genes[part], family, reach[part], draw)
     return genes
 
@@ -77,6 +77,17 @@ def _nearly_orthogonal(genes: Genes, family: Family, reach: np.ndarray, draw: Ge
     genes["base"][:, 1, 0], genes["kernel_step"] = np.sqrt(tilt), tilt
     genes["weights"] = [1, 0, 1, 0, 0]
     genes["y"][:, 0], genes["y"][:, 2] = float(max(family.loss.profile.breaks, default=0)), 10 * (1 + reach)
+
+
+def _rare_kink(genes: Genes, family: Family, reach: np.ndarray, draw: Generator) -> None:
+    """The same, with most of the mass where f moves most, at targets whose pulls cancel. This tests the L_p norms."""
+    _nearly_orthogonal(genes, family, reach, draw)
+    if family.pairs:
+        return
+    genes["base"], genes["drift"] = genes["base"][:, [1, 0, 2]], genes["drift"][:, [1, 0, 2]]
+    genes["y"][:, 4] = genes["y"][:, 0]
+    genes["y"][:, :2] = genes["y"][:, [2]] * [1, -1]
+    genes["weights"] = [1, 1, 0, 0, 0] + _spread(draw, 1e-4, 0.1, len(genes))[:, None] * [0, 0, 1, 0, 1]
 
 
 def mutated(parents: Genes, draw: Generator, count: int) -> Genes:
