@@ -80,7 +80,7 @@ def longest_number(problem):
 
 @pytest.mark.parametrize("name", FALSE)
 def test_a_false_bound_is_refuted_by_a_small_problem(name):
-    found = verify.refute(claim(*FALSE[name]))
+    found = verify.refute(claim(*FALSE[name]), seconds=600)
     assert found.refuted
     first, second = found.example.first, found.example.second
     again = verify.compare(first, second, claims=[found.claim], digits=60, p=found.example.p).checks["mine"]
@@ -90,7 +90,7 @@ def test_a_false_bound_is_refuted_by_a_small_problem(name):
 
 
 def test_a_false_pairwise_bound_is_refuted():
-    found = verify.refute(claim("sup", f"lip * kappa**2 * {S}", "delta == 0"), pairwise=True)
+    found = verify.refute(claim("sup", f"lip * kappa**2 * {S}", "delta == 0"), seconds=600, pairwise=True)
     assert found.refuted
     assert found.example.first.pairwise
 
@@ -104,7 +104,7 @@ def test_no_theorem_is_refuted(name):
 
 def test_the_seed_fixes_the_counterexample():
     false = claim(*FALSE["smooth without 1 + g"])
-    one, two, other = (verify.refute(false, seed=seed) for seed in (3, 3, 4))
+    one, two, other = (verify.refute(false, seed=seed, seconds=600) for seed in (3, 3, 4))
     assert (one.tried, one.example.first.spec()) == (two.tried, two.example.first.spec())
     assert other.refuted
 

@@ -13,6 +13,8 @@ from verify.trusted.objective import NOWHERE, Objective
 
 Function = Callable[[Floats], Floats]
 _NEWTON_STEPS = 200
+# Where κ²/λ is huge, rounding keeps the residual from falling. So many steps without a new low end the search.
+_PATIENCE = 25
 # A factorisation costs about as much as one product with the matrix for each so many points.
 _POINTS_PER_PRODUCT = 16
 _LEAST_PRODUCTS = 16
@@ -110,13 +112,14 @@ class FloatProblem:
 
     def newton(self, coefficients: Floats, slope: Function, curvature: Function) -> Floats:
         """Damped Newton for a loss with this slope and curvature, for as long as float64 makes progress."""
-        previous = np.inf
-        for _ in range(_NEWTON_STEPS):
+        previous, lowest = np.inf, (np.inf, 0)
+        for step in range(_NEWTON_STEPS):
             arguments = self.arguments(coefficients)
             slopes = slope(arguments)
             residual = self.two_lam * coefficients + self.gradient(slopes)
             size, scale = np.abs(residual).sum(), self.weights @ np.abs(slopes)
-            if size <= 1e-14 * scale or previous / 2 <= size <= 1e-6 * scale:
+            lowest = min(lowest, (size, step))
+            if size <= 1e-14 * scale or previous / 2 <= size <= 1e-6 * scale or step > lowest[1] + _PATIENCE:
                 break
             try:
                 direction = -self.rough_step(curvature(arguments), residual, _accuracy(size / scale))
