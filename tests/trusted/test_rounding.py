@@ -12,12 +12,12 @@ from tests.support import GAUSSIAN, holds, mp, real
 from verify import Interval, Problem
 from verify.model.kernel import read_kernel
 from verify.model.measure import read_points
-from verify.trusted.balls import Indeterminate, ball, power_of_size, precision, upper
+from verify.trusted.balls import Indeterminate, power_of_size, precision, upper
 from verify.trusted.certificate import Pin, certify
 from verify.trusted.difference import Difference, size_of
-from verify.trusted.gram import ArbGram
+from verify.trusted.gram import ArbGram, expansion_at
 from verify.trusted.judge import Check
-from verify.trusted.kernel_distance import distance_at, known_distance, maximised_distance, mean_distance
+from verify.trusted.kernel_distance import _as_a_ray, distance_at, known_distance, maximised_distance, mean_distance
 from verify.trusted.points import Space
 from verify.trusted.supremum import Supremum
 from verify.trusted.verdict import Verdict, decide
@@ -182,14 +182,19 @@ def test_the_supremum_of_wide_coefficients():
     assert between(1, 3).hull(search.enclosure) == search.enclosure
     nothing = Supremum([(read_kernel(GAUSSIAN), [arb(0)])], read_points([0]), box, Fraction(1), 20)
     assert 0 in nothing.enclosure
+    assert nothing.heap[0].ranges == ((0, 2**1024),)
+    assert nothing.errors_anywhere(0, 1)[0] > 0
+    nothing.tail = arb(1, 0.5)
+    assert Fraction(3, 2) in nothing.enclosure
 
 
-def test_outside_the_searched_box_each_kernel_has_decayed():
-    kernel, centres = read_kernel("laplacian:width=100"), read_points([-5000, 7000])
+@pytest.mark.parametrize("width", ["100", "1e-5"])
+def test_outside_the_searched_box_each_kernel_has_decayed(width):
+    kernel, centres = read_kernel(f"laplacian:width={width}"), read_points([-5000, 7000])
     search = Supremum([(kernel, [arb(1), arb(-2)])], centres, LINE, Fraction(1), 10)
     ((low, high),) = search.box
     margin = real(min(-5000 - low, high - 7000))
-    assert 3 * mp.exp(-margin / 100) <= real(upper(search.tail)) < 2**-10
+    assert 3 * mp.exp(-margin / real(width)) <= real(upper(search.tail)) < 2**-10
     mixed = [(kernel, [arb(1)]), (read_kernel("linear"), [arb(1)])]
     with pytest.raises(ValueError, match="stationary"):
         Supremum(mixed, read_points([0]), Space(1, ((Fraction(0), Fraction(1)),)), Fraction(1), 4)._box(arb(1))
@@ -216,6 +221,25 @@ def test_distances_of_kernels_at_a_few_bits():
                 assert holds(mean_distance(*pair, square, points, [Fraction(1, 2)] * 2, Fraction(1)), diagonal / 2)
 
 
+def test_the_end_of_a_ray_that_is_no_rational():
+    square = Space(2, ((Fraction(0), Fraction(1)),) * 2)
+    with precision(10):
+        ray, slack = _as_a_ray(read_kernel("laplacian:width=1"), read_kernel("gaussian:width=1e9"), square)
+        ends = Interval.point(2).sqrt()
+    assert ray.box == ((0, ends.lower),)
+    change = mp.exp(-real(ends.lower)) - mp.exp(-real(ends.upper))
+    assert change <= real(slack)
+    with precision(200):
+        assert _as_a_ray(read_kernel(GAUSSIAN), read_kernel("gaussian:width=2"), square)[1] < Fraction("1e-50")
+
+
+def test_the_mean_distance_of_two_tables_is_rounded_outward():
+    tables = read_kernel("table:matrix=[[1,0],[0,1]]"), read_kernel("table:matrix=[[2,0],[0,1]]")
+    with precision(10):
+        found = mean_distance(*tables, Space(1, size=2), read_points([0, 1]), [Fraction(1, 2)] * 2, Fraction(3))
+    assert holds(found, mp.cbrt(0.25))
+
+
 def test_what_is_known_of_kernels_of_different_height():
     heavy, light = (
         read_kernel({"name": "sum", "children": [GAUSSIAN], "weights": [3]}),
@@ -233,8 +257,8 @@ def test_a_point_must_lie_in_the_space_in_every_feature():
     assert read_points([0]).union(read_points([1])) == read_points([0, 1])
 
 
-def test_inputs_of_different_denominators():
-    value = ArbGram(read_kernel(GAUSSIAN), read_points([0])).expansion_at(
-        read_kernel(GAUSSIAN), read_points(["1/2"]), [ball(Fraction(1))], read_points(["1/3"])
-    )
+@pytest.mark.parametrize(("centre", "point"), [("1/2", "1/3"), ("1/3", "1/2")])
+def test_inputs_of_different_denominators(centre, point):
+    assert hash(read_points([point])[0]) == hash((Fraction(point),))
+    value = expansion_at(read_kernel(GAUSSIAN), read_points([centre]), [arb(1)], read_points([point]))
     assert holds(Interval.around(*value), mp.exp(-real("1/36")))

@@ -8,7 +8,7 @@ from sympy import Rational, exp, log
 
 from verify import InputError, Interval
 from verify.trusted import symbols
-from verify.trusted.convexity import Piece, follows, require_convex_pieces
+from verify.trusted.convexity import Piece, compares, follows, require_convex_pieces
 from verify.trusted.evaluate import enclose, holds
 from verify.trusted.facts import Premise, assume, deduce
 from verify.trusted.grammar import parse_condition, parse_formula
@@ -49,7 +49,7 @@ def typed(text):
     return parse_formula(text, {"z": z})
 
 
-@pytest.mark.parametrize("text", ["exp(log(z) - log(z))", "z**(z * (z + 1) - z**2 - z)"])
+@pytest.mark.parametrize("text", ["exp(log(z) - log(z))", "2**(0 * log(z))", "z**(z * (z + 1) - z**2 - z)"])
 def test_nothing_is_proved_of_a_power_without_a_value(text):
     assert not follows(sympy.Gt(typed(text), 0, evaluate=False))
 
@@ -74,6 +74,14 @@ def test_a_loss_that_is_neither_proved_nor_refuted_is_refused():
         piece.require(sympy.Ne(z**2, 2, evaluate=False), "convex", "")
     with pytest.raises(InputError, match="convex"):
         require_convex_pieces([Piece(-sympy.oo, sympy.oo, -(z**2) / 4)])
+
+
+def test_sympys_floating_point_decides_nothing():
+    # The constant is just under 1, and SymPy takes it for 0.
+    misjudged = Rational(1, 2) - exp(40) * log(1 + exp(-40))
+    with pytest.raises(InputError, match="convex"):
+        require_convex_pieces([Piece(-sympy.oo, sympy.oo, misjudged * z**2)])
+    assert not compares(sympy.S.Zero, "<=", -sympy.oo)
 
 
 def test_the_text_that_z3_reads():
