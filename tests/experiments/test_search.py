@@ -103,7 +103,7 @@ def test_no_theorem_is_refuted(name):
 
 
 def test_the_seed_fixes_the_counterexample():
-    false = claim(*FALSE["smooth without 1 + g"])
+    false = claim(*FALSE["0.9 total-smooth"])
     one, two, other = (verify.refute(false, seed=seed, seconds=600) for seed in (3, 3, 4))
     assert (one.tried, one.example.first.spec()) == (two.tried, two.example.first.spec())
     assert other.refuted
