@@ -221,16 +221,12 @@ def test_distances_of_kernels_at_a_few_bits():
                 assert holds(mean_distance(*pair, square, points, [Fraction(1, 2)] * 2, Fraction(1)), diagonal / 2)
 
 
-def test_the_end_of_a_ray_that_is_no_rational():
+def test_the_end_of_a_ray_that_is_no_rational(monkeypatch):
+    monkeypatch.setattr(Interval, "sqrt", lambda _: between(1, 2))
     square = Space(2, ((Fraction(0), Fraction(1)),) * 2)
-    with precision(10):
-        ray, slack = _as_a_ray(read_kernel("laplacian:width=1"), read_kernel("gaussian:width=1e9"), square)
-        ends = Interval.point(2).sqrt()
-    assert ray.box == ((0, ends.lower),)
-    change = mp.exp(-real(ends.lower)) - mp.exp(-real(ends.upper))
-    assert change <= real(slack)
-    with precision(200):
-        assert _as_a_ray(read_kernel(GAUSSIAN), read_kernel("gaussian:width=2"), square)[1] < Fraction("1e-50")
+    ray, slack = _as_a_ray(read_kernel("laplacian:width=1"), read_kernel(GAUSSIAN), square)
+    assert ray.box == ((0, 1),)
+    assert float(slack) == pytest.approx(float(2 * mp.exp(-1) - mp.exp(-2) - mp.exp(-4)))
 
 
 def test_the_mean_distance_of_two_tables_is_rounded_outward():

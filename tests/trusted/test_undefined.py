@@ -49,7 +49,7 @@ def typed(text):
     return parse_formula(text, {"z": z})
 
 
-@pytest.mark.parametrize("text", ["exp(log(z) - log(z))", "2**(0 * log(z))", "z**(z * (z + 1) - z**2 - z)"])
+@pytest.mark.parametrize("text", ["exp(log(z) - log(z))", "2**(z / z)", "z**(z * (z + 1) - z**2 - z)"])
 def test_nothing_is_proved_of_a_power_without_a_value(text):
     assert not follows(sympy.Gt(typed(text), 0, evaluate=False))
 

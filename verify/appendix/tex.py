@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 import sympy
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from verify.appendix.chapters import listed
 from verify.report.escape import escape
+from verify.report.latex import tex_environment
 from verify.theory import typeset
 from verify.theory.scalars import LEG_NOTATION, Scalar
 from verify.trusted.axioms import AXIOMS, Axiom
@@ -46,19 +47,7 @@ def fact_name(axiom: Axiom) -> str:
 
 @cache
 def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("verify.appendix"),
-        block_start_string="<%",
-        block_end_string="%>",
-        variable_start_string="<<",
-        variable_end_string=">>",
-        comment_start_string="<#",
-        comment_end_string="#>",
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        undefined=StrictUndefined,
-    )
+    environment = tex_environment("verify.appendix")
     environment.filters.update(latex=typeset.latex, escape=escape, listed=lambda parts: listed(list(parts)))
     environment.filters.update(fact=fact_name, mathematical="${}$".format, unbroken="${{{}}}$".format)
     environment.globals.update(

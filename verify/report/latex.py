@@ -61,10 +61,10 @@ class Setter:
         return "\\allowbreak%\n".join(piece if size <= _SHORT_TERM else f"{fit}{{{piece}}}" for piece, size in pieces)
 
 
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("verify.report"),
+def tex_environment(package: str) -> Environment:
+    """For the templates of `package`, with delimiters that LaTeX does not use."""
+    return Environment(
+        loader=PackageLoader(package),
         block_start_string="<%",
         block_end_string="%>",
         variable_start_string="<<",
@@ -76,6 +76,11 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
         undefined=StrictUndefined,
     )
+
+
+@cache
+def _templates() -> Environment:
+    environment = tex_environment("verify.report")
     environment.globals.update(layout=latex_tables.layout, pages=latex_tables.pages, number=number)
     environment.globals.update(bound_to_next=latex_tables.bound_to_next)
     return environment
