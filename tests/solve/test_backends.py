@@ -12,7 +12,7 @@ from verify import Problem, minimize
 from verify.solve import backends, minimizer, smooth
 from verify.solve.backends import ArbBackend, GramStore, LimbBackend, MatrixFreeBackend
 from verify.solve.matrix_free import BlockedFloats
-from verify.solve.minimizer import memory_needed
+from verify.solve.size import memory_needed
 from verify.trusted.balls import precision
 from verify.trusted.certificate import certify
 from verify.trusted.fast.products import LimbMatrix
@@ -31,7 +31,7 @@ def built(monkeypatch):
 
 @pytest.fixture
 def large_from_forty(monkeypatch):
-    monkeypatch.setattr(minimizer, "DENSE_POINTS", 39)
+    monkeypatch.setattr("verify.solve.size.DENSE_POINTS", 39)
     monkeypatch.setattr("verify.solve.matrix_free._BLOCK", 16)
 
 
@@ -121,7 +121,7 @@ def test_wrong_floats_cost_the_large_mode_digits_but_not_the_truth(built, large_
     assert minimize(problem, 8).reached
     assert built[1:] == [MatrixFreeBackend, LimbBackend]
 
-    monkeypatch.setattr(minimizer, "_dense_memory", lambda *_: 2**60)
+    monkeypatch.setattr(minimizer, "dense_memory", lambda *_: 2**60)
     short = minimize(problem, 8)
     assert not short.reached
     assert all(value.lower in enclosure for value, enclosure in zip(truth, short.enclose(), strict=True))

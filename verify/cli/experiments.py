@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from verify.cli.options import At, Digits, ProblemOptions, with_problem_options
 from verify.cli.status import Status, status_of
-from verify.trusted.errors import located
+from verify.trusted.errors import located, quoted
 
 if TYPE_CHECKING:
     from verify.experiments.suite import Suite
@@ -27,17 +27,13 @@ def run(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")] = None,
 ) -> None:
     """Derive, solve, certify, decide, and write the report."""
+    from verify.cli.summary import print_summary
     from verify.experiments.suite import BUILT_IN, read_suite
 
     suite = read_suite(suite_file or BUILT_IN)
     suite = suite if digits is None else replace(suite, digits=digits)
-
-    # The solvers load only now, so that a bad suite is refused at once.
-    from verify.cli.summary import print_summary
-    from verify.experiments.runner import check_suite
-
     with located(str(suite_file or "the built-in suite")):
-        check_suite(suite)
+        _check(suite)
     results = _run(suite, out, jobs, scheduler)
     _write(results, out, with_results=True)
     print_summary(results)
@@ -58,7 +54,6 @@ def compare(
     """How far did my predictor move, and how far could it have?"""
     from verify.cli.movement import print_movement
     from verify.experiments.data import load_points
-    from verify.experiments.runner import check_suite
     from verify.experiments.suite import Experiment, Suite
     from verify.experiments.suite.build import notes_on
 
@@ -71,7 +66,7 @@ def compare(
     sources = data.source, data2.source
     experiment = Experiment("comparison", first, second, notes=notes_on(data, data2), sources=sources, at=points)
     suite = Suite(f"A comparison on {data.source}", digits, (experiment,), ())
-    check_suite(suite)
+    _check(suite)
     results = _run(suite, out)
     _write(results, out, with_results=True)
     print_movement(results)
@@ -86,6 +81,19 @@ def report(
     from verify.report import read_results
 
     _write(read_results(results_file), out or results_file.parent, with_results=False)
+
+
+def _check(suite: "Suite") -> None:
+    """Every refusal comes before any work, and those for size before the theory and the solvers load."""
+    from verify.experiments.admission import check_comparable
+
+    for experiment in suite.experiments:
+        with located(f"experiment {quoted(experiment.name)}"):
+            check_comparable(experiment.first, experiment.second, suite.digits, experiment.p)
+
+    from verify.experiments.catalogue import check_claim_names
+
+    check_claim_names(suite.claims)
 
 
 def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None) -> dict[str, Any]:

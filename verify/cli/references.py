@@ -23,15 +23,18 @@ def solve(
     """Compute one certified reference minimizer."""
     from verify.cli.summary import print_notes
     from verify.experiments.data import load_points
-    from verify.reference.document import reference_document
-    from verify.reference.storage import check_replaceable, write_document
-    from verify.solve.backends import GramStore
-    from verify.solve.minimizer import check_size, minimize_unchecked
+    from verify.solve.size import check_size
 
     data = options.load(data_file)
     problem = options.problem(data)
     points = problem.read_inputs(load_points(at, data), str(at)) if at else None
     check_size(problem, digits)
+
+    from verify.reference.document import reference_document
+    from verify.reference.storage import check_replaceable, write_document
+    from verify.solve.backends import GramStore
+    from verify.solve.minimizer import minimize_unchecked
+
     check_replaceable(out)
     print_notes(data.notes)
     grams = GramStore()

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
+from verify.experiments.admission import check_comparable
 from verify.experiments.catalogue import check_claim_names, inequalities_for
 from verify.experiments.sides import Sides
 from verify.experiments.sup import SEARCH_DIMENSIONS
 from verify.model.claim import Claim
 from verify.model.keys import positive
 from verify.model.problem import Problem
-from verify.solve.minimizer import Minimizer, check_size, memory_needed, reproducible_floats
+from verify.solve.minimizer import Minimizer, reproducible_floats
 from verify.solve.numbers import log2_ceiling
+from verify.solve.size import memory_needed
 from verify.solve.workshop import Workshop
-from verify.theory import loss_constants
 from verify.trusted import limits
-from verify.trusted.errors import InputError
 from verify.trusted.interval import Interval
 from verify.trusted.judge import UNDEFINED, Check, Inequality
 from verify.trusted.symbols import SYMBOLS
@@ -60,19 +60,6 @@ def compare(
     check_comparable(first, second, digits, p)
     sides, checks = settle(first, second, inequalities_for(first.pairwise is not None, claims), digits, p, Workshop())
     return Comparison({check.inequality: check for check in checks}, sides)
-
-
-def check_comparable(first: Problem, second: Problem, digits: int, p: Fraction) -> None:
-    for what in ("loss", "pairwise", "offset"):
-        if getattr(first, what) != getattr(second, what):
-            raise InputError(f"{what}: the theory compares two problems that share it, and these differ")
-    if first.space != second.space:
-        raise InputError("the two problems need one input space: the same features, and the same box or size of table")
-    if not 1 <= p <= limits.FORMULA_POWER:
-        raise InputError(f"p: give a number from 1 to the limit of {limits.FORMULA_POWER:,}")
-    check_size(first, digits)
-    check_size(second, digits)
-    loss_constants(first.loss)
 
 
 def settle(

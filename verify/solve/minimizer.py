@@ -14,24 +14,19 @@ from threadpoolctl import ThreadpoolController
 
 from verify.model.keys import unknown
 from verify.model.problem import Problem
-from verify.solve.backends import BACKENDS, ArbBackend, Backend, GramStore, LimbBackend, MatrixFreeBackend, bytes_needed
+from verify.solve.backends import BACKENDS, Backend, GramStore
 from verify.solve.kinks import solve_kinked
 from verify.solve.numbers import Floats, Mpf, from_ball, log2_ceiling
 from verify.solve.rows import coefficients_by_row
+from verify.solve.size import GUARD_DIGITS, check_size, dense_memory, is_large, working_bits
 from verify.solve.smooth import smooth_proposals
 from verify.trusted import limits
-from verify.trusted.balls import Indeterminate, ball, bits_for, precision
+from verify.trusted.balls import Indeterminate, ball, precision
 from verify.trusted.certificate import Certified, Pin, certify
-from verify.trusted.errors import InputError, quoted
-from verify.trusted.fast.products import gram_plan
 from verify.trusted.interval import Interval
 from verify.trusted.objective import Objective
 
-# Beyond the digits asked for, so that rounding outward to decimals still leaves them.
-GUARD_DIGITS = 3
 _ATTEMPTS = 3
-# The range of the large mode, whose time grows with the square of the rows although its memory does not.
-DENSE_POINTS, LARGE_ROWS, LARGE_BITS = 6_000, 50_000, 192
 
 Start = Callable[[Problem, Backend], Floats]
 
@@ -109,10 +104,10 @@ def minimize_unchecked(problem: Problem, digits: int, grams: GramStore, start: S
 
 def _attempts(problem: Problem, bits: int, automatic: bool) -> Iterator[tuple[bool, int]]:
     """Whether in the large mode, and at what precision. Nothing after the first may pass the limit on memory."""
-    large = automatic and _is_large(problem, bits)
+    large = automatic and is_large(problem, bits)
     yield large, bits
     for doubling in range(0 if large else 1, _ATTEMPTS):
-        if _dense_memory(problem, bits << doubling) <= limits.MEMORY_BYTES:
+        if dense_memory(problem, bits << doubling) <= limits.MEMORY_BYTES:
             yield False, bits << doubling
 
 
@@ -143,65 +138,6 @@ def _proposals(
 
 def _target_radius(objective: Objective, digits: int) -> Fraction:
     return Fraction(1, 10 ** (digits + GUARD_DIGITS) * 2 ** ((log2_ceiling(objective.kappa_squared) + 1) // 2))
-
-
-def working_bits(objective: Objective, digits: int) -> int:
-    """Rounding is magnified by κ²/λ twice, in Ka and in the radius. At a kink the radius is a square root."""
-    needed = bits_for(digits + GUARD_DIGITS) * (2 if objective.profile.has_kinks else 1)
-    magnified = 2 * log2_ceiling(max(objective.kappa_squared, Fraction(1)) / objective.lam)
-    targets = max((log2_ceiling(term.shift) for term in objective.terms), default=0)
-    # Whole machine words cost no more, and let neighbouring problems share a Gram matrix.
-    return -(-(needed + magnified + targets + len(objective.points).bit_length() + 16) // 64) * 64
-
-
-def check_size(problem: Problem, digits: int) -> None:
-    """Refuse, before any work, what is past the limits on digits or memory."""
-    if isinstance(digits, bool) or not isinstance(digits, int) or not 1 <= digits <= limits.DIGITS:
-        raise InputError(f"digits: give a whole number from 1 to the limit of {limits.DIGITS:,}, not {quoted(digits)}")
-    needed = memory_needed(problem, digits)
-    if needed > limits.MEMORY_BYTES:
-        raise InputError(
-            f"{len(problem.measure.x):,} rows at {digits:,} digits would need about {needed / 2**30:,.0f} GiB, "
-            f"past the memory limit of {limits.MEMORY_BYTES / 2**30:g} GiB; use fewer rows or digits"
-        )
-
-
-def memory_needed(problem: Problem, digits: int) -> int:
-    """Bytes, roughly, in the mode that `minimize` would choose."""
-    size = len(problem.measure.x)
-    # Setting up all pairs, or very many rows, would hold up a refusal.
-    if problem.pairwise or size > LARGE_ROWS:
-        return _memory(problem, ArbBackend, bits_for(digits) * (1 + _kinked(problem)))
-    bits = working_bits(problem.objective, digits)
-    if _is_large(problem, bits):
-        return bytes_needed(MatrixFreeBackend, size, bits)
-    return _dense_memory(problem, bits)
-
-
-def _kinked(problem: Problem) -> bool:
-    return problem.loss.profile.has_kinks and problem.measure.noise is None
-
-
-def _has_limbs(problem: Problem, bits: int) -> bool:
-    with precision(bits):
-        return gram_plan(problem.kernel, problem.measure.support) is not None
-
-
-def _is_large(problem: Problem, bits: int) -> bool:
-    fitting = DENSE_POINTS < len(problem.measure.support) <= LARGE_ROWS and bits <= LARGE_BITS
-    return fitting and not problem.pairwise and not _kinked(problem) and _has_limbs(problem, bits)
-
-
-def _dense_memory(problem: Problem, bits: int) -> int:
-    return _memory(problem, LimbBackend if _has_limbs(problem, bits) else ArbBackend, bits)
-
-
-def _memory(problem: Problem, kind: type[Backend], bits: int) -> int:
-    """The back end, a float64 factor and the sums of a product, and matrices of balls for kinks and for pairs."""
-    size = len(problem.measure.x) if problem.pairwise else len(set(problem.measure.x))
-    balls = (2 * _kinked(problem) + 8 * bool(problem.pairwise)) * (80 + bits // 8)
-    sums = bits**2 // 24 if kind is LimbBackend else 0
-    return bytes_needed(kind, size, bits) + size**2 * (balls + 8) + size * sums
 
 
 @cache

@@ -8,7 +8,8 @@ from pathlib import Path
 from verify.model.problem import Problem
 from verify.reference.oracle import Reference
 from verify.reference.storage import check_replaceable
-from verify.solve.minimizer import check_size, minimize
+from verify.solve.minimizer import minimize
+from verify.solve.size import check_size
 from verify.trusted.errors import InputError
 
 _LONGEST_NAME = 80

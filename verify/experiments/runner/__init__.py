@@ -3,23 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from verify.experiments.catalogue import check_claim_names
-from verify.experiments.comparison import check_comparable
 from verify.experiments.record import heading
 from verify.experiments.results import results_document
 from verify.experiments.runner.executors import Executor, in_this_process
 from verify.experiments.runner.store import Store
 from verify.experiments.runner.tasks import Task
 from verify.experiments.suite import Suite
-from verify.trusted.errors import located, quoted
-
-
-def check_suite(suite: Suite) -> None:
-    """Every refusal comes before any work."""
-    for experiment in suite.experiments:
-        with located(f"experiment {quoted(experiment.name)}"):
-            check_comparable(experiment.first, experiment.second, suite.digits, experiment.p)
-    check_claim_names(suite.claims)
 
 
 def run_suite(
