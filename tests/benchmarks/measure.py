@@ -1,5 +1,6 @@
 """Time and peak memory, each measurement in a process of its own."""
 
+import compileall
 import multiprocessing
 import re
 import subprocess
@@ -59,8 +60,15 @@ def cost(prepare, *arguments, repeats=1):
         return pool.submit(_measured, prepare, arguments, repeats).result()
 
 
+@cache
+def compile_package():
+    """As pip does on installing a wheel."""
+    compileall.compile_dir(Path(__file__).parents[2] / "verify", quiet=1)
+
+
 def command_seconds(*arguments):
     """Seconds by the clock that `verify ARGUMENTS` takes, from the start of Python. It must exit with 0."""
+    compile_package()
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "verify", *map(str, arguments)], check=True, capture_output=True)
     return time.perf_counter() - start

@@ -1,6 +1,9 @@
 """A sweep of many small experiments, with one job and with two."""
 
 import json
+import subprocess
+import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,6 +11,7 @@ from tests.benchmarks.inputs import LAMBDA, WIDTH, classification
 from tests.benchmarks.measure import Figure, benchmark, command_seconds
 
 ROWS, WIDTHS, LAMBDAS = 50, 25, 40
+LOOP = "for i in range(20_000_000): i * i"
 
 
 def suite():
@@ -20,6 +24,17 @@ first = {{ data = {{ x = {json.dumps(x)}, y = {y} }}, lambda = {LAMBDA}, kernel 
 second.kernel = {{ name = "gaussian", width = {{ sweep = {[f"{WIDTH}.{i + 1:02}" for i in range(WIDTHS)]} }} }}
 second.lambda = {{ sweep = {[f"{i + 101}e-5" for i in range(LAMBDAS)]} }}
 """
+
+
+def plain_gain():
+    """What two cores give to work that shares nothing. On a virtual machine that can be far less than 2."""
+    seconds = {1: 0, 2: 0}
+    for count in (1, 2) * 5:
+        start = time.perf_counter()
+        for process in [subprocess.Popen([sys.executable, "-c", LOOP]) for _ in range(count)]:
+            process.wait()
+        seconds[count] += time.perf_counter() - start
+    return 2 * seconds[1] / seconds[2]
 
 
 @benchmark
@@ -38,4 +53,7 @@ def sweep():
         f"{one / two:.2f} times as fast",
         "≥ 1.6",
         one / two >= 1.6,
+    )
+    yield Figure(
+        "the machine itself: a plain loop in two processes at once", "", ratio=f"{plain_gain():.2f} times as fast"
     )

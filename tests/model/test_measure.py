@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 
 import pytest
@@ -104,3 +105,10 @@ def test_a_problem_reads_back_from_its_spec():
     )
     assert Problem.from_spec(problem.spec()) == problem
     assert problem.measure.x[0] == (Fraction(3602879701896397, 2**55),)
+
+
+def test_equal_measures_arrive_in_a_worker_as_one():
+    sent = [read_measure([0, 1], [1, y], None, None) for y in (2, 2, 3)]
+    first, again, other = (pickle.loads(pickle.dumps(measure)) for measure in sent)
+    assert [first, again, other] == sent
+    assert first is again

@@ -5,6 +5,7 @@ from typing import Any
 
 from verify.model.claim import Claim
 from verify.theory import form_constants, theorems, typeset
+from verify.theory.catalogue import outlines
 from verify.theory.published import CITATION, QUOTED, gaussian_table
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.judge import Inequality
@@ -35,7 +36,7 @@ def claimed(claim: Claim, kind: str = "claim") -> Inequality:
 
 
 def check_claim_names(claims: Sequence[Claim]) -> None:
-    taken = {inequality.id for pairwise in (False, True) for inequality in inequalities_for(pairwise, ())}
+    taken = {outline.id for outline in outlines()} | {each.claim.name for each in QUOTED}
     for claim in claims:
         if not isinstance(claim, Claim):
             raise InputError(f"claims: expected a Claim, not {quoted(claim)}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 from verify.model.keys import is_list, items, numbers
 from verify.model.noise import Noise
@@ -24,6 +25,9 @@ class Measure:
     y: tuple[Fraction, ...]
     weights: tuple[Fraction, ...]
     noise: Noise | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _received, (self.x, self.y, self.weights, self.noise)
 
     @cached_property
     def by_input(self) -> dict[Point, Masses]:
@@ -49,6 +53,14 @@ class Measure:
         if len(set(self.weights)) > 1:
             spec["weights"] = list(map(exact_text, self.weights))
         return spec if self.noise is None else {**spec, "noise": self.noise.spec()}
+
+
+_RECEIVED: WeakValueDictionary[tuple[Any, ...], Measure] = WeakValueDictionary()
+
+
+def _received(*fields: Any) -> Measure:
+    """A worker gets the same data with every batch. As one object, they are sorted once and compared at a glance."""
+    return _RECEIVED.setdefault(fields, Measure(*fields))
 
 
 def read_points(rows: Any, key: str = "x") -> Points:

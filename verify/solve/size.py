@@ -15,6 +15,7 @@ from verify.trusted.objective import Objective
 GUARD_DIGITS = 3
 # The range of the large mode, whose time grows with the square of the rows although its memory does not.
 DENSE_POINTS, LARGE_ROWS, LARGE_BITS = 6_000, 50_000, 192
+_FEW_ROWS = 200
 
 
 def working_bits(objective: Objective, digits: int) -> int:
@@ -41,8 +42,8 @@ def check_size(problem: Problem, digits: int) -> None:
 def memory_needed(problem: Problem, digits: int) -> int:
     """Bytes, roughly, in the mode that `minimize` would choose."""
     size = len(problem.measure.x)
-    # Setting up all pairs, or very many rows, would hold up a refusal.
-    if problem.pairwise or size > LARGE_ROWS:
+    # Setting up all pairs or very many rows would hold up a refusal, and setting up each small problem a long sweep.
+    if problem.pairwise or not _FEW_ROWS < size <= LARGE_ROWS:
         return _memory(problem, ArbBackend, bits_for(digits) * (1 + _kinked(problem)))
     if size > DENSE_POINTS and bits_for(digits) > LARGE_BITS:
         least = min(_memory(problem, kind, bits_for(digits)) for kind in (LimbBackend, ArbBackend))
