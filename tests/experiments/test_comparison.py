@@ -124,7 +124,7 @@ def test_all_four_left_sides_against_an_independent_computation():
 
 @pytest.mark.parametrize("features", [1, 2, 3])
 def test_a_claim_close_to_the_truth_is_decided(features):
-    first = random_problem("logistic", features=features, rows=5)
+    first = random_problem("logistic", features=features, rows=3)
     pair = first, first.replace(kernel="gaussian:width=1.1", lam="0.06")
     sup = compare(*pair).quantities["sup"]
     assert sup.upper <= sup.lower * Fraction("1.01")

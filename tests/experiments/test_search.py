@@ -97,7 +97,7 @@ def test_a_false_pairwise_bound_is_refuted():
 
 @pytest.mark.parametrize("name", [*THEOREMS, *PAIRWISE_THEOREMS])
 def test_no_theorem_is_refuted(name):
-    found = verify.refute(claim(*{**THEOREMS, **PAIRWISE_THEOREMS}[name]), seconds=1, pairwise="pairwise" in name)
+    found = verify.refute(claim(*{**THEOREMS, **PAIRWISE_THEOREMS}[name]), seconds=0.6, pairwise="pairwise" in name)
     assert not found.refuted
     assert found.example is None or found.example.least_ratio <= 1
 

@@ -84,32 +84,20 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
         f @ f.swapaxes(1, 2) if family.table else _gaussian(places, places, w)
         for f, w in zip(parts["features"], parts["width"], strict=True)
     ]
+    values = _symbols(family, parts, grams)
+    if _never_applies(claim, values):
+        return np.full(len(genes), -np.inf)
     first, second = (_solve(family, grams[k], parts["weights"][k], parts["y"][k], parts["lam"][k]) for k in (0, 1))
-    marginal, (lam1, lam2), constants = (
-        first.masses @ np.eye(INPUTS)[family.inputs],
-        parts["lam"],
-        loss_constants(family.loss),
-    )
-    kappa = np.sqrt(np.maximum(*(gram.max((1, 2)) for gram in grams)))
+    marginal = first.masses @ np.eye(INPUTS)[family.inputs]
     gaps = times(grams[0], first.coefficients) - times(grams[1], second.coefficients)
-    noise = caution * _ROUNDING * (first.size + second.size) * kappa**2
+    noise = caution * _ROUNDING * (first.size + second.size) * values["kappa"] ** 2
     measure = _on_a_table if family.table else _on_the_line
-    own = measure(parts, places, grams, first.coefficients, second.coefficients, gaps, noise)
-    values = {
-        **own,
-        "lip": float(constants.lip),
-        "smooth": np.nan if constants.smooth is None else float(constants.smooth),
-        "kappa": kappa,
-        "lam1": lam1,
-        "lam2": lam2,
-        "lam_min": np.minimum(lam1, lam2),
-        "lam_max": np.maximum(lam1, lam2),
-        "tv": abs(first.masses - second.masses).sum(1),
-        "p": float(family.p),
+    values |= {
+        **measure(parts, places, grams, first.coefficients, second.coefficients, gaps, noise),
         "delta_p": (marginal * times(abs(grams[0] - grams[1]) ** family.p, marginal)).sum(1) ** (1 / family.p),
         "lp": (marginal * abs(gaps) ** family.p).sum(1) ** (1 / family.p) - noise,
         "risk": abs(first.risk - second.risk)
-        - float(constants.lip) * noise
+        - values["lip"] * noise
         - _ROUNDING * (first.risk_size + second.risk_size),
     }
     left, right = np.maximum(values[claim.quantity], 0), _evaluated(claim.expression, values)
@@ -119,6 +107,35 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
         usable &= np.isfinite(sum((values[symbol.name] for symbol in claim.condition.free_symbols), left))
     ratio = np.where(right > 0, left / right, np.where(left > right, np.inf, 0))
     return np.where(usable, ratio, -np.inf)
+
+
+def _symbols(family: Family, parts: Any, grams: list[Floats]) -> dict[str, Any]:
+    """Those that are known before anything is solved."""
+    (lam1, lam2), constants, width = parts["lam"], loss_constants(family.loss), parts["width"][1]
+    first, second = (weights / weights.sum(1, keepdims=True) for weights in parts["weights"])
+    # Arranged not to cancel for nearly equal widths.
+    shortfall = abs(width**2 - 1) / np.maximum(width**2, 1)
+    of_gaussians = np.where(shortfall > 0, shortfall * np.exp((1 / shortfall - 1) * np.log1p(-shortfall)), 0)
+    return {
+        "lip": float(constants.lip),
+        "smooth": np.nan if constants.smooth is None else float(constants.smooth),
+        "kappa": np.sqrt(np.maximum(*(gram.max((1, 2)) for gram in grams))),
+        "lam1": lam1,
+        "lam2": lam2,
+        "lam_min": np.minimum(lam1, lam2),
+        "lam_max": np.maximum(lam1, lam2),
+        "tv": abs(first - second).sum(1),
+        "delta": abs(grams[0] - grams[1]).max((1, 2)) if family.table else of_gaussians,
+        "p": float(family.p),
+    }
+
+
+def _never_applies(claim: Claim, values: dict[str, Any]) -> bool:
+    """Most families fail a claim's condition, and solving them would take most of the search's time."""
+    condition = claim.condition
+    if condition is None or any(symbol.name not in values for symbol in condition.free_symbols):
+        return False
+    return not np.any(_evaluated(condition, values) == 1)
 
 
 def _on_a_table(
@@ -132,7 +149,7 @@ def _on_a_table(
     eta = np.linalg.norm(inverse @ change, axis=1).max(1) + blur * _ROUNDING * grams[0].max((1, 2)) * (delta > 0)
     norm = np.linalg.norm(times(inverse, gaps), axis=1) - blur * noise
     finite = np.where(inside, 1, np.nan)
-    return {"delta": delta, "eta": eta * finite, "sup": abs(gaps).max(1) - noise, "rkhs": norm * finite}
+    return {"eta": eta * finite, "sup": abs(gaps).max(1) - noise, "rkhs": norm * finite}
 
 
 def _on_the_line(
@@ -142,11 +159,9 @@ def _on_the_line(
     one, width = parts["width"]
     grid = (places[:, :, None] + _BESIDE).reshape(len(places), -1)
     sup = abs(times(_gaussian(grid, places, one), a) - times(_gaussian(grid, places, width), b)).max(1)
-    shortfall = abs(width**2 - 1) / np.maximum(width**2, 1)
-    delta = np.where(shortfall > 0, shortfall * np.exp((1 / shortfall - 1) * np.log1p(-shortfall)), 0)
     third = np.sqrt(2 * width**2 - 1)
     excess = np.expm1(np.log1p(((width**2 - 1) / third) ** 2) / 2)
     inner = (1 + excess) * (b * times(_gaussian(places, places, third), b)).sum(1)
     squared = (a * (times(grams[0], a) - 2 * times(grams[1], b))).sum(1) + inner
     norm = np.sqrt(np.maximum(squared - (1 + excess) * noise**2 / _ROUNDING, 0))
-    return {"delta": delta, "eta": np.sqrt(excess), "sup": sup - noise, "rkhs": norm}
+    return {"eta": np.sqrt(excess), "sup": sup - noise, "rkhs": norm}
