@@ -15,11 +15,12 @@ FORMAT = 1
 TRUSTED = (
     "The textbook facts named with each theorem, and the Hilbert-space steps that turn them into scalar premises.",
     "z3, whose answer unsat makes each algebraic step a fact.",
-    "Arb's ball arithmetic (python-flint) and Python's integers and fractions.",
+    "Arb's ball arithmetic (python-flint), Python's integers and fractions, and for Gaussian kernels NumPy and BLAS "
+    "on whole numbers small enough to be exact.",
     "The package verify.trusted: certificates, enclosures of both sides and verdicts.",
     "The statement of each loss, kernel and measure in verify.model, with the closed forms for κ, δ, η and tv.",
     "The code in verify.experiments that hands each enclosure to the inequality that it belongs to.",
-    "SymPy's derivatives of a loss. The bounds that it proposes are checked, as is every solver and search.",
+    "SymPy's derivatives and simplifications of a loss. The bounds that it proposes are checked, as is every solver and search.",
 )
 
 
