@@ -33,7 +33,10 @@ def sweep(count):
     return f"{{ sweep = {list(range(1, count + 1))} }}"
 
 
-MANY = str(list(range(20_000)))
+def many_rows(count, **others):
+    return suite(x=list(range(count)), y=list(range(count)), **others)
+
+
 SUITES = {
     "digits": suite(top="digits = 1000000000"),
     "exponent": suite(lam="1e999999999"),
@@ -47,8 +50,8 @@ SUITES = {
     "depth of a kernel": suite(kernel=nested(40)),
     "depth of the file": suite(kernel=nested(2_000)),
     "sweeps": suite(lam=sweep(1_000), y=f"[{sweep(1_000)}, {sweep(1_000)}]"),
-    "memory of a Gram matrix": suite(x=MANY, y=MANY, top="digits = 5000"),
-    "memory of pairs": suite(x=MANY, y=MANY, own='pairwise = "difference"'),
+    "memory of a Gram matrix": many_rows(4_000, top="digits = 5000"),
+    "memory of pairs": many_rows(4_000, own='pairwise = "difference"'),
 }
 
 

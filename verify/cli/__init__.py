@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Each command imports what it needs when it runs, so --help is quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -27,8 +28,9 @@ for command in (*experiments.COMMANDS, *theory.COMMANDS, *refute.COMMANDS, *refe
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    # Importing SymPy makes many objects and little garbage, and collecting that often takes a fifth of the time.
+    # Importing SymPy makes many objects and little garbage, so collecting often, or at exit, only costs time.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -20,7 +20,8 @@ TRUSTED = (
     "The package verify.trusted: certificates, enclosures of both sides and verdicts.",
     "The statement of each loss, kernel and measure in verify.model, with the closed forms for κ, δ, η and tv.",
     "The code in verify.experiments that hands each enclosure to the inequality that it belongs to.",
-    "SymPy's derivatives and simplifications of a loss. The bounds that it proposes are checked, as is every solver and search.",
+    "SymPy's derivatives and simplifications of a loss. "
+    "The bounds that it proposes are checked, as is every solver and search.",
 )
 
 

@@ -45,7 +45,7 @@ def memory_needed(problem: Problem, digits: int) -> int:
     # Setting up all pairs or very many rows would hold up a refusal, and setting up each small problem a long sweep.
     if problem.pairwise or not _FEW_ROWS < size <= LARGE_ROWS:
         return _memory(problem, ArbBackend, bits_for(digits) * (1 + _kinked(problem)))
-    if size > DENSE_POINTS and bits_for(digits) > LARGE_BITS:
+    if bits_for(digits) > LARGE_BITS:
         least = min(_memory(problem, kind, bits_for(digits)) for kind in (LimbBackend, ArbBackend))
         if least > limits.MEMORY_BYTES:
             return least
