@@ -18,7 +18,9 @@ def seconds_to_refuse(text):
 @benchmark
 def refusals():
     compile_package()
-    seconds = max(min(seconds_to_refuse(text) for _ in range(3)) for text in SUITES.values())
+    # In rounds, so that one slow spell of the machine does not hit every try of a suite.
+    rounds = [list(map(seconds_to_refuse, SUITES.values())) for _ in range(5)]
+    seconds = max(map(min, zip(*rounds, strict=True)))
     what = f"the slowest refusal of {len(SUITES)} suites past a limit, within 1 GiB"
     yield Figure(what, f"{seconds:.1f} s", target="< 2 s", met=seconds < 2)
     seconds = min(seconds_to_refuse(many_rows(20_000, top="digits = 5000")) for _ in range(3))
