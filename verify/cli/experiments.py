@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from verify.cli.options import At, Digits, ProblemOptions, with_problem_options
 from verify.cli.status import Status, status_of
-from verify.trusted.errors import located, quoted
+from verify.trusted.errors import located
 
 if TYPE_CHECKING:
     from verify.experiments.suite import Suite
@@ -32,8 +32,12 @@ def run(
 
     suite = read_suite(suite_file or BUILT_IN)
     suite = suite if digits is None else replace(suite, digits=digits)
+
+    # Only now, so that a bad suite is refused sooner.
+    from verify.experiments.admission import check_suite
+
     with located(str(suite_file or "the built-in suite")):
-        _check(suite)
+        check_suite(suite)
     results = _run(suite, out, jobs, scheduler)
     _write(results, out, with_results=True)
     print_summary(results)
@@ -53,6 +57,7 @@ def compare(
 ) -> None:
     """How far did my predictor move, and how far could it have?"""
     from verify.cli.movement import print_movement
+    from verify.experiments.admission import check_suite
     from verify.experiments.data import load_points
     from verify.experiments.suite import Experiment, Suite
     from verify.experiments.suite.build import notes_on
@@ -66,7 +71,7 @@ def compare(
     sources = data.source, data2.source
     experiment = Experiment("comparison", first, second, notes=notes_on(data, data2), sources=sources, at=points)
     suite = Suite(f"A comparison on {data.source}", digits, (experiment,), ())
-    _check(suite)
+    check_suite(suite)
     results = _run(suite, out)
     _write(results, out, with_results=True)
     print_movement(results)
@@ -81,19 +86,6 @@ def report(
     from verify.report import read_results
 
     _write(read_results(results_file), out or results_file.parent, with_results=False)
-
-
-def _check(suite: "Suite") -> None:
-    """Every refusal comes before any work, and those for size before the theory and the solvers load."""
-    from verify.experiments.admission import check_comparable
-
-    for experiment in suite.experiments:
-        with located(f"experiment {quoted(experiment.name)}"):
-            check_comparable(experiment.first, experiment.second, suite.digits, experiment.p)
-
-    from verify.experiments.catalogue import check_claim_names
-
-    check_claim_names(suite.claims)
 
 
 def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None) -> dict[str, Any]:

@@ -32,8 +32,6 @@ _CURVE_POINTS = 121
 def heading(experiment: Experiment) -> Record:
     """What is known of an experiment before it is solved."""
     first, second, series = experiment.first, experiment.second, experiment.series
-    same_measure = (first.measure.by_input, first.measure.noise) == (second.measure.by_input, second.measure.noise)
-    changed = {"P": not same_measure, "lambda": first.lam != second.lam, "K": first.kernel != second.kernel}
     return {
         "name": experiment.name,
         "series": series and {"name": series.name, "varies": series.varies, "value": series.value},
@@ -43,7 +41,7 @@ def heading(experiment: Experiment) -> Record:
         "problems": [
             _problem(problem, source) for problem, source in zip((first, second), experiment.sources, strict=True)
         ],
-        "changes": [what for what, differs in changed.items() if differs],
+        "changes": experiment.changes,
         "notes": list(experiment.notes),
     }
 

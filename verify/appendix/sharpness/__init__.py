@@ -61,14 +61,8 @@ def _of_term(theorem: Theorem, term: str) -> Sharpness:
 
 def _best_found(theorem: Theorem, term: str) -> Sharpness:
     experiment = closest()[theorem.id]
-    first, second = experiment.first, experiment.second
-    changed = {
-        "P": first.measure != second.measure,
-        "lambda": first.lam != second.lam,
-        "K": first.kernel != second.kernel,
-    }
     check = compared(experiment).checks[theorem.id]
-    if [name for name in changed if changed[name]] != [term] or check.verdict is not Verdict.CONFIRMED:
+    if experiment.changes != [term] or check.verdict is not Verdict.CONFIRMED:
         raise Unproved(f"{theorem.id}: its closest experiment must change {term} alone, and respect the bound")
     assert check.ratio is not None
     # The margin keeps the digits the same on every machine, should the ratio be a short decimal.

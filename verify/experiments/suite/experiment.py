@@ -31,6 +31,14 @@ class Experiment:
     sources: tuple[str, str] = ("inline", "inline")
     at: Points | None = None  # where to give both predictions
 
+    @property
+    def changes(self) -> list[str]:
+        """Which of "P", "lambda" and "K" differ between the two problems."""
+        first, second = self.first, self.second
+        same_measure = (first.measure.by_input, first.measure.noise) == (second.measure.by_input, second.measure.noise)
+        changed = {"P": not same_measure, "lambda": first.lam != second.lam, "K": first.kernel != second.kernel}
+        return [what for what, differs in changed.items() if differs]
+
 
 @dataclass(frozen=True)
 class Suite:
