@@ -7,7 +7,7 @@ import sympy
 from sympy import Rational, S, sqrt
 
 from verify.appendix import sources
-from verify.appendix.sharpness import BEST_FOUND, IN_THE_LIMIT, REACHED, closest, sharpness, studies
+from verify.appendix.sharpness import BEST_FOUND, IN_THE_LIMIT, REACHED, _best_found, closest, sharpness, studies
 from verify.appendix.sharpness.cases import CASES, far, lam, share
 from verify.appendix.sharpness.closed_form import ClosedForm
 from verify.appendix.sharpness.findings import study
@@ -91,3 +91,9 @@ def test_the_manual_gives_the_best_ratios_that_were_certified():
     manual = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text(encoding="utf-8")
     stated = dict(re.findall(r"^\| `([\w-]+)` .*best ratio found: ([\d.]+)", manual, re.MULTILINE))
     assert stated == {each.id: known.ratio for each in theorems() for known in sharpness(each).values() if known.ratio}
+
+
+def test_a_best_ratio_must_come_from_an_experiment_on_that_term():
+    (theorem,) = (each for each in theorems() if each.id == "pairwise-risk")
+    with pytest.raises(Unproved, match="must change K alone"):
+        _best_found(theorem, "K")
