@@ -6,9 +6,10 @@ from itertools import product
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier, SGDClassifier
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier, RidgeClassifierCV, SGDClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -113,11 +114,21 @@ def test_the_report_sets_the_names_of_classes_in_the_column_that_wraps():
     assert not any("class" in str(row.cells[1:]) for row in table.rows)
 
 
-def test_what_is_held_fixed_is_said():
-    search = GridSearchCV(make_pipeline(StandardScaler(), SVC(tol=1e-9)), {"svc__C": [1, 2]}, cv=2).fit(X[TWO], Y[TWO])
-    said = str(audit(search, X[TWO], Y[TWO], TEST, drop=1))
-    for words in ("exact minimizer", "the pipeline's fitted steps", "gamma='scale'", "that the search chose"):
-        assert words in said
+@pytest.mark.parametrize(
+    ("estimator", "line"),
+    [
+        (SVC(), r"gamma=0\.\d+"),
+        (LinearSVC(class_weight="balanced"), "a dict for class_weight"),
+        (make_pipeline(StandardScaler(), LinearSVC()), r"StandardScaler \(put FrozenEstimator\(step\)"),
+        (make_pipeline(make_column_transformer((StandardScaler(), [0])), LinearSVC()), "StandardScaler"),
+        (GridSearchCV(LinearSVC(), {"C": [1, 2]}, cv=2), "best_estimator_"),
+        (RidgeClassifierCV(alphas=[2, 2]), r"RidgeClassifier\(alpha=2"),
+        (SGDClassifier(class_weight={"virginica": 2}), "mean weight"),
+    ],
+)
+def test_what_a_refit_would_change_is_refused_with_the_line_that_holds_it(estimator, line):
+    with pytest.raises(InputError, match=line):
+        audit(estimator.fit(X[TWO], Y[TWO]), X[TWO], Y[TWO], TEST, drop=1)
 
 
 @pytest.mark.parametrize("loss", ["hinge", pytest.param("huber", marks=slow)])
@@ -134,7 +145,7 @@ def test_a_fit_that_predicts_otherwise_is_warned_of(loss):
         (NuSVC(), {"drop": 1}, "ν forms"),
         (SVC(), {"flip": 1}, "classes in pairs"),
         (SVC(), {"drop": 1, "tolerance": 1}, "predicted class"),
-        (SVC(), {"alpha": (0.5, 2)}, "no alpha"),
+        (SVC(gamma=1), {"alpha": (0.5, 2)}, "no alpha"),
         (SVC(kernel="poly"), {"gamma": (0.1, 2)}, "Gaussian"),
         (SVC(gamma=0.5), {"gamma": (2, 3)}, "fitted value, 0.5"),
         (RidgeClassifier(), {"C": (0.1, 2)}, "no C"),

@@ -93,7 +93,7 @@ def test_a_search_over_a_pipeline_of_texts_says_what_it_holds():
     assert grade(search.fit(texts, y), texts, y).digits > 5
     translation = translate(search, texts, y)
     assert search.best_params_["svc__C"] == translation.parts[0].problem.C
-    assert [held.split()[-1] for held in translation.held] == ["gamma='scale'", "steps", "chose"]
+    assert [held.split()[0] for held in translation.held] == ["the", "gamma='scale'", "the"]
 
 
 def test_a_pipeline_refuses_other_columns():

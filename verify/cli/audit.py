@@ -9,6 +9,7 @@ from verify.cli.experiments import Jobs, Scheduler, render_report
 from verify.cli.options import ProblemOptions, with_problem_options
 from verify.cli.status import Status, if_stopped
 from verify.files import locked
+from verify.trusted.errors import InputError
 
 Range = tuple[str, str] | None
 
@@ -44,6 +45,11 @@ def audit(
     from verify.report import check_output, write_results
     from verify.work.store import Store
 
+    if options.standardize and drop:
+        raise InputError(
+            "--standardize: other rows would be centred and scaled otherwise, which an audit cannot follow; "
+            "to hold the scaling still, standardize the two files beforehand"
+        )
     data = options.load(data_file)
     problem = options.problem(data)
     changes = {"drop": drop, "flip": flip, "lam": lambda_range, "C": c_range, "width": width_range}

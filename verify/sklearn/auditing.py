@@ -52,6 +52,10 @@ def audit(
     translation = translate(estimator, X, y, sample_weight)
     parts, classes = translation.parts, translation.classes
     _check(translation, count(drop, "drop"), count(flip, "flip"), C, tolerance)
+    if translation.held and (drop or flip):
+        raise InputError(
+            f"a fit on other rows would choose these anew, which an audit cannot follow: {'; '.join(translation.held)}"
+        )
     changes = {"drop": drop, "flip": flip, "lam": lam, "C": C, "alpha": alpha, "width": width, "gamma": gamma}
     changes |= {"tolerance": tolerance, "budget": None if budget is None else count(budget, "budget") // len(parts)}
     requests = [request_for(_problem(p), p.inputs(X_test), fitted_alpha=_alpha_of(p), **changes) for p in parts]

@@ -164,17 +164,15 @@ class _Plain:
         return tuple(notes)
 
     def held(self) -> tuple[str, ...]:
-        estimator = self.estimator
-        scaled = isinstance(estimator, LIBSVM) and estimator.gamma == "scale" and estimator.kernel in ("rbf", "poly")
-        weighted = len(set(self.weights)) > 1 or getattr(estimator, "class_weight", None) is not None
-        return tuple(
-            what
-            for what, applies in (
-                ("gamma='scale'", scaled),
-                ("class_weight='balanced'", getattr(estimator, "class_weight", None) == "balanced"),
-                ("the penalty that cross-validation chose", hasattr(estimator, "cv")),
-                ("the C or ε that is equivalent to ν", isinstance(estimator, NuSVC | NuSVR)),
-                ("the mean weight, by which SGD divides alpha", isinstance(estimator, SGD) and weighted),
-            )
-            if applies
-        )
+        estimator, held = self.estimator, []
+        if isinstance(estimator, LIBSVM) and estimator.gamma == "scale" and estimator.kernel in ("rbf", "poly"):
+            held.append(f"gamma='scale' (give gamma={float(estimator._gamma)!r})")
+        if getattr(estimator, "class_weight", None) == "balanced":
+            held.append("class_weight='balanced' (give a dict for class_weight)")
+        if hasattr(estimator, "cv"):
+            name, value = conventions.penalty_parameter(estimator, 0)
+            plain = f"{type(estimator).__name__.removesuffix('CV')}({name.rstrip('_')}={float(value)!r})"
+            held.append(f"the penalty that cross-validation chose (audit {plain})")
+        if isinstance(estimator, SGD) and (len(set(self.weights)) > 1 or estimator.class_weight is not None):
+            held.append("the mean weight, by which SGD divides alpha (give verify.audit its `problem_of`)")
+        return tuple(held)

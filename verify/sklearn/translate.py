@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from verify.sklearn.arrays import as_input_error, read_labels, read_weights
 from verify.sklearn.conventions import check_known
 from verify.sklearn.plain import translate_plain
+from verify.sklearn.steps import learners
 from verify.sklearn.translation import Rule, Translation
 from verify.trusted.errors import InputError, located
 
@@ -39,7 +40,7 @@ def _searched(search: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Tr
     if not search.refit:
         raise InputError("with refit=False it holds no model that was fitted on all the rows")
     best = translate(search.best_estimator_, X, y, sample_weight, free)
-    return replace(best, held=(*best.held, "the parameters that the search chose"))
+    return replace(best, held=(*best.held, "the parameters of the search (audit search.best_estimator_)"))
 
 
 def _piped(pipeline: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Translation:
@@ -51,7 +52,8 @@ def _piped(pipeline: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Tra
     transform = as_input_error(partial(_transformed, [step for _, step in steps.steps]))
     inner = translate(final, transform(X), y, sample_weight, free).after(transform)
     note = "the pipeline's fitted steps are taken as they are, and only its last one is graded"
-    return replace(inner, notes=(*inner.notes, note), held=(*inner.held, "the pipeline's fitted steps"))
+    held = [f"the step {type(step).__name__} (put FrozenEstimator(step) in its place)" for step in learners(steps)]
+    return replace(inner, notes=(*inner.notes, note), held=(*held, *inner.held))
 
 
 def _transformed(steps: list[Any], rows: Any) -> Any:
