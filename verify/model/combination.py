@@ -46,8 +46,8 @@ class Combination(Kernel):
         return all(child.decaying for child in self.children)
 
     @property
-    def stationary(self) -> bool:
-        return all(child.stationary for child in self.children)
+    def is_gaussian_mixture(self) -> bool:
+        return all(child.is_gaussian_mixture for child in self.children)
 
     @property
     def radial(self) -> bool:

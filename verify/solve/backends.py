@@ -160,7 +160,7 @@ class LimbBackend(Backend):
 
     def _floats(self) -> Any:
         whole, plan = np.empty((len(self.points),) * 2), self.rigorous.plan
-        used = min(3 + (plan.peak != 1), plan.limbs) if self.kernel.stationary else plan.limbs
+        used = min(3 + (plan.peak != 1), plan.limbs) if self.kernel.is_gaussian_mixture else plan.limbs
         for rows, columns, limbs in self.rigorous.blocks():
             # From the top down, so that a small negative entry cancels exactly.
             part = np.zeros(limbs.shape[1:])

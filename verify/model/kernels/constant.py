@@ -29,7 +29,7 @@ class Constant(Kernel):
         return ONE.formula(pairs) * pairs.number(self.value)
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         return True
 
     def kappa_squared(self, space: Space) -> Fraction:

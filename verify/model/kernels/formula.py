@@ -87,12 +87,12 @@ class OwnFormula(Kernel):
         return values
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         return self.proved and "r" in self.tree.names
 
     @property
     def radial(self) -> bool:
-        return self.stationary
+        return self.is_gaussian_mixture
 
     def far_value(self, feature: int) -> arb:
         return ball(floor_of(self.tree))

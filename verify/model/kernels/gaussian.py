@@ -56,7 +56,7 @@ class Gaussian(Kernel):
         return True
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         return True
 
     @property

@@ -84,7 +84,7 @@ class Hierarchical(Kernel):
         return True
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         """exp(c·K) is a power series in K with positive coefficients, so it is again a mixture of Gaussians."""
         return True
 

@@ -34,7 +34,7 @@ class Laplacian(Kernel):
         return True
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         return True
 
     @property

@@ -40,7 +40,7 @@ class LaplacianL1(Kernel):
         return True
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         return True
 
     def canonical(self, space: Space) -> Kernel:

@@ -38,7 +38,7 @@ class Matern(Kernel):
         return True
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         return True
 
     @property

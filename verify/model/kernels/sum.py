@@ -52,7 +52,7 @@ class Sum(Combination):
         return reduce(add, [value * number(weight) for value, weight in zip(values, self.weights, strict=True)])
 
     def curved_parts(self) -> list[tuple[Fraction, Kernel]] | None:
-        if self.stationary:
+        if self.is_gaussian_mixture:
             return super().curved_parts()
         parts = []
         for weight, child in zip(self.weights, self.children, strict=True):

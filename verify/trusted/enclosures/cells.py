@@ -1,7 +1,7 @@
 """How far e = Σ a_i K(·, x_i), over one or two kernels, can rise inside a cell above its values at the corners.
 
 e differs from its multilinear interpolant by at most the sum, over the features, of the error of linear
-interpolation along that feature. A stationary kernel is a mixture of Gaussians exp(−Σ s_k u_k), u_k = (x_k − x′_k)²,
+interpolation along that feature. Let the kernel be a mixture of Gaussians exp(−Σ s_k u_k), u_k = (x_k − x′_k)²,
 so a bound for each Gaussian that is a combination of its values carries over to the kernel, written k(u) here.
 For a side h along feature k, with v = s_k·h²/16:
 
@@ -95,14 +95,14 @@ def error_by_norm(kernel: Kernel, norm: arb, space: Space, feature: int, side: a
 
 
 def error_of_any_centre(kernel: Kernel, space: Space, feature: int, side: arb) -> arb:
-    if not kernel.stationary:
+    if not kernel.is_gaussian_mixture:
         return ball(kernel.curvature(space, feature)) * side * side / 8
     return (ball(kernel.kappa_squared(space)) - along(kernel, space, feature, side * side / 16)) * 23 / 5
 
 
 def errors_of_each_centre(kernel: Kernel, gaps: Sequence[Any], sides: Sequence[arb]) -> list[Any]:
     """For each feature an array over the centres. It is NaN where the step back leaves the kernel's domain."""
-    if not kernel.stationary:
+    if not kernel.is_gaussian_mixture:
         nearest = kernel.formula(GapPairs(gaps)) if kernel.decaying else [arb(1)] * len(gaps[0])
         return [[arb(0) if value.is_zero() else arb.nan() for value in nearest]] * len(sides)
     base = [gap * arb(0.375) for gap in gaps]

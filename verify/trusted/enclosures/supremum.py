@@ -53,7 +53,7 @@ class Supremum:
     ) -> None:
         self.expansions = [(kernel, np.array(coefficients, dtype=object)) for kernel, coefficients in expansions]
         self.centres, self.space, self.spent, self.serials = centres, space, 0, count()
-        self.norm = norm if norm is not None and norm[0].stationary else None
+        self.norm = norm if norm is not None and norm[0].is_gaussian_mixture else None
         self.constant, self.best = constant, arb(0)
         self.witness: Point = centres[0]
         self.value = cache(self._value)

@@ -174,7 +174,7 @@ class FormulaEntries:
             if not isinstance(values, Fixed):
                 raise TypeError("the formula gives no array")
             # Room for a last limb that float32 holds, if the kernel can be negative.
-            size = ball(self.peak * (1 if self.kernel.stationary else 2))
+            size = ball(self.peak * (1 if self.kernel.is_gaussian_mixture else 2))
             low, high = -self.sources.limbs, values.high
             return Fixed(
                 values.rows(low, high) if values.low > low else values.limbs, low, low, size, values.error, True

@@ -97,7 +97,7 @@ def matrix_of(kernel: Kernel, inputs: Inputs) -> Matrix:
 
 def _block(kernel: Kernel, inputs: Inputs, where: slice, rows: Points) -> tuple[Floats, Floats]:
     """The values between some rows and all inputs, and their errors."""
-    if kernel.radial and kernel.stationary:
+    if kernel.radial and kernel.is_gaussian_mixture:
         # A user's formula may ask for a function that only Arb has.
         with suppress(TypeError):
             low, high = kernel.formula(_BoundedPairs(inputs, where))

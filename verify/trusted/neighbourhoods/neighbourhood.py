@@ -175,7 +175,7 @@ class Neighbourhood(Sealed):
     def stretch(self, start: Fraction | None, end: Fraction | None) -> Fraction:
         """The factor on every squared distance that turns the kernel at one width into that at another."""
         first, second = self.kernel_at(start), self.kernel_at(end)
-        ratios = first.rescaling_to(second, self.problem.space) if first.stationary else None
+        ratios = first.rescaling_to(second, self.problem.space) if first.is_gaussian_mixture else None
         if ratios is None or len(set(ratios)) != 1:
             raise InputError(f"a range of widths needs a mixture of Gaussians, which {self.problem.kernel.name} is not")
         return ratios[0]

@@ -42,7 +42,7 @@ class Pairs(ABC):
         raise TypeError("these pairs have no functions")
 
     def dot(self) -> Any:
-        raise TypeError("these pairs serve stationary kernels only")
+        raise TypeError("these pairs have no dot product")
 
     def entry(self, matrix: Sequence[Sequence[Fraction]]) -> Any:
         raise TypeError("these pairs serve kernels on ℝᵈ only")
@@ -100,14 +100,14 @@ class Kernel(ABC):
         """K(x, x′)."""
 
     @property
-    def stationary(self) -> bool:
+    def is_gaussian_mixture(self) -> bool:
         """Whether K is a non-negative mixture of the functions exp(−Σ s_k (x_k − x′_k)²), s ≥ 0."""
         return False
 
     @property
     def decaying(self) -> bool:
         """Whether K is a non-negative function of the (x_k − x′_k)² that rises with none of them."""
-        return self.stationary
+        return self.is_gaussian_mixture
 
     @property
     def has_root(self) -> bool:
@@ -151,11 +151,11 @@ class Kernel(ABC):
         return None
 
     def curved_parts(self) -> "list[tuple[Fraction, Kernel]] | None":
-        """Weights and kernels, stationary or with a `curvature`, whose sum is K(·, x′) up to a linear function."""
-        return [(Fraction(1), self)] if self.stationary else None
+        """Weights and kernels, Gaussian mixtures or with a `curvature`, that sum to K(·, x′) less a linear part."""
+        return [(Fraction(1), self)] if self.is_gaussian_mixture else None
 
     def curvature(self, space: Space, feature: int) -> Fraction:
-        """Of a curved part that is not stationary: at least |∂²K/∂x_k²| on `space`."""
+        """Of a curved part that is no Gaussian mixture: at least |∂²K/∂x_k²| on `space`."""
         raise NotImplementedError
 
     def far_value(self, feature: int) -> arb:
@@ -163,7 +163,7 @@ class Kernel(ABC):
         return arb(0)
 
     def rescaling_to(self, other: "Kernel", space: Space) -> list[Fraction] | None:
-        """If `other` is this stationary kernel with each (x_k − x′_k)² times q_k > 0: the q_k."""
+        """If `other` is this Gaussian mixture with each (x_k − x′_k)² times q_k > 0: the q_k."""
         return None
 
     def agrees_with(self, other: "Kernel", points: Points) -> bool:
