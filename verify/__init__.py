@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from verify.reference.grading import Grade
     from verify.reference.oracle import Reference
     from verify.refutation import Refutation, refute
-    from verify.report.running import run, write_report
+    from verify.running import run, write_report
     from verify.solve.minimizer import Minimizer, minimize
     from verify.theory.constants import bounds
     from verify.trusted.errors import InputError
@@ -55,7 +55,7 @@ _HOMES = {
     "own_theorems": ("derive",),
     "reference.grading": ("Grade",),
     "reference.oracle": ("Reference",),
-    "report.running": ("run", "write_report"),
+    "running": ("run", "write_report"),
     "solve.minimizer": ("Minimizer", "minimize"),
     "theory.constants": ("bounds",),
     "trusted.errors": ("InputError",),

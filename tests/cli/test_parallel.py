@@ -154,7 +154,7 @@ def test_a_changed_experiment_has_another_entry(tmp_path, old, new):
     def task(text):
         (tmp_path / "suite.toml").write_text(text)
         suite = read_suite(tmp_path / "suite.toml")
-        return tasks.Task(0, suite.experiments[0], suite.claims, suite.digits)
+        return tasks.Task(suite.experiments[0], suite.claims, suite.digits)
 
     record = {"fingerprint": task(ONE).fingerprint}
     Store(tmp_path).write(task(ONE), record)
@@ -188,7 +188,7 @@ def test_one_failing_experiment_loses_no_other(verify, undisturbed, monkeypatch)
 def test_a_worker_with_other_code_decides_nothing(tmp_path):
     (tmp_path / "suite.toml").write_text(ONE)
     suite = read_suite(tmp_path / "suite.toml")
-    ((_, record),) = run_batch([tasks.Task(0, suite.experiments[0], (), 30)], "another digest")
+    (record,) = run_batch([tasks.Task(suite.experiments[0], (), 30)], "another digest")
     assert {check["verdict"] for check in record["checks"]} == {"undecided"}
 
 
@@ -214,6 +214,17 @@ def test_a_cluster_that_loses_a_worker(verify, undisturbed, tmp_path):
         assert lost[0] not in cluster.scheduler.workers
     assert done.status == 0
     assert results() == undisturbed
+
+
+@pytest.mark.slow
+def test_a_scheduler_without_workers_is_named_before_the_wait(verify, monkeypatch, tmp_path):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr("verify.work.cluster.WORKERLESS_SECONDS", 1)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, local_directory=tmp_path) as cluster:
+        done = verify("run suite.toml --scheduler", cluster.scheduler_address, suite_toml=ONE)
+        assert f"has no workers: start one with `dask worker {cluster.scheduler_address} " in done.err
+    assert (done.status, "no workers came" in done.err) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from verify.trusted.certificates.gram import ArbGram
 from verify.trusted.problem.points import Points
 from verify.work.executors import in_this_process
 from verify.work.store import Store
+from verify.work.workers import Workers
 
 X, Y = [["0"], ["0.8"], ["2"]], [1, -1, 1]
 FIRST = (Y, "0.2", "1")
@@ -257,21 +258,21 @@ def test_findings_that_come_back_under_another_number_are_not_believed():
     def muddled(tasks):
         return (((index + 1) % 3, record) for index, record in in_this_process(tasks))
 
-    results = run_suite(suite(), muddled)
+    results = run_suite(suite(), Workers(muddled))
     assert (definite_verdicts(results), results["summary"]["failed"]) == (0, 3)
 
 
 def test_a_stored_record_is_checked_by_what_it_carries(tmp_path, monkeypatch):
     monkeypatch.setattr(Store, "_name", lambda *_: f"{'0' * 64}.entry")
-    run_suite(suite(), store=Store(tmp_path))
+    run_suite(suite(), Workers(store=Store(tmp_path)))
     store = Store(tmp_path)
-    assert definite_verdicts(run_suite(suite(), store=store)) == undisturbed()
+    assert definite_verdicts(run_suite(suite(), Workers(store=store))) == undisturbed()
     assert store.reused == 1
 
 
 def test_an_edited_stored_record_is_computed_again(tmp_path):
-    run_suite(suite(), store=(store := Store(tmp_path)))
+    run_suite(suite(), Workers(store=(store := Store(tmp_path))))
     for entry in store.folder.iterdir():
         entry.write_text(entry.read_text().replace('"violated"', '"confirmed"'))
-    assert definite_verdicts(run_suite(suite(), store=store)) == undisturbed()
+    assert definite_verdicts(run_suite(suite(), Workers(store=store))) == undisturbed()
     assert store.reused == 0

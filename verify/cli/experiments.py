@@ -12,7 +12,9 @@ from verify.files import locked
 from verify.trusted.errors import InputError, located
 
 if TYPE_CHECKING:
+    from verify.report import Written
     from verify.suites import Suite
+    from verify.work.store import Store
 
 Out = Annotated[Path, Option(metavar="DIR", help="The folder for results.json and the report.")]
 
@@ -28,17 +30,9 @@ def run(
 ) -> None:
     """Derive, solve, certify, decide, and write the report."""
     from verify.cli.summary import print_summary
-    from verify.suites import BUILT_IN, read_suite
+    from verify.running import admitted_suite
 
-    suite = read_suite(suite_file or BUILT_IN)
-    suite = suite if digits is None else replace(suite, digits=digits)
-
-    # Only now, so that a bad suite is refused sooner.
-    from verify.suites.admission import check_suite
-
-    with located(str(suite_file or "the built-in suite")):
-        check_suite(suite)
-    results = _run(suite, out, jobs, scheduler)
+    results = _run(admitted_suite(suite_file, digits), out, jobs, scheduler)
     print_summary(results)
     raise Exit(status_of(results["summary"]))
 
@@ -101,29 +95,32 @@ def report(
 
 def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None) -> dict[str, Any]:
     from verify.cli.progress import progress_bar
-    from verify.report import check_output, write_results
+    from verify.running import produce
     from verify.suites.runner import run_suite
-    from verify.work.executors import choose_executor, job_count
-    from verify.work.store import Store
+    from verify.work.executors import choose_executor
+    from verify.work.workers import Workers
 
-    with locked(out):
-        check_output(out)
-        executor, store = choose_executor(jobs, scheduler), Store(out)
-        with if_stopped("The same command goes on from here."):
-            with progress_bar(len(suite.experiments)) as advance:
-                results = run_suite(suite, executor, store, advance)
-            write_results(results, out)
+    executor = choose_executor(jobs, scheduler)
+
+    def find(store: "Store") -> dict[str, Any]:
+        with progress_bar(len(suite.experiments)) as advance:
+            results = run_suite(suite, Workers(executor, store), advance)
         if store.reused:
             print(f"{store.reused} of {len(suite.experiments)} experiments were taken from an earlier run.")
-        with if_stopped(f"The results are in {out / 'results.json'}, from which `verify report` renders the report."):
-            render_report(results, out, "results.json", jobs=job_count(jobs))
+        return results
+
+    results, written = produce(out, find, jobs=jobs, if_stopped=if_stopped)
+    print_written(written, out, "results.json")
     return results
 
 
-def render_report(results: dict[str, Any], out: Path, *beside: str, jobs: int = 1, **choice: list[str]) -> None:
+def render_report(results: dict[str, Any], out: Path, *beside: str, **choice: Any) -> None:
     from verify.report import write_report
 
-    written = write_report(results, out, jobs=jobs, **choice)
+    print_written(write_report(results, out, **choice), out, *beside)
+
+
+def print_written(written: "Written", out: Path, *beside: str) -> None:
     names = [*beside, "report.tex", "report.html"] + ["report.pdf"] * bool(written.pdf)
     print(f"Wrote {', '.join(names)} in {out}")
     if written.notice:

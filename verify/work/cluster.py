@@ -3,7 +3,6 @@
 import logging
 import sys
 import threading
-import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -88,16 +87,20 @@ def _outcomes(client: Any, tasks: Sequence[Work]) -> Generator[Any, None, None]:
 
 
 def _next_done(client: Any, done: "SimpleQueue[Any]") -> Any:
-    workerless_since = None
     while True:
         with suppress(Empty):
             return done.get(timeout=_LOOKING_SECONDS)
-        if client.status != "running":
-            raise ConnectionError
-        if client.nthreads():
-            workerless_since = None
-        elif workerless_since is None:
-            workerless_since = time.monotonic()
-            print(f"The scheduler has no workers. Waiting up to {WORKERLESS_SECONDS} s for one.", file=sys.stderr)
-        elif time.monotonic() - workerless_since > WORKERLESS_SECONDS:
-            raise InputError(f"--scheduler: no workers came in {WORKERLESS_SECONDS} s; start some with `dask worker`")
+        _await_workers(client)
+
+
+def _await_workers(client: Any) -> None:
+    if client.status != "running":
+        raise ConnectionError
+    if client.nthreads():
+        return
+    advice = f"start one with `dask worker {client.scheduler.address} --nthreads 1`"
+    print(f"The scheduler has no workers: {advice}. Waiting up to {WORKERLESS_SECONDS} s.", file=sys.stderr, flush=True)
+    try:
+        client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
+    except TimeoutError:
+        raise InputError(f"--scheduler: no workers came in {WORKERLESS_SECONDS} s; {advice}") from None

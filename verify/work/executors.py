@@ -34,6 +34,6 @@ def job_count(jobs: int) -> int:
     return int(cpu_count())
 
 
-def in_this_process(tasks: Sequence[Work]) -> Generator[Any, None, None]:
-    kept: dict[Any, Any] = {}
+def in_this_process(tasks: Sequence[Work], kept: dict[Any, Any] | None = None) -> Generator[Any, None, None]:
+    kept = {} if kept is None else kept
     return (task.run(kept) for task in tasks)

@@ -16,8 +16,6 @@ from verify.trusted.enclosures.localized import LocalizedPair
 from verify.trusted.verdicts.record import Record, fingerprint
 from verify.work.shortage import shortage
 
-Outcome = tuple[int, Record]
-
 # In entries of a Gram matrix: what any experiment costs, and what a term does.
 _OVERHEAD = 3_000
 _TERM = 20
@@ -25,7 +23,6 @@ _TERM = 20
 
 @dataclass(frozen=True)
 class Task:
-    index: int
     experiment: Experiment
     claims: tuple[Claim, ...]
     digits: int
@@ -51,27 +48,27 @@ class Task:
         problem, rows = self.experiment.first, len(self.experiment.first.measure.x)
         return _OVERHEAD + rows**2 + _TERM * problem.risk.most_terms(rows)
 
-    def run(self, kept: dict[Any, Any]) -> Outcome:
+    def run(self, kept: dict[Any, Any]) -> Record:
         experiment, cache = self.experiment, kept.setdefault((MinimizerCache, self.warm), MinimizerCache(self.warm))
         try:
             pair, inequalities = experiment.pair, inequalities_with(self.claims)
             if isinstance(pair, LocalizedPair):
-                return self.index, localized_findings(settle_regions(pair, inequalities, self.digits, cache))
-            return self.index, findings(settle(pair, inequalities, self.digits, cache), experiment.at)
+                return localized_findings(settle_regions(pair, inequalities, self.digits, cache))
+            return findings(settle(pair, inequalities, self.digits, cache), experiment.at)
         except Exception as error:
             cause = shortage(error) or f"{type(error).__name__}: {error}"
         # Only here is the memory free again that the traceback held.
         kept.clear()
         return self.failed(cause)
 
-    def failed(self, cause: str) -> Outcome:
-        return self.index, failure(self.experiment.pair, inequalities_with(self.claims), cause)
+    def failed(self, cause: str) -> Record:
+        return failure(self.experiment.pair, inequalities_with(self.claims), cause)
 
 
-def in_sharing_order(tasks: Sequence[Task]) -> list[Task]:
+def sharing_order(experiments: Sequence[Experiment]) -> list[int]:
     """Experiments on the same Gram matrices follow each other, whichever way round the sweeps were written."""
-    groups: dict[object, list[Task]] = {}
-    for task in tasks:
-        first, second = task.experiment.first, task.experiment.second
-        groups.setdefault((first.measure.x, first.kernel, second.measure.x, second.kernel), []).append(task)
-    return [task for group in groups.values() for task in group]
+    groups: dict[object, list[int]] = {}
+    for place, experiment in enumerate(experiments):
+        first, second = experiment.first, experiment.second
+        groups.setdefault((first.measure.x, first.kernel, second.measure.x, second.kernel), []).append(place)
+    return [place for group in groups.values() for place in group]

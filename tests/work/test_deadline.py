@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from verify.trusted.deadline import Unfinished, within
+from verify.work.deadline import Unfinished, within
 
 
 def test_results_and_errors_come_back_from_another_process():

@@ -1,0 +1,87 @@
+"""From a request to a folder with its record and its report: the one way, for the commands and for Python."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from verify import report
+from verify.files import locked
+from verify.trusted.errors import located
+
+if TYPE_CHECKING:
+    from verify.auditing.result import Audit
+    from verify.suites import Suite
+    from verify.work.store import Store
+
+Place = str | PathLike[str]
+Document = dict[str, Any]
+
+
+def admitted_suite(path: Place | None, digits: int | None) -> "Suite":
+    """That of a file, or the built-in one, if it is within the limits."""
+    from verify.suites import BUILT_IN, read_suite
+
+    suite = read_suite(Path(path or BUILT_IN))
+    suite = suite if digits is None else replace(suite, digits=digits)
+
+    # Only now, so that a bad suite is refused sooner.
+    from verify.suites.admission import check_suite
+
+    with located(str(path or "the built-in suite")):
+        check_suite(suite)
+    return suite
+
+
+def produce(
+    folder: Path,
+    find: Callable[["Store"], Document],
+    stored: str = "results.json",
+    jobs: int = 1,
+    if_stopped: Callable[[str], AbstractContextManager[Any]] = nullcontext,
+) -> tuple[Document, report.Written]:
+    """Store what `find` returns as `stored`, and render it. `if_stopped` is told what would survive each stage."""
+    from verify.work.executors import job_count
+    from verify.work.store import Store
+
+    with locked(folder):
+        report.check_output(folder, stored)
+        store = Store(folder)
+        with if_stopped("The same command goes on from here."):
+            document = find(store)
+            store.forget_unused()
+            report.write_results(document, folder, stored)
+        with if_stopped(f"The results are in {folder / stored}, from which `verify report` renders the report."):
+            return document, report.write_report(document, folder, jobs=job_count(jobs))
+
+
+def run(suite: Place | None = None, out: Place | None = None, *, digits: int | None = None, jobs: int = 1) -> Document:
+    """Run a suite's file, or the built-in suite, and return what results.json holds. `out` gets the report."""
+    from verify.suites.runner import run_suite
+    from verify.work.workers import Workers
+
+    admitted, workers = admitted_suite(suite, digits), Workers.of(jobs)
+    if out is None:
+        return run_suite(admitted, workers)
+    return produce(Path(out), lambda store: run_suite(admitted, replace(workers, store=store)), jobs=jobs)[0]
+
+
+def write_report(
+    results: "Document | Audit | Place",
+    out: Place,
+    *,
+    experiments: Sequence[str] = (),
+    inequalities: Sequence[str] = (),
+) -> Path:
+    """Render what `run` or `audit` returned, or its JSON file, and return the path of report.html.
+
+    Names or patterns in `experiments` and `inequalities` choose the rows of tables and the curves of figures.
+    """
+    if isinstance(results, str | PathLike):
+        results = report.read_results(Path(results))
+    rows, curves = ([names] if isinstance(names, str) else names for names in (experiments, inequalities))
+    with locked(folder := Path(out)):
+        report.write_report(results if isinstance(results, dict) else results.document, folder, rows, curves)
+    return folder / "report.html"
