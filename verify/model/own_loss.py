@@ -12,7 +12,6 @@ import sympy
 from verify.model.calculus import SympyHints, proposed_pieces
 from verify.model.keys import Spec, check_keys, items, unknown
 from verify.trusted import limits
-from verify.trusted.deadline import Unfinished, within
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.analytic import follows
 from verify.trusted.logic.evaluate import enclose
@@ -23,6 +22,7 @@ from verify.trusted.problem.loss import Loss, LossFamily
 from verify.trusted.problem.loss_constants import LossConstants
 from verify.trusted.problem.piece import Piece
 from verify.trusted.problem.profile import Profile
+from verify.work.deadline import Unfinished, within
 
 T = TypeVar("T")
 

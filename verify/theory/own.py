@@ -13,7 +13,6 @@ from verify.theory.maximise.move import conjuncts
 from verify.theory.maximise.plan import TERM_BY_TERM, bounded, concluded
 from verify.theory.relations import relations_among
 from verify.trusted import limits
-from verify.trusted.deadline import Unfinished, within
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.convert import as_formula, as_sympy
@@ -23,6 +22,7 @@ from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.smt import Contradiction, Counterexample, Undecided, Unproved
 from verify.trusted.logic.symbols import OF_CLAIMS
 from verify.trusted.numbers.exact import round_nearest
+from verify.work.deadline import Unfinished, within
 
 KNOWN = {name: as_formula(each) for name, each in OF_CLAIMS.items()}
 

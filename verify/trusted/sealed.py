@@ -3,6 +3,19 @@
 from typing import Any, NoReturn, Self
 
 
+def frozen(value: Any) -> Any:
+    """Lists as tuples, and arrays as read-only copies, unless they are frozen already."""
+    if type(value) in (list, tuple):
+        return tuple(map(frozen, value))
+    if hasattr(value, "_make"):
+        return value._make(map(frozen, value))
+    # A view that is read-only can still change through its base.
+    if hasattr(value, "__array_finalize__") and (value.flags.writeable or value.base is not None):
+        value = value.copy()
+        value.flags.writeable = False
+    return value
+
+
 class Sealed:
     """Not a dataclass, so `dataclasses.replace` cannot forge one. It cannot be assigned to, unpickled or subclassed.
 
@@ -14,11 +27,12 @@ class Sealed:
             raise TypeError("only verify.trusted defines sealed types")
 
     def _seal(self, **fields: Any) -> None:
-        vars(self).update(fields)
+        vars(self).update({name: frozen(value) for name, value in fields.items()})
 
     def _with(self, **changes: Any) -> Self:
         changed = object.__new__(type(self))
-        changed._seal(**{**vars(self), **changes})
+        vars(changed).update(vars(self))
+        changed._seal(**changes)
         return changed
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:

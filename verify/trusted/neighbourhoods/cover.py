@@ -115,6 +115,7 @@ class Cover(Sealed):
         """Keep only the bounds of these parts."""
         if parts:
             ends = self.ends(parts)
-            self._hull[:] = np.minimum(self._hull[0], ends[:, 0].min(0)), np.maximum(self._hull[1], ends[:, 1].max(0))
+            hull = np.minimum(self._hull[0], ends[:, 0].min(0)), np.maximum(self._hull[1], ends[:, 1].max(0))
+            self._seal(_hull=np.array(hull))
             for part in parts:
                 del self._parts[part]
