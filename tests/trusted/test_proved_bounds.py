@@ -10,7 +10,7 @@ from tests.support import mp, real
 from tests.trusted.certifying import certified, forged
 from verify import Interval, Problem
 from verify.model.kernel import read_kernel
-from verify.trusted.certificates.certificate import Pin
+from verify.trusted.certificates.certificate import KinkSlope
 from verify.trusted.enclosures import cells
 from verify.trusted.enclosures.carry import by_embedding, by_smoothness, carried_radius
 from verify.trusted.numbers.balls import precision, upper
@@ -75,7 +75,7 @@ def test_carrying_a_radius(pairwise, inputs):
 
 def test_smoothness_carries_no_radius_of_a_pinned_function_and_rounds_up():
     function = forged(rough(), residual=Fraction(0))
-    pinned = forged(function, pins=(Pin(0, 0, Fraction(0)),))
+    pinned = forged(function, pins=(KinkSlope(0, 0, Fraction(0)),))
     tiny = Fraction("1e-30")
     assert carried_radius(function, embedding("1/3"), Fraction(6), tiny) < Fraction("1e-20")
     assert carried_radius(pinned, embedding("1/3"), Fraction(6), tiny) > Fraction(1, 100)

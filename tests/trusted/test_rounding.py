@@ -13,7 +13,7 @@ from tests.trusted.certifying import certified, forged
 from verify import Interval, Problem
 from verify.model.kernel import read_kernel
 from verify.model.measure import read_points
-from verify.trusted.certificates.certificate import Pin, radius_of
+from verify.trusted.certificates.certificate import KinkSlope, radius_of
 from verify.trusted.certificates.gram import ArbGram, expansion_at
 from verify.trusted.enclosures.difference import Difference, size_of
 from verify.trusted.enclosures.kernel_distance import (
@@ -89,16 +89,16 @@ def test_a_number_too_small_to_write_is_still_bounded():
 def test_the_gap_of_a_pin_counts_with_its_weight_at_its_upper_end():
     # The pinned slope −4/5, at weight 1/2, cancels 2λa = 2/5. The kink is missed by 4, so G = 1/2·1/5·4.
     rows = {"x": [0, 1], "y": [40, 0], "kernel": "table:matrix=[[9,0],[0,0]]"}
-    problem, pin = Problem(**rows, loss="epsilon-insensitive:epsilon=0", lam="0.05"), Pin(0, 0, Fraction(9, 10))
+    problem, pin = Problem(**rows, loss="epsilon-insensitive:epsilon=0", lam="0.05"), KinkSlope(0, 0, Fraction(9, 10))
     with precision(200):
-        assert 2 <= certified(problem, [4, 0], [pin, Pin(1, 0, Fraction(1, 2))]).radius < 2 + Fraction("1e-20")
+        assert 2 <= certified(problem, [4, 0], [pin, KinkSlope(1, 0, Fraction(1, 2))]).radius < 2 + Fraction("1e-20")
 
 
 def test_a_wide_argument_makes_a_wide_gap():
     problem = Problem([0], [40], loss="epsilon-insensitive:epsilon=0", kernel="table:matrix=[[9]]", lam="0.1")
     with precision(200):
         # At f = 33 the kink is missed by 7, so 2λε² = 7/5.
-        assert radius_of(problem.objective, [arb(4)], [arb(36, 3)], [Pin(0, 0, Fraction(9, 10))])[1] ** 2 >= 7
+        assert radius_of(problem.objective, [arb(4)], [arb(36, 3)], [KinkSlope(0, 0, Fraction(9, 10))])[1] ** 2 >= 7
 
 
 def far_targets(kernel, y=(1000,), lam="0.5", x=(0,), **others):

@@ -12,7 +12,7 @@ from verify.model.problem import Problem
 from verify.model.regions import read_regions
 from verify.schema import Count, DecimalText, ExactText
 from verify.trusted import limits
-from verify.trusted.certificates.certificate import Certificate, Pin, Proposal, pin_faults
+from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal, pin_faults
 from verify.trusted.certificates.gram import Gram
 from verify.trusted.certificates.intercept import certify
 from verify.trusted.enclosures.enclosure import Ceiling, Enclosure
@@ -206,7 +206,9 @@ class Replay:
             objective = problem.objective
             if len(stored.coefficients) != len(objective.points):
                 raise InputError(f"coefficients: expected {len(objective.points)}, one for each distinct input")
-            pins = [Pin(term, kink, balls.lower(_binary(share, stored.bits))) for term, kink, share in stored.pins]
+            pins = [
+                KinkSlope(term, kink, balls.lower(_binary(share, stored.bits))) for term, kink, share in stored.pins
+            ]
             for fault in pin_faults(objective, pins):
                 raise InputError(fault)
             proposal = Proposal([_binary(a, stored.bits) for a in stored.coefficients], pins)

@@ -6,7 +6,7 @@ from typing import Any
 from verify.model.keys import check_keys
 from verify.model.problem import Problem
 from verify.trusted import limits
-from verify.trusted.certificates.certificate import Pin
+from verify.trusted.certificates.certificate import KinkSlope
 from verify.trusted.certificates.reference import Ends, Stated
 from verify.trusted.errors import InputError, located, quoted
 from verify.trusted.numbers.exact import exact
@@ -89,9 +89,9 @@ def _ends(value: Any, key: str) -> Ends:
     return low, high
 
 
-def _pin(value: Any, key: str) -> Pin:
+def _pin(value: Any, key: str) -> KinkSlope:
     term, kink, share = _list(value, key, 3)
-    return Pin(_whole(term, key), _whole(kink, key), _number(share, key))
+    return KinkSlope(_whole(term, key), _whole(kink, key), _number(share, key))
 
 
 def finest_digits(digits: int) -> int:

@@ -12,7 +12,7 @@ from verify.solve.minimizer import Minimizer
 from verify.solve.numbers import log2_ceiling
 from verify.solve.rows import coefficients_by_row
 from verify.trusted import limits
-from verify.trusted.certificates.certificate import Pin
+from verify.trusted.certificates.certificate import KinkSlope
 from verify.trusted.certificates.reference import certify_rows
 from verify.trusted.numbers import balls
 from verify.trusted.numbers.balls import ball, precision
@@ -31,7 +31,7 @@ def reference_document(minimizer: Minimizer, at: Points | None, grams: GramCache
     places = _decimal_places(minimizer)
     with precision(minimizer.bits):
         coefficients = [round(balls.lower(a), places) for a in coefficients_by_row(problem, minimizer.certified)]
-        pins = [Pin(term, kink, round(share, places)) for term, kink, share in minimizer.certified.pins]
+        pins = [KinkSlope(term, kink, round(share, places)) for term, kink, share in minimizer.certified.pins]
         gram = grams.gram(problem.canonical_kernel, problem.objective.points)
         certified = certify_rows(problem, coefficients, pins, gram, minimizer.certified.tolerance)
         kappa = ball(problem.objective.kappa_squared).sqrt()

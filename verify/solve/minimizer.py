@@ -22,7 +22,7 @@ from verify.solve.size import check_size, dense_memory, is_large, spare_digits, 
 from verify.solve.smooth import smooth_proposals
 from verify.solve.terms import folded
 from verify.trusted import limits
-from verify.trusted.certificates.certificate import GUARD_DIGITS, Certificate, Pin, Proposal
+from verify.trusted.certificates.certificate import GUARD_DIGITS, Certificate, KinkSlope, Proposal
 from verify.trusted.certificates.intercept import InterceptCertificate, certify
 from verify.trusted.enclosures.difference import norm_of, risk_of
 from verify.trusted.fast.products import lean_gram
@@ -195,7 +195,7 @@ def _attempt(problem: Problem, backend: Backend, radius: Fraction, start: Start 
 
 def _rounded(proposal: Proposal) -> Proposal:
     """Exact numbers of the working precision, which a file can hold to the last bit."""
-    shares = [Pin(term, kink, lower(ball(share).mid())) for term, kink, share in proposal.pins]
+    shares = [KinkSlope(term, kink, lower(ball(share).mid())) for term, kink, share in proposal.pins]
     return Proposal([(+a.mid()).mid() for a in proposal.coefficients], shares, proposal.tolerance)
 
 

@@ -12,7 +12,7 @@ from verify import Interval, Problem, minimize
 from verify.model.kernel import read_kernel
 from verify.model.loss import read_loss
 from verify.model.measure import read_points
-from verify.trusted.certificates.certificate import Certificate, Pin, Proposal
+from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal
 from verify.trusted.certificates.gram import ArbGram, expansion_at
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.symbols import z
@@ -51,8 +51,8 @@ def test_the_radius_is_exact_where_the_loss_is_straight():
 def test_the_radius_of_a_wrong_pin_is_the_root_of_the_gap():
     # f = 9·a = 36 with the slope −4/5 leaves no residual, but misses the kink at 40 by 4 with the slope −1.
     problem = Problem([0], [40], loss="epsilon-insensitive:epsilon=0", kernel=NINE, lam="0.1")
-    assert abs(certified(problem, [4], [Pin(0, 0, Fraction(9, 10))]).radius - 2) < Fraction("1e-30")
-    assert certified(problem, [4], [Pin(0, 0, Fraction(9, 10))]).radius >= 2
+    assert abs(certified(problem, [4], [KinkSlope(0, 0, Fraction(9, 10))]).radius - 2) < Fraction("1e-30")
+    assert certified(problem, [4], [KinkSlope(0, 0, Fraction(9, 10))]).radius >= 2
 
 
 @settings(max_examples=150)
@@ -67,7 +67,7 @@ def test_the_radius_of_a_wrong_pin_is_the_root_of_the_gap():
 def test_the_radius_holds_for_any_coefficient_and_pins(a, pins):
     # The weighted slopes change sign at t = 3 − 1.
     problem = Problem([0, 0], [3, -5], weights=[3, 1], loss="epsilon-insensitive:epsilon=1", kernel=NINE, lam="0.5")
-    assert 3 * abs(a - Fraction(2, 9)) <= certified(problem, [a], [Pin(*pin) for pin in pins]).radius
+    assert 3 * abs(a - Fraction(2, 9)) <= certified(problem, [a], [KinkSlope(*pin) for pin in pins]).radius
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_the_radius_holds_for_any_coefficient_and_pins(a, pins):
 def test_a_pin_that_is_no_subgradient_is_refused(pins):
     with pytest.raises(ValueError, match="pin"):
         certified(
-            Problem([0], [1], loss="hinge", kernel=NINE, lam=1), [0], [Pin(t, k, Fraction(s)) for t, k, s in pins]
+            Problem([0], [1], loss="hinge", kernel=NINE, lam=1), [0], [KinkSlope(t, k, Fraction(s)) for t, k, s in pins]
         )
 
 

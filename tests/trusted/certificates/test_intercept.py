@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.trusted.certifying import certified
 from verify import Problem
-from verify.trusted.certificates.certificate import Certificate, Pin, Proposal
+from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal
 from verify.trusted.certificates.gram import ArbGram
 from verify.trusted.certificates.intercept import InterceptCertificate
 from verify.trusted.certificates.optimal_intercepts import optimal_intercepts
@@ -40,7 +40,7 @@ def two_inputs(y, weights, loss):
 )
 def test_any_proposal_is_certified_truly(y, weights, loss, f, ends, errors, size, shares):
     problem = two_inputs(y, weights, loss)
-    pins = [Pin(term, 0, share) for term, share in shares.items() if problem.loss.profile.breaks]
+    pins = [KinkSlope(term, 0, share) for term, share in shares.items() if problem.loss.profile.breaks]
     with precision(128):
         certificate = certified(problem, [f + size * errors[0], -f + size * errors[1]], pins)
     middle = Fraction(sum(ends)) / 2
@@ -55,7 +55,7 @@ def test_slopes_that_do_not_balance_are_paid_for():
     """This f has no residual: it is the minimizer for a fixed offset. Only the sum of the slopes shows it wrong."""
     problem = two_inputs([1, -1], [1, 3], "hinge")
     with precision(128):
-        certificate = certified(problem, [EIGHTH, -3 * EIGHTH], [Pin(1, 0, Fraction(0))])
+        certificate = certified(problem, [EIGHTH, -3 * EIGHTH], [KinkSlope(1, 0, Fraction(0))])
     assert certificate.residual < 1e-30
     assert certificate.radius >= 2 * EIGHTH
 

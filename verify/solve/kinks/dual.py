@@ -11,7 +11,7 @@ from verify.solve.backends import Backend
 from verify.solve.dense import column, hessian, identity, solve_approximately
 from verify.solve.kinks.split import Split
 from verify.solve.numbers import Floats, context, from_ball, mpmath_function, to_ball
-from verify.trusted.certificates.certificate import Pin
+from verify.trusted.certificates.certificate import KinkSlope
 from verify.trusted.numbers.balls import ball, lower, rational, total
 from verify.trusted.problem.objective import NOWHERE, Objective
 
@@ -31,7 +31,7 @@ class Dual:
     """
 
     intercept = arb(0)
-    found: tuple[list[arb], list[Pin]]  # once `finished`
+    found: tuple[list[arb], list[KinkSlope]]  # once `finished`
     lift = 0.0  # what the Newton steps add to the kernel
 
     def __init__(
@@ -157,12 +157,12 @@ class Dual:
 
     def finished(self) -> Self:
         self._sum_subgradient()
-        pins: dict[int, Pin] = {}
+        pins: dict[int, KinkSlope] = {}
         for variable in np.flatnonzero(np.abs(self.gradient()) < 4 * self.tolerance).tolist():
             kink, term = divmod(variable, len(self.objective.terms))
             alpha = min(max(lower(self.alphas[variable]), Fraction(0)), Fraction(1))
             # Of two kinks that nearly coincide, the pin goes to the last whose α is not 0.
             if alpha or term not in pins:
-                pins[term] = Pin(term, self.split.kinks[kink], alpha)
+                pins[term] = KinkSlope(term, self.split.kinks[kink], alpha)
         self.found = self._coefficients(), sorted(pins.values())
         return self

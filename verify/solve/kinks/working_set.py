@@ -18,7 +18,7 @@ from verify.solve.kinks.guess import guess
 from verify.solve.kinks.split import Split
 from verify.solve.numbers import Floats
 from verify.solve.start import FloatProblem
-from verify.trusted.certificates.certificate import Pin
+from verify.trusted.certificates.certificate import KinkSlope
 from verify.trusted.numbers.balls import ball, total
 from verify.trusted.problem.objective import NOWHERE, Objective, Term
 from verify.trusted.problem.points import Points
@@ -32,7 +32,7 @@ _UNCLEAR = 1e-12
 
 def solve_on_working_set(
     objective: Objective, split: Split, backend: Backend, radius: Fraction, most_points: int
-) -> tuple[list[arb], list[Pin]] | None:
+) -> tuple[list[arb], list[KinkSlope]] | None:
     """None if more than `most_points` are at a kink. The large mode has no other way, so it allows more."""
     rough = Decomposition(FloatProblem(objective, backend.blocked_floats), split, objective.intercept)
     large, most_points = isinstance(backend, MatrixFreeBackend), min(most_points, _MOST_HELD)
@@ -93,7 +93,7 @@ class _Part:
         self._report(floats.constant(coefficients), alphas, coefficients[: floats.size])
         return not crowded(floats, alphas)
 
-    def solve(self, split: Split, backend: Backend, radius: Fraction) -> tuple[list[arb], list[Pin]]:
+    def solve(self, split: Split, backend: Backend, radius: Fraction) -> tuple[list[arb], list[KinkSlope]]:
         rough, rows, coefficients = self.rough, self.rows.tolist(), self._held_coefficients(split)
         held_values = [*(value.mid().fmpq() for value in backend.rigorous.enclose_at(coefficients, rows)), fmpq(0)]
         terms = (t._replace(shift=t.shift + held_values[t.plus] - held_values[t.minus]) for t in self.objective.terms)

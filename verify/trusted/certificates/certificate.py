@@ -7,7 +7,7 @@ Give each term a slope g that is a subgradient of φ at some anchor b. Put
 Convexity gives risk(f*) ≥ risk(f) + ⟨gradient(g), f* − f⟩ − G, and optimality gives risk(f) ≥ risk(f*) −
 2λ⟨f*, f − f*⟩. Their sum is 2λε² ≤ ρε + G for ε = ‖f − f*‖. G + ρ²/4λ is the duality gap.
 
-A term's anchor is its own z, which adds nothing to G, unless a `Pin` puts it at a kink. So for a smooth loss
+A term's anchor is its own z, which adds nothing to G, unless a `KinkSlope` puts it at a kink. So for a smooth loss
 ε ≤ κ‖r‖₁/2λ. Nothing inverts K.
 """
 
@@ -32,7 +32,7 @@ from verify.trusted.sealed import Sealed, require
 GUARD_DIGITS = 3
 
 
-class Pin(NamedTuple):
+class KinkSlope(NamedTuple):
     """Anchors a term at a break of φ, with the slope that is `share` of the way from the left slope to the right."""
 
     term: int
@@ -44,7 +44,7 @@ class Proposal(NamedTuple):
     """One coefficient for each of the objective's points. However it was found, nothing about it is believed."""
 
     coefficients: Sequence[arb]
-    pins: Sequence[Pin] = ()
+    pins: Sequence[KinkSlope] = ()
     tolerance: Fraction = Fraction(0)  # f's values may be enclosed this roughly. It only chooses the arithmetic
 
 
@@ -57,7 +57,7 @@ class Certificate(Sealed):
     problem: FrozenProblem
     bits: int
     coefficients: tuple[arb, ...]
-    pins: tuple[Pin, ...]
+    pins: tuple[KinkSlope, ...]
     tolerance: Fraction
     residual: Fraction  # at least ‖r‖₁
     radius: Fraction
@@ -148,7 +148,7 @@ class Certificate(Sealed):
 
 
 def radius_of(
-    objective: Objective, coefficients: Sequence[arb], values: Sequence[arb], pins: Sequence[Pin]
+    objective: Objective, coefficients: Sequence[arb], values: Sequence[arb], pins: Sequence[KinkSlope]
 ) -> tuple[Fraction, Fraction]:
     """Upper bounds on ‖r‖₁ and ε, where `values` hold Ka."""
     slopes, gap = term_slopes(objective, values, pins)
@@ -168,7 +168,7 @@ def radius_from(objective: Objective, residual: arb, gap: arb) -> Fraction:
     return upper((rho + root(rho * rho + 4 * two_lam * gap.upper())) / (2 * two_lam))
 
 
-def pin_faults(objective: Objective, pins: Sequence[Pin]) -> Iterator[str]:
+def pin_faults(objective: Objective, pins: Sequence[KinkSlope]) -> Iterator[str]:
     seen = set()
     for i, (term, kink, share) in enumerate(pins):
         if not (0 <= term < len(objective.terms) and 0 <= kink < len(objective.profile.breaks) and 0 <= share <= 1):
@@ -178,7 +178,7 @@ def pin_faults(objective: Objective, pins: Sequence[Pin]) -> Iterator[str]:
         seen.add(term)
 
 
-def term_slopes(objective: Objective, values: Sequence[arb], pins: Sequence[Pin]) -> tuple[list[arb], arb]:
+def term_slopes(objective: Objective, values: Sequence[arb], pins: Sequence[KinkSlope]) -> tuple[list[arb], arb]:
     """The slope g of each term, and a bound on G."""
     profile = objective.profile
     arguments = objective.arguments(values)

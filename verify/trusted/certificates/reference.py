@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from flint import arb
 
-from verify.trusted.certificates.certificate import Certificate, Pin, Proposal, pin_faults
+from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal, pin_faults
 from verify.trusted.certificates.gram import Gram
 from verify.trusted.certificates.intercept import certify
 from verify.trusted.numbers.balls import ball, upper
@@ -27,7 +27,7 @@ def unit(low: Fraction, high: Fraction) -> Fraction:
 def certify_rows(
     problem: FrozenProblem,
     coefficients: Sequence[Fraction],
-    pins: Sequence[Pin],
+    pins: Sequence[KinkSlope],
     gram: Gram,
     tolerance: Fraction = Fraction(0),
 ) -> Certificate:
@@ -46,7 +46,7 @@ class Stated:
     problem: FrozenProblem
     digits: int
     coefficients: tuple[Fraction, ...]
-    pins: tuple[Pin, ...]
+    pins: tuple[KinkSlope, ...]
     radius: Fraction
     fitted: tuple[Ends, ...]
     at: Points
