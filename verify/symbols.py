@@ -2,17 +2,15 @@
 
 import sympy
 
-from verify.theory.expressions import KNOWN, teach_sympy_the_notation
+from verify.theory.expressions import NAMED
 
-__all__ = sorted(KNOWN)
-
-teach_sympy_the_notation()
+__all__ = sorted(NAMED)
 
 
 def __getattr__(name: str) -> sympy.Symbol:
-    if name not in KNOWN:
+    if name not in NAMED:
         raise AttributeError(f"there is no symbol {name!r}; there are {', '.join(__all__)}")
-    return KNOWN[name]
+    return NAMED[name]
 
 
 def __dir__() -> list[str]:

@@ -3,9 +3,9 @@ import json
 import pytest
 from sympy import Rational, Symbol
 
+from verify.symbols import delta, kappa, lip, tv
 from verify.theory.constants import bounds, render
 from verify.trusted.errors import InputError
-from verify.trusted.logic.symbols import delta, kappa, lip, tv
 
 VALUES = {"kappa": 1, "lam1": "0.5", "lam2": "0.25", "tv": "0.1", "delta": "0.01"}
 
@@ -17,7 +17,8 @@ def test_values_and_the_loss_are_filled_in():
 
 def test_a_bare_family_keeps_its_parameter():
     bound = bounds("total-smooth", "huber", {"lam1": 1, "lam2": 1})["total-smooth"]
-    assert bound.free_symbols == {Symbol("alpha", real=True), kappa, tv, delta}
+    assert set(map(str, bound.free_symbols - {kappa, tv, delta})) == {"alpha"}
+    assert bound.subs(Symbol("alpha", real=True), 2).free_symbols == {kappa, tv, delta}
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ def same(left, right):
 @pytest.mark.parametrize("name", ["total-smooth", "regularization"])
 def test_a_bound_is_still_the_plain_expression(name):
     bound, plain = verify.bounds(name)[name], theorem_named(name).bound
+    plain = plain.xreplace({each: getattr(verify.symbols, each.name) for each in plain.free_symbols})
     assert (bound == plain, plain == bound, bound != plain, hash(bound)) == (True, True, False, hash(plain))
     assert (str(bound), sympy.srepr(bound), bound.func, bound - plain) == (
         str(plain),
@@ -37,7 +38,22 @@ def test_a_bound_is_still_the_plain_expression(name):
     a, b = sympy.symbols("a b")
     for changes in ({lam1: a, lam2: b}, [(lam1, 1), (lam_max, 3)], {lip: Symbol("lip")}, {kappa: 0.5}):
         assert bound.subs(changes) == plain.subs(changes)
-    assert (bound.diff(lam1), bound.diff(kappa, 2)) == (plain.diff(lam1), plain.diff(kappa, 2))
+    assert bound.diff(lam1) == plain.xreplace({lam_max: Max(lam1, lam2)}).diff(lam1)
+    assert bound.diff(kappa, 2) == plain.diff(kappa, 2)
+
+
+@pytest.mark.parametrize("build", [lambda b: 2 * b, lambda b: lip - b / 3, sympy.sqrt, sympy.together, sympy.log])
+def test_whatever_is_built_from_a_bound_substitutes_by_name(build):
+    found = build(contraction()).subs("tv", 0).subs("lam1", 1).subs({"lam2": 3, "smooth": 2})
+    assert same(found, build(by_hand(Rational(1), 3, 3).xreplace({tv: 0, smooth: 2})))
+    assert build(verify.bounds("regularization", "huber")["regularization"]).subs("alpha", 1).free_symbols <= {
+        *(lip, kappa, lam1, lam2)
+    }
+
+
+def test_arithmetic_keeps_differentiation_by_name():
+    assert (-(Rational(2) * contraction()) + 1).diff("tv") == -lip * kappa**2 / lam_max
+    assert same((contraction() ** 2).diff("tv"), contraction() * lip * kappa**2 / lam_max)
 
 
 def test_substitution_goes_by_name_and_the_larger_lambda_follows():
@@ -50,8 +66,9 @@ def test_substitution_goes_by_name_and_the_larger_lambda_follows():
 
 
 def test_a_wrong_name_is_not_passed_over_and_text_is_never_run():
-    with pytest.warns(UserWarning, match="no symbol 'lamda1'"):
-        contraction().subs("lamda1", 1)
+    for call in (lambda b: b.subs("lamda1", 1), lambda b: (2 * b).diff("lamda1")):
+        with pytest.raises(verify.InputError, match="did you mean 'lam1'"):
+            call(contraction())
     with pytest.raises(verify.InputError, match="tv: "):
         contraction().subs("tv", "print(lam1)")
 

@@ -123,7 +123,7 @@ def _split(bound: Formula) -> tuple[Formula, Formula]:
 def _as_text(formula: sympy.Basic, key: str) -> str:
     if not formula.has(*OVER_REGIONS.values()):
         # The theorems on the risk hold for any bound on sup, and so for sup itself.
-        formula = formula.xreplace({sup_bound: OF_CLAIMS["sup"]})
+        formula = formula.xreplace({s: OF_CLAIMS["sup"] for s in formula.free_symbols if s.name == sup_bound.name})
     try:
         return typeset.text(formula.xreplace({each: sympy.Rational(each) for each in formula.atoms(sympy.Float)}))
     except TypeError as error:

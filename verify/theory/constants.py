@@ -16,7 +16,7 @@ from verify.theory.settings import PAIRWISE
 from verify.trusted.errors import InputError
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.facts import Hypothesis
-from verify.trusted.logic.symbols import lam1, lam2
+from verify.trusted.logic.symbols import lam1, lam2, lam_max, lam_min
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.exact import exact, round_up
 
@@ -38,9 +38,15 @@ def bounds(
     given, chosen = read_given(loss, values or {}), chosen_theorems(theorem)
     if theorem is not None and (obstacle := given.obstacle(chosen[0])):
         raise InputError(f"the theorem {theorem} is not applicable: {obstacle}")
-    expressions.teach_sympy_the_notation()
+    theirs = sympy.Tuple(*(each for each in (values or {}).values() if isinstance(each, sympy.Expr))).free_symbols
     lambdas = given.fill(lam1), given.fill(lam2)
-    return {each.id: expressions.bound(given.fill(each.bound), lambdas) for each in chosen if not given.obstacle(each)}
+    # Once a λ has a value, the smaller and the larger can no longer follow it by name.
+    extremes = {} if lambdas == (lam1, lam2) else {lam_min: sympy.Min(*lambdas), lam_max: sympy.Max(*lambdas)}
+
+    def by_name(bound: sympy.Expr) -> sympy.Expr:
+        return expressions.bound(bound.xreplace({s: expressions.named(s) for s in bound.free_symbols - theirs}))
+
+    return {each.id: by_name(given.fill(each.bound).xreplace(extremes)) for each in chosen if not given.obstacle(each)}
 
 
 def render(

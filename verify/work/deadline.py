@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 # By the process that started them, since a fork must not share its parent's. A new one takes a second to load SymPy.
 _IDLE: dict[int, list["subprocess.Popen[Any]"]] = {}
+_LONGEST = 1e9  # seconds; the clock of the watchdog overflows not far above
 
 
 class Unfinished(Exception):
@@ -73,7 +74,7 @@ def _serve() -> None:
     while True:
         seconds, work = pickle.load(sys.stdin.buffer)
         # This watchdog needs neither the interpreter's lock nor a living parent.
-        faulthandler.dump_traceback_later(seconds, exit=True)
+        faulthandler.dump_traceback_later(min(seconds, _LONGEST), exit=True)
         try:
             outcome = pickle.loads(work)(), None
         except Exception as error:
