@@ -65,7 +65,7 @@ def test_compressed_files(load, saved, library, monkeypatch):
     for text in (CLEAN, ARFF, "1 1:0.1 2:1.25\n0 1:1.5 2:0.25\n1 1:2.5 2:0.75\n"):
         assert load(library.compress(text.encode())).x == X
     packed = library.compress(CLEAN.encode())
-    assert load_points(saved(packed, "at"), load(CLEAN)) == X
+    assert load_points(saved(packed, "at"), load(CLEAN)).x == X
     assert load_values(saved(library.compress(b"1\n0.5\n"))) == (1, F(1, 2))
     with pytest.raises(InputError, match="cut short"):
         load(packed[:-9])
@@ -126,10 +126,10 @@ def test_points_under_a_header_of_numbers(load, saved):
     at = saved(frame[[0, 1]].to_csv(index=False), "at.csv")
     for content in (frame.to_csv(index=False), npz(x=frame[[0, 1]], y=frame[2])):
         data = load(content, header=True)
-        assert load_points(at, data) == data.x
+        assert load_points(at, data).x == data.x
     with pytest.raises(InputError, match="--header"):
         load_points(at, load(BODY))
-    assert len(load_points(at, load(BODY, header=False))) == 4
+    assert len(load_points(at, load(BODY, header=False)).x) == 4
     with pytest.raises(InputError, match="names of the data's columns"):
         load_points(at, load(CLEAN))
 
@@ -184,7 +184,7 @@ def test_libsvm_against_a_table_is_right_or_a_question(load, saved, x, first):
     table, text = npz(x=x, y=[1, -1]), dumped(x, zero_based=not first)
     readings = (
         lambda **keys: load(text, like=load(table), **keys).x,
-        lambda **keys: load_points(saved(text, "at"), load(table, **keys)),
+        lambda **keys: load_points(saved(text, "at"), load(table, **keys)).x,
         lambda **keys: (data := load(text, dimension=3, **keys), load(table, like=data)) and data.x,
     )
     expected = tuple(map(tuple, x))

@@ -106,12 +106,12 @@ def test_standardized_columns_have_mean_0_and_variance_1(values, power, shift):
 )
 def test_points_take_the_columns_and_scaling_of_the_data(load, saved, text):
     data = load("a,b,y\n1,7,0\n5,7,0\n", standardize=True)
-    assert load_points(saved(text, "at.csv"), data) == ((1, 1),)
+    assert load_points(saved(text, "at.csv"), data).x == ((1, 1),)
 
 
 def test_points_below_a_header_of_numbers(load, saved):
     data = load("400,410,y\n1,2,3\n", header=True)
-    assert load_points(saved("410,400\n6,5\n", "at.csv"), data) == ((5, 6),)
+    assert load_points(saved("410,400\n6,5\n", "at.csv"), data).x == ((5, 6),)
 
 
 @pytest.mark.parametrize(
@@ -123,8 +123,8 @@ def test_doubtful_points(load, saved, text, message):
 
 
 def test_the_decimal_mark_settles_points(load, saved):
-    assert load_points(saved("1,5\n", "at.csv"), load("x;y\n1;2\n", decimal="comma")) == ((F(3, 2),),)
-    assert load_points(saved("1,5\n", "at.csv"), load("x;y\n1;2\n", decimal="point")) == ((1,),)
+    assert load_points(saved("1,5\n", "at.csv"), load("x;y\n1;2\n", decimal="comma")).x == ((F(3, 2),),)
+    assert load_points(saved("1,5\n", "at.csv"), load("x;y\n1;2\n", decimal="point")).x == ((1,),)
 
 
 @pytest.mark.parametrize(

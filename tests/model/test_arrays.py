@@ -120,3 +120,20 @@ def test_numpy_integers_are_counts(count):
     assert verify.refute(verify.Claim("false", "sup", "0"), seed=count(1)).refuted
     kernel = {"name": "polynomial", "degree": count(2), "scale": 1, "constant": 1}
     assert problem(kernel=kernel) == problem(kernel={**kernel, "degree": 2})
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_square_frame_is_read_by_rows_and_its_text_is_refused_with_the_remedy(library):
+    frame, setting = pytest.importorskip(library).DataFrame, {"loss": "hinge", "kernel": "linear", "lam": 1}
+    y = frame({"y": ["yes", "no"]})
+    for labels in (y, y["y"]):
+        problem = Problem(frame({"a": [2**60 + 1, 2], "b": [0.5, 4.0]}), labels, **setting)
+        assert (problem.x, problem.y) == (((2**60 + 1, 0.5), (2, 4)), (1, -1))
+    assert problem.read_inputs(frame({"b": [1], "a": [2]}), "at") == ((2, 1),)
+    with pytest.raises(InputError, match=r"'site' holds text.*get_dummies"):
+        Problem(frame({"a": [1, 2], "site": ["u", "v"]}), y, **setting)
+
+
+def test_the_kernel_rbf_is_offered_under_its_name_here():
+    with pytest.raises(InputError, match="'rbf' is gaussian:sklearn_gamma"):
+        Problem([0], [1], loss="hinge", kernel="rbf", lam=1)

@@ -18,7 +18,7 @@ Range = tuple[str, str] | None
 def audit(
     options: ProblemOptions,
     at: Annotated[Path, Option(metavar="POINTS", help="A file of the inputs whose predictions are audited.")],
-    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, TSV, ARFF, LIBSVM or .npz.")] = None,
+    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, Excel, Parquet and more.")] = None,
     drop: Annotated[int, Option(metavar="K", help="Any K rows or fewer may be removed.")] = 0,
     flip: Annotated[int, Option(metavar="K", help="The labels of any K rows or fewer may change.")] = 0,
     lambda_range: Annotated[Range, Option(metavar="LO HI", help="Any lambda in this range.")] = None,
@@ -53,7 +53,8 @@ def audit(
     data = options.load(data_file)
     problem = options.problem(data)
     changes = {"drop": drop, "flip": flip, "lam": lambda_range, "C": c_range, "width": width_range}
-    request = request_for(problem, points_for(problem, at, data), tolerance=tolerance, budget=budget, **changes)
+    points = points_for(problem, at, data)
+    request = request_for(problem, points.x, tolerance=tolerance, budget=budget, **changes)
     workers = workers_for(jobs, scheduler)
     with locked(out):
         check_output(out, "audit.json")
@@ -61,7 +62,7 @@ def audit(
         with if_stopped("The same command goes on from here."):
             with progress_bar(search.expected, "Refits") as workers.advance:
                 document = document_of(search.run(), data.places)
-            document["notes"] = [*data.notes, *document["notes"]]
+            document["notes"] = [*data.notes, *points.notes, *document["notes"]]
             write_results(document, out, "audit.json")
         workers.store.forget_unused()
         print(f"{Audit(document)}\n")

@@ -40,7 +40,7 @@ def run(
 @with_problem_options
 def compare(
     options: ProblemOptions,
-    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, TSV, ARFF, LIBSVM or .npz.")] = None,
+    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, Excel, Parquet and more.")] = None,
     second_file: Annotated[Path | None, Argument(metavar="[DATA2]", help="Default: the same data.")] = None,
     kernel2: Annotated[str | None, Option(metavar="KERNEL", help="Default: the same kernel.")] = None,
     lambda2: Annotated[str | None, Option(metavar="X", help="Default: the same lambda.")] = None,
@@ -62,11 +62,14 @@ def compare(
     with located("the second problem"):
         options2 = options if lambda2 is None and c2 is None else replace(options, lam=lambda2, C=c2)
         second = replace(options2, kernel=kernel2 or options.kernel).problem(data2)
-    points = points_for(first, at, data) if at else None
+    further = points_for(first, at, data) if at else None
     if at and first.space.test_rows and first.kernel != second.kernel:
         raise InputError("--at: test rows hold the values of one kernel, and these are two")
     sources = data.source, data2.source
-    experiment = Experiment("comparison", first, second, notes=notes_on(data, data2), sources=sources, at=points)
+    notes = (*notes_on(data, data2), *(further.notes if further else ()))
+    experiment = Experiment(
+        "comparison", first, second, notes=notes, sources=sources, at=further.x if further else None
+    )
     suite = Suite(f"A comparison on {data.source}", digits, (experiment,), ())
     check_suite(suite)
     results = _run(suite, out)

@@ -39,11 +39,15 @@ class ProblemOptions:
     features: Annotated[
         list[str] | None, Option(metavar="A,B,...", help="The columns of x. Default: all the others.")
     ] = None
+    one_hot: Annotated[
+        list[str] | None, Option(metavar="A,B,...", help="Columns of categories: each value becomes a feature.")
+    ] = None
     weight: Annotated[Text, Option(metavar="COLUMN", help="A column of weights.")] = None
     positive: Annotated[Text, Option(metavar="LABEL", help="The label that counts as +1.")] = None
     missing: Annotated[Text, Option(metavar="drop", help="Leave out rows with a missing cell.")] = None
     standardize: Annotated[bool, Option("--standardize", help="Centre and scale each feature.")] = False
     noise: Annotated[Text, Option(metavar="LAW", help="Such as cauchy:scale=1, centred at each y.")] = None
+    sheet: Annotated[Text, Option(metavar="NAME", help="Of a workbook that has several.")] = None
     encoding: Annotated[Text, Option(metavar="NAME", help="Default: UTF-8.")] = None
     format: Annotated[Text, Option(metavar="csv|arff|libsvm|npz", help="Where the file does not show it.")] = None
     delimiter: Annotated[Text, Option(metavar="comma|semicolon|tab|bar|space", help="Likewise.")] = None
@@ -55,7 +59,7 @@ class ProblemOptions:
     first_index: Annotated[Text, Option(metavar="0|1", help="The index of its first feature.")] = None
 
     def _given(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if value not in (None, False)}
+        return {key: value for key, value in vars(self).items() if value not in (None, False, [])}
 
     def _setting(self) -> dict[str, Any]:
         from verify.trusted.problem.problem import KEYS
@@ -67,8 +71,8 @@ class ProblemOptions:
         from verify.model.loss import read_loss
 
         keys = {key: value for key, value in self._given().items() if key not in self._setting()}
-        if self.features:
-            keys["features"] = [name for listed in self.features for name in listed.split(",")]
+        for key in keys.keys() & {"features", "one_hot"}:
+            keys[key] = [name for listed in keys[key] for name in listed.split(",")]
         if (self.lam is None) == (self.C is None):
             raise InputError("give either --lambda or --C" + ("" if self.C is None else ", not both"))
         if file is None and self.builtin is None:

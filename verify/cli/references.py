@@ -24,7 +24,7 @@ ReferenceFile = Annotated[Path, Argument(metavar="REFERENCE.json", help="A file 
 def solve(
     options: ProblemOptions,
     out: Annotated[Path, Option(metavar="REFERENCE.json", help="Where to write the reference; - is standard output.")],
-    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, TSV, ARFF, LIBSVM or .npz.")] = None,
+    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, Excel, Parquet and more.")] = None,
     digits: Digits = 50,
     at: At = None,
     jobs: Jobs = 1,
@@ -40,7 +40,8 @@ def solve(
     with showing_progress("reading the data", started):
         data = options.load(data_file)
         problem = options.problem(data)
-        points = points_for(problem, at, data) if at else None
+        further = points_for(problem, at, data) if at else None
+        points = further.x if further else None
         check_size(problem, digits)
 
     from verify.check.storage import check_replaceable, write_document
@@ -49,7 +50,7 @@ def solve(
 
     check_replaceable(out)
     with redirect_stdout(sys.stderr if is_standard_output(out) else sys.stdout):
-        print_notes([*data.notes, *problem.kernel.caveats])
+        print_notes([*data.notes, *(further.notes if further else ()), *problem.kernel.caveats])
         work = partial(_solved, problem, digits, points, jobs, scheduler, started)
         # A worker may start no workers of its own.
         document = apart(work) if (jobs, scheduler) == (1, None) else work()

@@ -32,7 +32,7 @@ def read_arff(text: str, options: Options) -> Table:
     if not document["data"]:
         raise InputError("the file has no rows below @data")
     rows = [["?" if cell is None else str(cell).strip() for cell in row] for row in document["data"]]
-    return Table("arff", tuple(name for name, _ in document["attributes"]), rows)
+    return Table("typed", tuple(name for name, _ in document["attributes"]), rows)
 
 
 def _cause(error: Exception) -> str:

@@ -15,6 +15,7 @@ from numpy.lib import format as npy
 from verify.data.files import FILE_BYTES, check_cells
 from verify.data.options import Options, option
 from verify.data.table import Table, folded
+from verify.data.workbook import is_workbook
 from verify.notation.words import listed
 from verify.trusted.errors import InputError, located, quoted
 
@@ -24,7 +25,7 @@ _DAMAGED = (ValueError, OSError, EOFError, RuntimeError, TypeError, SyntaxError,
 
 
 def is_numpy(content: bytes) -> bool:
-    return content.startswith((b"PK\x03\x04", b"PK\x05\x06", npy.MAGIC_PREFIX))
+    return content.startswith((b"PK\x03\x04", b"PK\x05\x06", npy.MAGIC_PREFIX)) and not is_workbook(content)
 
 
 def read_arrays(content: bytes, options: Options) -> Table:
@@ -89,7 +90,7 @@ def _arrays(content: bytes) -> dict[str, np.ndarray]:
         archive = zipfile.ZipFile(io.BytesIO(content))
         members = archive.infolist()
         if not members or not all(member.filename.endswith(".npy") for member in members):
-            raise InputError("it is an archive, but not one of NumPy arrays; unpack it, or save a spreadsheet as CSV")
+            raise InputError("it is an archive, but not one of NumPy arrays; unpack it")
         if sum(member.file_size for member in members) > FILE_BYTES:
             raise InputError(f"unpacked, the file is past the limit of {FILE_BYTES // 2**20} MiB")
         cells = 0

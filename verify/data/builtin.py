@@ -22,4 +22,4 @@ def read_builtin(name: str) -> tuple[Table, dict[str, str]]:
     classes = {folded(str(label)): str(number) for number, label in enumerate(bunch.get("target_names", ()))}
     legend = ", ".join(f"{number} is {label}" for label, number in classes.items())
     notes = (f"In the column 'target', {legend}.",) if classes else ()
-    return Table("builtin", (*map(str, bunch.feature_names), "target"), rows, notes=notes), classes
+    return Table("typed", (*map(str, bunch.feature_names), "target"), rows, notes=notes), classes

@@ -16,6 +16,8 @@ _MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 _TRUTH = {"false": Fraction(0), "true": Fraction(1)}
 _SIGN = "[+−-]?"
 _PLAIN = re.compile(rf"{_SIGN}(?:\d+(?:[.,]\d*)?(?<!,)|[.,]\d+)(?:[eE]{_SIGN}\d+)?(?:/\d+)?", re.ASCII)
+# The bulk of any file.
+_SHORT = re.compile(r"(-?\d{1,40})\.(\d{1,40})", re.ASCII)
 _GROUPED = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}([.,'’ \u00a0\u202f])\d{{3}}(?:\1\d{{3}})*(?:(?!\1)[.,]\d+)?", re.ASCII)
 # No exact reading exists for these, but a row of them is data and must not pass for a header or a title.
 _DECORATED = re.compile(rf"{_SIGN}(?:inf(?:inity)?|[(<>$€£]* ?\d[\d.,]* ?[)%$€£]*)", re.IGNORECASE)
@@ -52,6 +54,8 @@ class Notation:
     def number(self, cell: Any) -> Fraction:
         if not isinstance(cell, str):
             return datum(cell)
+        if self.mark == "." and (decimal := _SHORT.fullmatch(cell)):
+            return Fraction(int(decimal[1] + decimal[2]), 10 ** len(decimal[2]))
         if is_truth(cell):
             return _TRUTH[cell.lower()]
         text, grouped = cell, _GROUPED.fullmatch(cell)
@@ -77,9 +81,8 @@ def notation_of(
     # Where semicolons part the cells, a point is as likely to group thousands as to mark decimals.
     for mark in ",." if table.delimiter == ";" else ",":
         doubtful = None
-        for i in rows:
-            for j in columns:
-                cell = table.rows[i][j]
+        for j in columns:
+            for i, cell in zip(rows, table.cells(rows, j), strict=True):
                 if mark in cell and _PLAIN.fullmatch(cell):
                     if not _GROUPED.fullmatch(cell):
                         return Notation(mark)
@@ -87,3 +90,29 @@ def notation_of(
         if doubtful:
             raise InputError(f"{doubtful} could have a decimal mark or a thousands separator; {remedy}")
     return Notation()
+
+
+def exact_column(
+    table: Table, rows: Sequence[int], column: int, notation: Notation, remedy: str = ""
+) -> list[Fraction]:
+    """`remedy` is what to do about text."""
+    cells = table.cells(rows, column)
+    numbers = dict.fromkeys(cells, Fraction(0))
+
+    def refusal(cell: Any, cause: str) -> InputError:
+        return InputError(f"{table.place(rows[cells.index(cell)], column)}: {cause}")
+
+    try:
+        for cell in numbers:
+            numbers[cell] = notation.number(cell)
+    except InputError as error:
+        cause = f"{error}{remedy if isinstance(cell, str) and is_text(cell) else ''}"
+        raise refusal(cell, gap(cell) if is_missing(cell) else cause) from None
+    for cell in filter(is_truth, numbers):
+        if not set(numbers.values()) <= {0, 1}:
+            raise refusal(cell, f"{quoted(cell)} stands among other numbers")
+    return [numbers[cell] for cell in cells]
+
+
+def gap(cell: object) -> str:
+    return "the value is missing" + (f" ({quoted(cell)})" if cell != "" else "")

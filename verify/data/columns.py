@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.data.cells import is_text
 from verify.data.headers import counts_rows
 from verify.data.options import Column, Options, integer, option
-from verify.data.table import Table, folded
+from verify.data.table import NAMED, Table, folded
 from verify.model.keys import unknown
 from verify.notation.words import counted, listed
 from verify.trusted.errors import InputError, located, quoted
@@ -22,14 +22,13 @@ _NAMES_ROWS = re.compile(
 class Layout:
     """The roles of one table's columns. A second table is read to match."""
 
-    format: str
-    names: tuple[str, ...] | None
+    table: Table  # without its rows
     width: int
     features: tuple[int, ...]
+    one_hot: tuple[int, ...]  # among the features
     target: int
     weight: int | None
     options: Options
-    start_is_open: bool = False
 
 
 def find_layout(table: Table, options: Options, like: Layout | None) -> Layout:
@@ -51,21 +50,31 @@ def find_layout(table: Table, options: Options, like: Layout | None) -> Layout:
     (weight,) = role("weight") or (None,)
     (target,) = role("target") or (_default_target(table, weight),)
     features = role("features") or _without_row_numbers(table, _default_features(table, (target, weight)))
+    with located("one_hot"):
+        one_hot = () if like else tuple(j for column in options.one_hot for j in _find(table, column))
+    features += tuple(j for j in dict.fromkeys(one_hot) if j not in features)
     used = [*features, target, *([] if weight is None else [weight])]
     if len(set(used)) < len(used):
         twice = table.name(next(j for j in used if used.count(j) > 1))
         raise InputError(f"the column {twice} is used twice; give `features`, `target` and `weight` different columns")
-    return Layout(table.format, table.names, table.width, features, target, weight, options, table.start_is_open)
+    return Layout(replace(table, rows=(), lines=None), table.width, features, one_hot, target, weight, options)
 
 
 def point_columns(table: Table, like: Layout | None, dimension: int) -> tuple[int, ...]:
     """The features in a file of inputs, which may have the data's other columns too."""
-    if table.format == "libsvm" and not (like and like.format == "libsvm"):
+    if table.format == "libsvm" and not (like and like.table.format == "libsvm"):
         return _default_features(table, [table.target])
     if table.format == "npz" and table.features and len(table.features) == dimension:
         return table.features
     if like and table.names and (matched := _matching(table, like, like.features)):
         return matched
+    # By position, the column after an empty one would take its place.
+    for j in sorted(set(table.empty) & set(like.features) - set(like.table.empty)) if like else ():
+        assert like is not None
+        raise InputError(
+            f"column {j} (counting from 0) is empty, so the feature {like.table.name(j)} is missing; "
+            "if the features stand elsewhere, put their names above them"
+        )
     columns = _default_features(table, ())
     if len(columns) == dimension:
         return columns
@@ -94,16 +103,16 @@ def describe(table: Table, layout: Layout) -> list[str]:
 
 def _matching(table: Table, like: Layout, columns: Sequence[int]) -> tuple[int, ...] | None:
     """The first table's columns in this one: by name where both have names, else by position where that can fit."""
-    if table.names and like.names and table.names != like.names:
-        names = [like.names[j] for j in columns]
+    if table.names and like.table.names and table.names != like.table.names:
+        names = [like.table.names[j] for j in columns]
         absent = [name for name in names if not _by_name(table, name)]
         if not absent:
             return tuple(_find(table, name)[0] for name in names)
-        if {table.format, like.format} <= {"csv", "arff", "builtin"}:
+        if {table.format, like.table.format} <= set(NAMED):
             have = listed(map(quoted, table.names))
             raise InputError(f"the first data have the column {quoted(absent[0])}, but this file has only {have}")
         return None
-    same_kind = (table.format == "libsvm") == (like.format == "libsvm")
+    same_kind = (table.format == "libsvm") == (like.table.format == "libsvm")
     return tuple(columns) if table.width == like.width and same_kind else None
 
 
@@ -147,10 +156,10 @@ def _default_target(table: Table, weight: int | None) -> int:
 
 
 def _is_named_as_row_numbers(table: Table, column: int) -> bool:
-    name = table.names[column] if table.names and table.format in ("csv", "arff") else ""
+    name = table.names[column] if table.names and table.format in NAMED else ""
     if not name or not (_NAMES_ROWS.fullmatch(name) or _UNNAMED.fullmatch(name)):
         return False
-    cells = [row[column] for row in table.rows]
+    cells = list(map(str, table.columns[column]))
     return len(set(cells)) == len(cells) > 2 and all(map(str.isdigit, cells))
 
 
@@ -167,8 +176,8 @@ def _default_features(table: Table, taken: Sequence[int | None]) -> tuple[int, .
 
 def _without_row_numbers(table: Table, features: tuple[int, ...]) -> tuple[int, ...]:
     """A column that numbers the rows may also be a time or a dose, so the user has to say."""
-    for j in features if features[1:] and table.format in ("csv", "arff") else ():
-        if _is_named_as_row_numbers(table, j) or counts_rows([row[j] for row in table.rows]):
+    for j in features if features[1:] and table.format in NAMED else ():
+        if _is_named_as_row_numbers(table, j) or counts_rows(table.columns[j]):
             others = listed(table.name(k) if table.names else str(k) for k in features if k != j)
             raise InputError(
                 f"the column {table.name(j)} looks like row numbers, not a feature; "
@@ -181,7 +190,7 @@ def _is_index(table: Table, column: int) -> bool:
     """Whether a column holds the row labels that pandas and R write under an empty name."""
     if table.names is None or not _UNNAMED.fullmatch(table.names[column]):
         return False
-    cells = [row[column] for row in table.rows]
+    cells = list(map(str, table.columns[column]))
     leading = all(map(_UNNAMED.fullmatch, table.names[:column]))
     if leading and len(set(cells)) == len(cells) and all(cell.isdigit() or is_text(cell) for cell in cells):
         return True

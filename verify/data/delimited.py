@@ -17,7 +17,7 @@ from verify.notation.words import counted, listed
 from verify.trusted.errors import InputError, quoted
 
 _SAMPLE = 200
-_ONE_COLUMN = "\0"
+ONE_COLUMN = "\0"
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 SAY_HEADER = f"say which with {option('header', 'true')} or {option('header', 'false')}"
 _SKIP = f"{option('skip', 'N')} leaves out the first N lines"
@@ -44,18 +44,17 @@ class _Row(NamedTuple):
         return quoted(", ".join(filter(None, self.cells)), 60)
 
 
-def read_delimited(
-    text: str, options: Options, known: Sequence[str] | None = None, one_column: bool = False, numbers: str = SAY_HEADER
-) -> Table:
+def read_delimited(text: str, options: Options, known: Sequence[str] | None = None, numbers: str = SAY_HEADER) -> Table:
     """`known` holds the names of the first file's columns, by which a header of numbers can be told from data.
 
     `numbers` is the answer where a first row could be a header of numbers: "header", "data", or what to ask for.
     """
     check_cells(text.count("\n"))
     lines = text.split("\n")[options.skip :]
-    delimiter = _ONE_COLUMN if one_column else options.delimiter or _delimiter(lines)
+    delimiter = options.delimiter or _delimiter(lines)
     check_cells(len(lines) + text.count(delimiter))
-    rows = list(_rows(lines, delimiter, options.skip))
+    every = list(_rows(lines, delimiter, options.skip))
+    rows = [row for row in every if any(row.cells)]
     if not rows:
         raise InputError("the file has no rows")
     if options.header is None and known and set(rows[0].cells) <= set(known):
@@ -78,6 +77,12 @@ def read_delimited(
         notes.append("The header has one name too few, so the first column is taken for row names, as R writes them.")
     if kept[-1] >= len(kept):
         notes.append("Columns that are wholly empty are left out, and are not counted.")
+    if empty := [row.line for row in every if body[0].line < row.line < body[-1].line and not any(row.cells)]:
+        below = next(i for i, row in enumerate(body) if row.line > empty[0])
+        notes.append(
+            f"Empty rows are left out, and are not counted: {listed((f'line {line}' for line in empty), 5)}. "
+            f"So row {below}, counting from 0, is line {body[below].line}."
+        )
     names = (
         None if header is None else [header.cells[0].removeprefix("#" if delimiter == " " else "# "), *header.cells[1:]]
     )
@@ -88,6 +93,7 @@ def read_delimited(
         [row.line for row in body],
         tuple(notes),
         delimiter,
+        empty=tuple(j for j in range(len(body[0].cells)) if j not in kept),
     )
 
 
@@ -99,9 +105,7 @@ def _rows(lines: Sequence[str], delimiter: str, skipped: int = 0, strict: bool =
     line = skipped + 1
     try:
         for cells in reader:
-            stripped = [cell.strip() for cell in cells]
-            if any(stripped):
-                yield _Row(line, stripped)
+            yield _Row(line, list(map(str.strip, cells)))
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: a quotation mark is out of place or a cell is too long ({error})") from None
@@ -113,7 +117,7 @@ def _delimiter(lines: Sequence[str]) -> str:
 
     def score(delimiter: str) -> int:
         # Line by line, so that a stray quotation mark cannot hide the lines below it.
-        rows = [row for line in sample for row in _rows([line], delimiter, strict=False)]
+        rows = [row for line in sample for row in _rows([line], delimiter, strict=False) if any(row.cells)]
         if not rows or _usual_length(rows) < 2:
             return 0
         return 1 + sum(
@@ -127,7 +131,7 @@ def _delimiter(lines: Sequence[str]) -> str:
 def _without_numbers(sample: Sequence[str]) -> str:
     """The delimiter where none of them parts two numbers: the file has one column, or it will be refused."""
     last = sample[-1].strip().strip('"') if sample else ""
-    return next((mark for mark in "\t;|," if mark in last and not is_number(last)), _ONE_COLUMN)
+    return next((mark for mark in "\t;|," if mark in last and not is_number(last)), ONE_COLUMN)
 
 
 def _usual_length(rows: Sequence[_Row]) -> int:

@@ -24,11 +24,9 @@ _UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d(1AY&SY|\x17rE8P)": 
 _NOT_READ = {
     rb"\x28\xb5\x2f\xfd": "packed with zstd",
     rb"(?s).{257}ustar[\0 ]": "a tar archive",
-    rb"PAR1\x15": "a Parquet file",
     rb"ARROW1\0": "a Feather file",
     rb"\x89HDF": "an HDF5 file",
     rb"MATLAB \d\.\d MAT-file": "a MATLAB file",
-    rb"\xd0\xcf\x11\xe0": "an Excel workbook",
     rb"(RDX\d\n)?X\n\0\0\0": "an R object (.rds or .RData)",
     rb"\x80[\x02-\x05]": "a Python pickle, which is never loaded",
     rb"<stata_dta>": "a Stata file",
@@ -62,7 +60,7 @@ def read_unpacked(path: Path) -> bytes:
             raise InputError(f"unpacked, the file is past the limit of {FILE_BYTES // 2**20} MiB")
     for start, kind in _NOT_READ.items():
         if re.match(start, content):
-            raise InputError(f"it is {kind}; give the table as CSV, ARFF, LIBSVM or .npz, plain or as gz, bz2 or xz")
+            raise InputError(f"it is {kind}; give the table as CSV, .xlsx, Parquet, ARFF, LIBSVM or .npz")
     return content
 
 

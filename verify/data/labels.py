@@ -1,8 +1,9 @@
-"""Turning any two values into the labels +1 and −1."""
+"""Categories as numbers: two labels as +1 and −1, and a feature's values as columns of 0 and 1."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 from verify.data.cells import Notation, is_truth
@@ -13,7 +14,7 @@ from verify.trusted.errors import InputError, quoted
 from verify.trusted.numbers.exact import exact_text
 
 Label = Fraction | str
-_PLUS, _MINUS = Fraction(1), Fraction(-1)
+_PLUS, _ZERO, _MINUS = Fraction(1), Fraction(0), Fraction(-1)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ def read_labels(
     cells: Sequence[Any], notation: Notation, positive: str | None, like: Labelling | None, place: Callable[[int], str]
 ) -> tuple[tuple[Fraction, ...], Labelling, list[str]]:
     """The labels as ±1, the mapping, and what to tell the user about it."""
-    labels = [_label(cell, notation) for cell in cells]
+    labels = list(map(cache(partial(_label, notation=notation)), cells))
     first_row: dict[Label, int] = {}
     for row, label in enumerate(labels):
         first_row.setdefault(label, row)
@@ -63,6 +64,24 @@ def read_labels(
         notes.append(f"Every row has the label {'+1' if labels[0] == chosen else '−1'}.")
     signs = tuple(_PLUS if label == chosen else _MINUS for label in labels)
     return signs, Labelling(chosen, frozenset(negatives)), notes
+
+
+def categories_of(cells: Sequence[Any], notation: Notation) -> dict[Label, str]:
+    """In order, and each with its name as first written."""
+    names = {_label(cell, notation): str(cell) for cell in reversed(dict.fromkeys(cells))}
+    return {label: names[label] for label in sorted(names, key=_order)}
+
+
+def one_hot(
+    cells: Sequence[Any], notation: Notation, categories: dict[Label, str], place: Callable[[int], str]
+) -> list[list[Fraction]]:
+    """A column for each category, with 1 in its rows."""
+    labels = {cell: _label(cell, notation) for cell in dict.fromkeys(cells)}
+    for cell, label in labels.items():
+        if label not in categories:
+            known = listed(map(quoted, categories.values()))
+            raise InputError(f"{place(cells.index(cell))}: {quoted(cell)} is none of the data's categories, {known}")
+    return [[_PLUS if labels[cell] == category else _ZERO for cell in cells] for category in categories]
 
 
 def _label(cell: Any, notation: Notation) -> Label:

@@ -1,24 +1,24 @@
 """From the data keys to exact rows."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
+from functools import partial
+from itertools import compress
 from pathlib import Path
 
-from verify.data.arff import is_arff, read_arff
-from verify.data.arrays import is_numpy, read_arrays
 from verify.data.builtin import read_builtin
-from verify.data.cells import Notation, is_missing, is_text, is_truth, notation_of
+from verify.data.cells import Notation, exact_column, gap, is_missing, notation_of
 from verify.data.columns import Layout, describe, find_layout, point_columns
-from verify.data.delimited import SAY_HEADER, read_delimited
-from verify.data.files import decode, read_unpacked
-from verify.data.labels import Labelling, read_labels
-from verify.data.libsvm import SAY_FIRST_INDEX, is_libsvm, read_libsvm
+from verify.data.delimited import ONE_COLUMN, SAY_HEADER, read_delimited
+from verify.data.files import check_cells
+from verify.data.formats import read_table
+from verify.data.labels import Label, Labelling, categories_of, one_hot, read_labels
+from verify.data.libsvm import SAY_FIRST_INDEX
 from verify.data.options import Options, option, read_options
 from verify.data.scaling import DIGITS, Scaling
-from verify.data.table import Table, folded
+from verify.data.table import NAMED, Table, folded
 from verify.model.keys import Spec, column, column_items, is_list
 from verify.model.measure import read_measure, read_points
 from verify.model.noise import read_noise
@@ -27,13 +27,16 @@ from verify.trusted.errors import InputError, located, quoted
 from verify.trusted.problem.noise import Noise
 from verify.trusted.problem.points import Points
 
-_USE_FEATURES = f"; choose the columns of numbers with {option('features', '[…]')}"
+_USE_FEATURES = (
+    f"; {option('one_hot', '[…]')} gives each value of such a column a feature of its own, "
+    f"and {option('features', '[…]')} chooses the columns"
+)
 _USE_TARGET = f"; choose another column with {option('target', 'NAME')}, or a class with {option('positive', 'LABEL')}"
 
 
 @dataclass(frozen=True)
 class Data:
-    """Rows for a Problem, and `notes` for the user. The last three fields let other files be read in the same way."""
+    """Rows for a Problem, and `notes` for the user. The last four fields let other files be read in the same way."""
 
     x: Points
     y: tuple[Fraction, ...]
@@ -42,6 +45,10 @@ class Data:
     notes: tuple[str, ...] = ()
     noise: Noise | None = None
     places: tuple[int, ...] | None = None  # of the rows among the file's, of which some may have been left out
+    lines: tuple[int, ...] | None = None  # of the rows in the file, from 1
+    names: tuple[str, ...] | None = None  # of the features
+    unscaled: Points | None = None  # if x was standardized
+    categories: Mapping[int, dict[Label, str]] = field(default_factory=dict)  # by their column's place among features
     layout: Layout | None = None
     labelling: Labelling | None = None
     scaling: Scaling | None = None
@@ -56,7 +63,7 @@ def load_data(keys: Spec, folder: Path, *, labels: bool, like: Data | None = Non
     labels = labels or options.positive is not None
     if options.file is not None:
         with located(options.file):
-            table = _read_table(read_unpacked(folder / options.file), options, like)
+            table = _read_table(folder / options.file, options, like)
             data = _from_table(table, Path(options.file).name, options, labels, like)
     elif options.builtin is not None:
         with located("builtin"):
@@ -69,62 +76,58 @@ def load_data(keys: Spec, folder: Path, *, labels: bool, like: Data | None = Non
     return _scaled(replace(data, noise=noise), options.standardize, like)
 
 
-def load_points(path: Path, like: Data) -> Points:
-    """Further inputs, in the units of the file that `like` came from."""
+def load_points(path: Path, like: Data) -> Data:
+    """Further inputs, in the units of the file that `like` came from. They have no y."""
     theirs = like.layout.options if like.layout else Options()
-    options, dimension = (
-        Options(encoding=theirs.encoding, decimal=theirs.decimal, first_index=theirs.first_index),
-        len(like.x[0]),
+    options = Options(
+        sheet=theirs.sheet, encoding=theirs.encoding, decimal=theirs.decimal, first_index=theirs.first_index
     )
+    count = len(like.layout.features) if like.categories and like.layout else len(like.x[0])
     with located(str(path)):
-        content = read_unpacked(path)
-        table = _read_table(content, options, like, _numbers_above_points(like))
-        if dimension == 1 and _may_be_one_column(table):
+        table = _read_table(path, options, like, _numbers_above_points(like))
+        if count == 1 and _may_be_one_column(table):
             if theirs.decimal is None:
                 raise InputError(
                     f"{table.line(0)}: {quoted(','.join(table.rows[0]))} could be one number or two columns; "
                     f"name the decimal mark with {option('decimal', 'comma')} or {option('decimal', 'point')}"
                 )
             if theirs.decimal == ",":
-                table = read_delimited(decode(content, options.encoding), options, one_column=True)
-        columns, rows = point_columns(table, like.layout, dimension), range(len(table.rows))
-        points = Points(exact_rows(table, rows, columns, notation_of(table, rows, columns, options.decimal)))
-        _check_dimension(points, like)
-    return like.scaling(points) if like.scaling else points
+                table = _read_table(path, replace(options, delimiter=ONE_COLUMN), like)
+        columns, rows = point_columns(table, like.layout, count), range(len(table.rows))
+        x = _features(table, rows, columns, notation_of(table, rows, columns, options.decimal), like.categories)
+        _check_dimension(x, like)
+    notes, lines = tuple(f"{path.name}: {note}" for note in table.notes), tuple(table.lines or ())
+    points = Data(x, (), None, path.name, notes, lines=lines or None)
+    return replace(points, x=like.scaling(x), unscaled=x) if like.scaling else points
 
 
 def _numbers_above_points(like: Data) -> str:
     """What a doubtful first row of a file of points is. Its header would have the names that the data's has."""
-    if like.layout is None or (like.layout.names and like.layout.format in ("csv", "arff", "builtin")):
+    if like.layout is None or (like.layout.table.names and like.layout.table.format in NAMED):
         return "put the names of the data's columns in its place, or above it"
     return {None: SAY_HEADER, True: "header", False: "data"}[like.layout.options.header]
 
 
-def exact_rows(
-    table: Table, rows: Sequence[int], columns: Sequence[int], notation: Notation, remedy: str = ""
-) -> list[tuple[Fraction, ...]]:
-    """The given cells as numbers. `remedy` is what to do about text."""
-    number = cache(notation.number)
+def _features(
+    table: Table,
+    rows: Sequence[int],
+    columns: Sequence[int],
+    notation: Notation,
+    categories: Mapping[int, dict[Label, str]],
+    remedy: str = "",
+) -> Points:
+    check_cells(len(rows) * sum(map(len, categories.values())), "the categories")
     read = []
-    for i in rows:
-        row = []
-        for j in columns:
-            cell = table.rows[i][j]
-            try:
-                row.append(number(cell))
-            except InputError as error:
-                cause = f"{error}{remedy if isinstance(cell, str) and is_text(cell) else ''}"
-                raise InputError(f"{table.place(i, j)}: {_gap(cell) if is_missing(cell) else cause}") from None
-        read.append(tuple(row))
     for k, j in enumerate(columns):
-        truth = next((i for i in rows if is_truth(table.rows[i][j])), None)
-        if truth is not None and any(row[k] not in (0, 1) for row in read):
-            raise InputError(f"{table.place(truth, j)}: {quoted(table.rows[truth][j])} stands among other numbers")
-    return read
+        if k in categories:
+            read += one_hot(table.cells(rows, j), notation, categories[k], partial(_place, table, rows, j))
+        else:
+            read.append(exact_column(table, rows, j, notation, remedy))
+    return Points(zip(*read, strict=True))
 
 
-def _gap(cell: object) -> str:
-    return "the value is missing" + (f" ({quoted(cell)})" if cell != "" else "")
+def _place(table: Table, rows: Sequence[int], column: int, k: int) -> str:
+    return table.place(rows[k], column)
 
 
 def _may_be_one_column(table: Table) -> bool:
@@ -133,28 +136,18 @@ def _may_be_one_column(table: Table) -> bool:
     return all(re.fullmatch(r"[+-]?\d+,\d+([eE][+-]?\d+)?", ",".join(row)) for row in table.rows)
 
 
-def _read_table(content: bytes, options: Options, like: Data | None, numbers: str = SAY_HEADER) -> Table:
+def _read_table(path: Path, options: Options, like: Data | None, numbers: str = SAY_HEADER) -> Table:
     theirs = like.layout if like else None
-    numpy = options.format == "npz" or (options.format is None and is_numpy(content))
-    text = "" if numpy else decode(content, options.encoding)
-    arff = options.format == "arff" or (options.format is None and is_arff(text))
-    if options.format == "libsvm" or (options.format is None and not arff and is_libsvm(text)):
-        return read_libsvm(text, options, _indices(like) if like else None)
-    if theirs and theirs.start_is_open:
+    indices: range | int | None = len(like.x[0]) if like else None
+    if theirs and theirs.table.format == "libsvm" and theirs.table.names:
+        indices = range(int(theirs.table.names[1]), int(theirs.table.names[-1]) + 1)
+    known = theirs.table.names if theirs and theirs.options.header else None
+    table = read_table(path, options, partial(read_delimited, known=known, numbers=numbers), indices)
+    if table.format != "libsvm" and theirs and theirs.table.start_is_open:
         raise InputError(f"the LIBSVM file that it has to match may start at the index 0 or 1; {SAY_FIRST_INDEX}")
-    if numpy:
-        return read_arrays(content, options)
-    if options.dimension is not None and not (theirs and theirs.format == "libsvm"):
+    if table.format in NAMED and options.dimension is not None and not isinstance(indices, range):
         raise InputError("dimension: it is for LIBSVM's format, and this file is a table")
-    if arff:
-        return read_arff(text, options)
-    return read_delimited(text, options, theirs.names if theirs and theirs.options.header else None, numbers=numbers)
-
-
-def _indices(data: Data) -> range | int:
-    if data.layout and data.layout.format == "libsvm" and data.layout.names:
-        return range(int(data.layout.names[1]), int(data.layout.names[-1]) + 1)
-    return len(data.x[0])
+    return table
 
 
 def _from_table(table: Table, source: str, options: Options, labels: bool, like: Data | None) -> Data:
@@ -165,27 +158,34 @@ def _from_table(table: Table, source: str, options: Options, labels: bool, like:
     notes = [*table.notes, *describe(table, layout), *dropped]
     if notation.mark == ",":
         notes.append("Commas were read as decimal marks.")
-    x = Points(exact_rows(table, rows, layout.features, notation, _USE_FEATURES))
+    categories, names = dict(like.categories if like else {}), []
+    for k, j in enumerate(layout.features):
+        if j in layout.one_hot:
+            categories[k] = categories_of(table.cells(rows, j), notation)
+            values = listed(map(quoted, categories[k].values()))
+            notes.append(f"The column {table.name(j)} became a feature of 0 and 1 for each of {values}.")
+        name = table.names[j] if table.names else str(j)
+        names += [f"{name}_{category}" for category in categories[k].values()] if k in categories else [name]
+    x = _features(table, rows, layout.features, notation, categories, _USE_FEATURES)
     _check_dimension(x, like)
     labelling = weights = None
     if labels:
-        cells = [table.rows[i][layout.target] for i in rows]
-        earlier = like.labelling if like else None
-        y, labelling, said = read_labels(
-            cells, notation, options.positive, earlier, lambda k: table.place(rows[k], layout.target)
-        )
+        earlier, place = like.labelling if like else None, partial(_place, table, rows, layout.target)
+        y, labelling, said = read_labels(table.cells(rows, layout.target), notation, options.positive, earlier, place)
         notes += said
     else:
-        y = tuple(value for (value,) in exact_rows(table, rows, [layout.target], notation, _USE_TARGET))
+        y = tuple(exact_column(table, rows, layout.target, notation, _USE_TARGET))
     if layout.weight is not None:
-        weights = tuple(value for (value,) in exact_rows(table, rows, [layout.weight], notation))
+        weights = tuple(exact_column(table, rows, layout.weight, notation))
         for i, weight in zip(rows, weights, strict=True):
             if weight < 0:
                 raise InputError(f"{table.place(i, layout.weight)}: a weight cannot be negative")
         if not any(weights):
             raise InputError(f"column {table.name(layout.weight)}: all weights are zero")
     source += f", first {counted(options.rows, 'row')}" if options.rows else ""
-    return Data(x, y, weights, source, tuple(notes), places=tuple(rows), layout=layout, labelling=labelling)
+    lines = tuple(table.lines[i] for i in rows) if table.lines else None
+    data = Data(x, y, weights, source, tuple(notes), places=tuple(rows), lines=lines, names=tuple(names))
+    return replace(data, categories=categories, layout=layout, labelling=labelling)
 
 
 def _first_rows(count: int, asked: int | None) -> range:
@@ -195,16 +195,16 @@ def _first_rows(count: int, asked: int | None) -> range:
 
 
 def _complete_rows(table: Table, rows: range, columns: Sequence[int], missing: str) -> tuple[list[int], list[str]]:
-    gaps = {i: j for i in rows for j in reversed(columns) if is_missing(table.rows[i][j])}
+    gaps = {i: j for j in reversed(columns) for i in compress(rows, map(is_missing, table.cells(rows, j)))}
     if not gaps:
         return list(rows), []
-    i, j = next(iter(gaps.items()))
-    place = f"{table.place(i, j)}: {_gap(table.rows[i][j])}"
+    i, j = min(gaps.items())
+    place = f"{table.place(i, j)}: {gap(table.rows[i][j])}"
     if len(gaps) == len(rows):
         raise InputError(f"{place}, and no row is complete; choose other columns with {option('features', '[…]')}")
     if missing != "drop":
         raise InputError(f"{place}; {option('missing', 'drop')} leaves out the {counted(len(gaps), 'row')} with a gap")
-    note = f"Dropped {counted(len(gaps), 'row')} with a missing value: {listed(map(table.line, gaps), 5)}."
+    note = f"Dropped {counted(len(gaps), 'row')} with a missing value: {listed(map(table.line, sorted(gaps)), 5)}."
     return [i for i in rows if i not in gaps], [note]
 
 
@@ -227,7 +227,7 @@ def _from_lists(keys: Spec, options: Options, labels: bool, like: Data | None) -
 
 def _check_dimension(x: Points, like: Data | None) -> None:
     if like and len(x[0]) != len(like.x[0]):
-        sparse = like.layout and like.layout.format == "libsvm" and len(x[0]) > len(like.x[0])
+        sparse = like.layout and like.layout.table.format == "libsvm" and len(x[0]) > len(like.x[0])
         hint = (
             f"; LIBSVM omits empty columns, so give {option('dimension', 'N')} and {SAY_FIRST_INDEX}" if sparse else ""
         )
@@ -243,4 +243,4 @@ def _scaled(data: Data, standardize: bool | None, like: Data | None) -> Data:
     if scaling is None:
         return data
     note = f"Features are standardized by the first data's means and standard deviations, rounded to {DIGITS} digits."
-    return replace(data, x=scaling(data.x), scaling=scaling, notes=(*data.notes, note))
+    return replace(data, x=scaling(data.x), unscaled=data.x, scaling=scaling, notes=(*data.notes, note))

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from verify.data.arrays import is_numpy, read_one_array
-from verify.data.cells import notation_of
-from verify.data.columns import point_columns
 from verify.data.delimited import read_delimited
-from verify.data.files import decode, read_bytes
-from verify.data.load import Data, exact_rows, load_points
+from verify.data.files import read_unpacked
+from verify.data.formats import read_table
+from verify.data.load import Data, load_points
 from verify.data.options import Options
+from verify.data.values import number_columns
 from verify.model.kernel import read_kernel
 from verify.model.kernels.precomputed import Precomputed, of_rows, read_matrix
 from verify.model.keys import as_spec
@@ -21,26 +21,16 @@ from verify.model.problem import Problem
 from verify.model.shift import Matrix
 from verify.trusted.errors import InputError, located
 from verify.trusted.problem.kernel import Kernel
-from verify.trusted.problem.points import Points
 
 
 def load_matrix(path: Path, columns: int | None = None) -> Matrix:
-    """From NumPy's formats, or a table of text. Without `columns` it is square."""
+    """From NumPy's formats, or any table. Without `columns` it is square."""
     with located(str(path)):
-        content = read_bytes(path)
-        if is_numpy(content):
+        if is_numpy(content := read_unpacked(path)):
             return read_matrix(read_one_array(content))
-        table = read_delimited(decode(content, remedy="save it as UTF-8 text, or as .npy"), Options())
-        rows = range(len(table.rows))
-        try:
-            used = point_columns(table, None, columns or len(rows))
-        except InputError:
-            raise InputError(
-                f"it has {len(rows):,} rows of {table.width:,} columns, but needs a column for each training row; "
-                "save it with no names of rows or columns, or as .npy"
-            ) from None
-        notation = notation_of(table, rows, used, None, remedy="write the numbers with a decimal point")
-        return read_matrix(np.array(exact_rows(table, rows, used, notation), dtype=object))
+        table = read_table(path, Options(), read_delimited)
+        expected = "a column for each training row, and no names of rows"
+        return read_matrix(np.array(number_columns(table, columns or len(table.rows), expected), dtype=object).T)
 
 
 def kernel_for(description: Any, data: Data, folder: Path) -> tuple[Kernel, Data]:
@@ -62,8 +52,10 @@ def kernel_for(description: Any, data: Data, folder: Path) -> tuple[Kernel, Data
     return kernel, replace(data, x=kernel.inputs)
 
 
-def points_for(problem: Problem, path: Path, data: Data) -> Points:
+def points_for(problem: Problem, path: Path, data: Data) -> Data:
     """The further points of a command, in the form of its data or of its matrix file."""
     size = problem.space.size if problem.space.test_rows else None
-    rows = load_points(path, data) if size in (None, len(data.x[0])) else load_matrix(path, size)
-    return problem.read_inputs(rows, str(path))
+    if size not in (None, len(data.x[0])):
+        return Data(problem.read_inputs(load_matrix(path, size), str(path)), (), None, path.name)
+    points = load_points(path, data)
+    return replace(points, x=problem.read_inputs(points.x, str(path)))

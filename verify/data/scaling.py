@@ -23,10 +23,13 @@ class Scaling:
         return Scaling(centres, factors)
 
     def __call__(self, points: Points) -> Points:
-        pairs = list(zip(self.centres, self.factors, strict=True))
-        return Points(
-            tuple((x - centre) * factor for x, (centre, factor) in zip(point, pairs, strict=True)) for point in points
-        )
+        return Points(zip(*map(_scaled, zip(*points, strict=True), self.centres, self.factors), strict=True))
+
+
+def _scaled(column: Sequence[Fraction], centre: Fraction, factor: Fraction) -> list[Fraction]:
+    """In whole numbers, so that each cell is reduced once."""
+    (a, b), (p, q) = centre.as_integer_ratio(), factor.as_integer_ratio()
+    return [Fraction((n * b - a * d) * p, d * b * q) for n, d in map(Fraction.as_integer_ratio, column)]
 
 
 def _centre_and_factor(column: Sequence[Fraction]) -> tuple[Fraction, Fraction]:

@@ -3,14 +3,21 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from verify.trusted.errors import quoted
 
+# The formats whose columns are named by the user.
+NAMED = ("csv", "typed")
+
 
 @dataclass(frozen=True)
 class Table:
-    """`target` and `features` are the columns that the format itself gives those roles."""
+    """`target` and `features` are the columns that the format itself gives those roles.
+
+    `format` is "csv", "libsvm", "npz", or "typed" for one that states its columns' names and knows its numbers.
+    """
 
     format: str
     names: tuple[str, ...] | None
@@ -21,11 +28,21 @@ class Table:
     target: int | None = None
     features: tuple[int, ...] | None = None
     arrays: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    empty: tuple[int, ...] = ()  # where the file has wholly empty columns, which are not among the cells
     start_is_open: bool = False  # whether LIBSVM's indices might start at 0, though they are read from 1
 
     @property
     def width(self) -> int:
         return len(self.rows[0])
+
+    @cached_property
+    def columns(self) -> list[tuple[Any, ...]]:
+        return list(zip(*self.rows, strict=True))
+
+    def cells(self, rows: Sequence[int], column: int) -> Sequence[Any]:
+        """`rows` are in order."""
+        whole = self.columns[column]
+        return whole if len(rows) == len(whole) else [whole[i] for i in rows]
 
     def name(self, column: int) -> str:
         return quoted(self.names[column], 120) if self.names and self.names[column] else f"#{column}"

@@ -4,12 +4,10 @@ import re
 from fractions import Fraction
 from pathlib import Path
 
-from verify.data.arrays import is_numpy, read_arrays
-from verify.data.cells import is_number, notation_of
+from verify.data.cells import exact_column, is_number, notation_of
 from verify.data.columns import point_columns
-from verify.data.delimited import read_delimited
-from verify.data.files import decode, read_unpacked
-from verify.data.load import exact_rows
+from verify.data.delimited import ONE_COLUMN, read_delimited
+from verify.data.formats import read_table
 from verify.data.options import Options
 from verify.data.table import Table
 from verify.trusted.errors import InputError, located
@@ -17,23 +15,24 @@ from verify.trusted.errors import InputError, located
 
 def load_values(path: Path) -> tuple[Fraction, ...]:
     with located(str(path)):
-        content = read_unpacked(path)
-        numpy = is_numpy(content)
-        table = (
-            read_arrays(content, Options()) if numpy else _from_text(decode(content, remedy="save it as UTF-8 text"))
-        )
-        try:
-            columns, rows = point_columns(table, None, 1), range(len(table.rows))
-        except InputError:
-            raise InputError(f"{table.line(0)}: expected one number a line, not {table.width} columns") from None
-        notation = notation_of(table, rows, columns, None, remedy="write the numbers with a decimal point")
-        return tuple(value for (value,) in exact_rows(table, rows, columns, notation))
+        table = read_table(path, Options(), _from_text)
+        return tuple(number_columns(table, 1, "one number a line")[0])
 
 
-def _from_text(text: str) -> Table:
+def number_columns(table: Table, count: int, expected: str) -> list[list[Fraction]]:
+    """All the cells of a file that has no options of its own, but for an index."""
+    try:
+        columns, rows = point_columns(table, None, count), range(len(table.rows))
+    except InputError:
+        raise InputError(f"{table.line(0)}: expected {expected}, not {table.width:,} columns") from None
+    notation = notation_of(table, rows, columns, None, remedy="write the numbers with a decimal point")
+    return [exact_column(table, rows, j, notation) for j in columns]
+
+
+def _from_text(text: str, options: Options) -> Table:
     # NumPy 2 prints its scalars in this way.
     text = re.sub(r"np\.float\d+\(([^()\n]*)\)", r"\1", text)
-    return read_delimited(text, Options(), one_column=_has_decimal_commas(text))
+    return read_delimited(text, Options(delimiter=ONE_COLUMN) if _has_decimal_commas(text) else options)
 
 
 def _has_decimal_commas(text: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from verify.model.keys import column_items, is_boolean
+from verify.model.keys import column_items, is_boolean, items
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.numbers.exact import exact
 
@@ -13,6 +13,16 @@ Classes = tuple[Any, Any]
 
 def column_names(rows: Any) -> Names | None:
     return tuple(map(str, rows.columns)) if hasattr(rows, "columns") and hasattr(rows, "shape") else None
+
+
+def refuse_categories(rows: Any) -> None:
+    names = column_names(rows)
+    for name, cell in zip(names, items(rows[:1], "x")[0], strict=True) if names else ():
+        if _is_word(cell):
+            raise InputError(
+                f"x: the column {quoted(name)} holds text; to give each of its values a feature of its own, "
+                "use pandas.get_dummies(x), or x.to_dummies(columns) in polars"
+            )
 
 
 def places_of(wanted: Names | None, given: Names | None, key: str) -> Sequence[int] | None:

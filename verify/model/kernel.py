@@ -30,6 +30,9 @@ def read_kernel(description: object, depth: int = 1) -> Kernel:
     spec = as_spec(description)
     if spec.get("name") == "sigmoid":
         raise InputError("the sigmoid tanh(scale·x·x′ + constant) is not positive semidefinite, so it is no kernel")
+    if spec.get("name") in ("rbf", "poly"):
+        ours = "gaussian:sklearn_gamma=GAMMA" if spec["name"] == "rbf" else "polynomial:degree=3,scale=GAMMA,constant=0"
+        raise InputError(f"scikit-learn's {spec['name']!r} is {ours} here")
     return kernel_types()[name_of(spec, "kernel", kernel_types())].read(spec, depth)
 
 

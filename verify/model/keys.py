@@ -104,6 +104,8 @@ def items(value: Any, key: str) -> list[Any]:
         if math.prod(value.shape) > _DENSE_CELLS:
             raise InputError(f"{key}: with its zeros, the sparse matrix is past the limit of {_DENSE_CELLS:,} cells")
         value = value.toarray()
+    elif hasattr(value, "iter_rows"):
+        value = value.iter_rows()  # A frame of polars would give its columns.
     elif hasattr(value, "to_numpy") and hasattr(value, "astype"):
         # Iterating over a data frame would give its column names; one common dtype would round its integers.
         value = np.asarray(value.astype(object))

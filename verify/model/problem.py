@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from verify.model.frames import Classes, Names, column_names, places_of, read_signs
+from verify.model.frames import Classes, Names, column_names, places_of, read_signs, refuse_categories
 from verify.model.kernel import read_kernel
 from verify.model.kernels.formula import try_assumption
 from verify.model.kernels.precomputed import Precomputed, of_rows, row_count
@@ -77,6 +77,7 @@ class Problem(FrozenProblem):
             raise unknown("pairwise mode", pairwise, _PAIRWISE)
         weights = None if weights is None else column(weights, "weights")
         y, classes = read_signs(y) if loss.family.argument == "margin" and pairwise is None else (y, None)
+        refuse_categories(x)
         measure = read_measure(x, y, weights, noise)
         total_weight = Fraction(len(measure.x) if weights is None else sum(weights))
         space = read_space(len(measure.x[0]), box, kernel)
