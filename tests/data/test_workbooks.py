@@ -113,6 +113,23 @@ def test_one_hot(load, saved):
         load_points(saved("site,mass\nsouth,1\neast,7\n", "at"), data)
 
 
+def test_one_hot_is_not_offered_for_a_typing_error(load):
+    with pytest.raises(InputError, match=r"'3o' is not a finite number$"):
+        load("a,y\n1,2\n3o,4\n5,6\n")
+
+
+def test_a_table_of_text_alone_does_not_lose_its_first_row(load):
+    body, keys = "red,big,yes\nblue,big,no\nred,small,no\n", {"labels": True, "one_hot": [0, 1]}
+    with pytest.raises(InputError, match="--header"):
+        load(body, **keys)
+    assert load("colour,size,y\n" + body, **keys).y == load(body, header=False, **keys).y == (1, -1, -1)
+
+
+def test_a_number_is_not_counted_across_an_empty_column(load):
+    with pytest.raises(InputError, match="the empty column 1 may or may not be counted"):
+        load("5,,6,7,8\n", target=3)
+
+
 @pytest.mark.parametrize(
     ("header", "text", "name"), [("a,b,y", "0.1,,1", "b"), ("a,b,y", ",0.1,1", "a"), ("y,a,b", "1,0.1,", "b")]
 )

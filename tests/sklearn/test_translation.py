@@ -1,6 +1,5 @@
 """Each convention is held against scikit-learn's own tight fit: with a wrong one, at most 2 digits would agree."""
 
-import warnings
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +8,8 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn import linear_model as linear
 from sklearn.base import clone, is_classifier
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
@@ -49,23 +50,20 @@ def test_a_grade_falls_when_the_weights_of_the_fit_are_left_out(name):
 def test_the_problem_in_closed_form():
     x, y, weights = [[0, 2], [4, 2], [0, 4]], [7, 3, 7], [1, 2, 4]
     estimator = SVC(C=0.25, class_weight={3: 1.5}).fit(x, y, weights)
-    with pytest.warns(UserWarning, match="held fixed as an offset"):
-        problem = problem_of(estimator, x, y, weights)
+    problem = problem_of(estimator, x, y, weights, intercept="fixed")
     assert (problem.lam, problem.measure.y) == (Fraction(1, 4), (1, -1, 1))
     assert problem.measure.weights == (Fraction(1, 8), Fraction(3, 8), Fraction(1, 2))
     assert float(problem.kernel.rates[0]) == pytest.approx(3 / 16, rel=1e-15)
     assert (problem.offset, problem.intercept, problem.C) == (estimator.intercept_[0], False, None)
-    with warnings.catch_warnings(action="error"):
-        assert problem_of(estimator, x, y, weights, intercept="fixed") == problem
-        free = problem_of(estimator, x, y, weights, intercept="free")
+    free = problem_of(estimator, x, y, weights)
     assert free == problem.replace(offset=0, intercept=True)
     assert (free.C, free.total_weight) == (Fraction(1, 4), 8)
 
 
-def test_liblinears_intercept_is_a_feature_by_default_and_else_in_the_kernel():
+def test_liblinears_intercept_is_in_the_kernel():
     estimator, x, y, _ = fitted(LinearSVC(intercept_scaling=2))
-    old, true = problem_of(estimator, x, y), problem_of(estimator, x, y, intercept="free")
-    assert ([row[3:] for row in old.x], old.space.box[3]) == ([(2,)] * 24, (-2, 2))
+    true, reach = problem_of(estimator, x, y), abs(X[:, 0]).max()
+    assert problem_of(estimator, x, y, intercept="fixed").space.box[0] == (-reach, reach)
     assert (true.kernel.constant, true.space.dimension, true.intercept) == (4, 3, False)
     assert "a further feature of value 2" in str(grade(estimator, x, y, digits=1))
 
@@ -140,7 +138,9 @@ def test_data_in_other_forms(name, form):
         (linear.LogisticRegressionCV(cv=2, refit=False), "average over the folds"),
         (RandomForestRegressor(1), "RandomForestRegressor: its problem is not known"),
         (GridSearchCV(Ridge(), {"alpha": [1]}, refit=False), "refit=False"),
-        (make_pipeline(TargetEncoder(), Ridge()), "cross-fitting"),
+        (make_pipeline(TargetEncoder(), Ridge()), "TargetEncoder gave the fit other features.*random_state"),
+        (CalibratedClassifierCV(SVC(), cv=2), r"clone\(model.estimator\)"),
+        (TransformedTargetRegressor(Ridge()), "model.regressor_"),
         pytest.param(SGDClassifier(learning_rate="pa1"), "passive-aggressive", marks=SINCE_1_8),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

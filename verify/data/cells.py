@@ -95,7 +95,7 @@ def notation_of(
 def exact_column(
     table: Table, rows: Sequence[int], column: int, notation: Notation, remedy: str = ""
 ) -> list[Fraction]:
-    """`remedy` is what to do about text."""
+    """`remedy` is what to do about a column of text."""
     cells = table.cells(rows, column)
     numbers = dict.fromkeys(cells, Fraction(0))
 
@@ -106,7 +106,8 @@ def exact_column(
         for cell in numbers:
             numbers[cell] = notation.number(cell)
     except InputError as error:
-        cause = f"{error}{remedy if isinstance(cell, str) and is_text(cell) else ''}"
+        words = all(isinstance(each, str) and is_text(each) for each in numbers)
+        cause = f"{error}{remedy * words}"
         raise refusal(cell, gap(cell) if is_missing(cell) else cause) from None
     for cell in filter(is_truth, numbers):
         if not set(numbers.values()) <= {0, 1}:

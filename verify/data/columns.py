@@ -136,6 +136,9 @@ def _find(table: Table, column: Column) -> Sequence[int]:
         raise InputError(f"there is no header to find {quoted(column)} in; give the column's number, counting from 0")
     if number is None or table.format == "libsvm":
         raise unknown("column", column, table.names or ())
+    for j in table.empty:
+        if 0 < j - table.empty.index(j) < table.width:
+            raise InputError(f"the empty column {j} may or may not be counted in {number}; give a name, or delete it")
     if not -table.width <= number < table.width:
         raise InputError(f"there is no column {number}: they count from 0 to {table.width - 1}")
     return [number % table.width]

@@ -163,6 +163,13 @@ def _head(rows: Sequence[_Row], has_header: bool | None, numbers: str) -> tuple[
     sample = rows[:_SAMPLE]
     length = _usual_length(sample)
     usual = [row for row in sample if len(row.cells) == length]
+    if not any(is_numeric(cell) for row in sample for cell in row.cells):
+        # Of text alone. A first row is like the others if one of its words comes again in its column.
+        first = next((row for row in usual if row.filled > 1), usual[0])
+        below = {(j, cell) for row in usual if row.line > first.line for j, cell in enumerate(row.cells) if cell}
+        if not has_header and below & set(enumerate(first.cells)):
+            raise InputError(f"line {first.line}: {first.text()} could be a header or data; {SAY_HEADER}")
+        return rows[: rows.index(first)], first
     numeric = [j for j in range(length) if _mostly_numbers([row.cells[j] for row in usual])]
     width = max((row.end for row in usual if any(map(is_numeric, row.cells))), default=length)
 

@@ -23,6 +23,7 @@ from verify.trusted.problem.problem import OPTIONAL_KEYS, REQUIRED_KEYS, FrozenP
 from verify.trusted.problem.risk import RISKS
 
 _PAIRWISE = [mode for mode, _ in RISKS if mode]
+_HARMLESS = Fraction(1, 10**5)
 
 
 class Problem(FrozenProblem):
@@ -86,8 +87,20 @@ class Problem(FrozenProblem):
         if kernel.caveats and kernel.size is None:
             with located("kernel"):
                 try_assumption(kernel, measure.support)
+        if isinstance(kernel, Precomputed) and not kernel.stated and self.moved_by_shift > _HARMLESS:
+            raise InputError(
+                f"kernel: the matrix needs {exact_text(kernel.shift)} on its diagonal to be positive definite, which "
+                f"can move the fitted values by about {float(self.moved_by_shift):.1g}; compute it in float64 from "
+                f"scaled features, or ask for that other problem with precomputed:shift={exact_text(kernel.shift)}"
+            )
         self._remember(None if C is None else strength, total_weight)
         self._name(column_names(x), classes)
+
+    @property
+    def moved_by_shift(self) -> Fraction:
+        """An estimate: the shift of a Gram matrix, times the largest coefficient that a slope of 1 gives a row."""
+        shift = self.kernel.shift if isinstance(self.kernel, Precomputed) else 0
+        return shift * max(self.measure.weights) / (2 * self.lam)
 
     def _remember(self, c: Fraction | None, total_weight: Fraction) -> None:
         self._c, self._total_weight = c, total_weight

@@ -16,9 +16,13 @@ def dense(x: Any) -> np.ndarray:
     return np.asarray(x.toarray() if issparse(x) else x, dtype=np.float64)
 
 
-def box_around(x: np.ndarray) -> list[tuple[float, float]]:
-    """For a kernel that needs one. The box sets κ, and has no bearing on the minimizer."""
-    return [(-reach, reach) for reach in (float(largest) or 1.0 for largest in np.abs(x).max(axis=0))]
+def same(first: Any, second: Any) -> bool:
+    """Whether two tables are equal but for rounding. Their cells may be text, or missing."""
+    a, b = (np.asarray(x.toarray() if issparse(x) else x) for x in (first, second))
+    if a.shape != b.shape or "O" in (a.dtype.kind, b.dtype.kind) or a.dtype.kind != "f":
+        return a.shape == b.shape and np.array_equal(a.astype(str), b.astype(str))
+    noise = np.finfo(a.dtype).eps ** 0.6 * np.nan_to_num(abs(a)).max(initial=0)
+    return np.allclose(a, b, rtol=0, atol=noise, equal_nan=True)
 
 
 def as_input_error(function: Callable[..., Any]) -> Callable[..., Any]:

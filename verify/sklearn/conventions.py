@@ -38,6 +38,9 @@ _OTHER_PROBLEMS = {
     **dict.fromkeys(("Lasso", "ElasticNet", "LassoCV", "ElasticNetCV"), "it has an L1 penalty, not the squared norm"),
     **dict.fromkeys(("PassiveAggressiveClassifier", "PassiveAggressiveRegressor"), _PASSIVE_AGGRESSIVE),
     "Perceptron": _PERCEPTRON,
+    "CalibratedClassifierCV": "its calibration is no such problem; take clone(model.estimator).fit(X, y)",
+    "TransformedTargetRegressor": "take model.regressor_, with model.transformer_.transform(y) as its targets",
+    "MultiOutputRegressor": "take each of model.estimators_, with its column of y",
     "LinearRegression": "it has no penalty, and the theory needs λ > 0",
 }
 _MODIFIED_HUBER = [{"until": -1, "value": "-4*z"}, {"until": 1, "value": "(1 - z)**2"}, {"value": "0"}]
@@ -139,19 +142,17 @@ def strength_of(estimator: Any, column: int, weights: list[Fraction]) -> dict[st
     }
 
 
-def kernel_of(estimator: Any, x: np.ndarray, stored_gamma: bool) -> Any:
+def kernel_of(estimator: Any) -> Any:
     """A spec, or "precomputed" for a kernel that `kernel_function` gives by its values."""
     name = "linear" if isinstance(estimator, SGD) else getattr(estimator, "kernel", "linear")
+    if is_liblinear(estimator) and fits_intercept(estimator):
+        return {"name": "polynomial", "degree": 1, "constant": exact(intercept_scaling(estimator)) ** 2}
     if name in ("linear", "sigmoid"):
         return name
     if kernel_function(estimator):
         return "precomputed"
-    if isinstance(estimator, LIBSVM) and stored_gamma:
-        gamma = estimator._gamma
-    else:
-        # The variance is that of all cells together, and ignores the weights.
-        named = {"scale": 1 / (x.shape[1] * x.var()) if x.var() else 1, "auto": 1 / x.shape[1], None: 1 / x.shape[1]}
-        gamma = named.get(estimator.gamma, estimator.gamma)
+    gamma = estimator._gamma if isinstance(estimator, LIBSVM) else estimator.gamma
+    gamma = 1 / estimator.n_features_in_ if gamma is None else gamma
     if name in ("poly", "polynomial"):
         return {"name": "polynomial", "degree": estimator.degree, "scale": gamma, "constant": estimator.coef0}
     return {"name": "gaussian" if name == "rbf" else "laplacian-l1", "sklearn_gamma": gamma}

@@ -1,6 +1,6 @@
 """A fitted estimator against the minimizers of the problems that it sets out to solve."""
 
-import warnings
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,8 +9,8 @@ import numpy as np
 
 from verify.model.problem import Problem
 from verify.reference.grading import Grade, grade_values
-from verify.sklearn.conventions import fits_intercept, is_liblinear
 from verify.sklearn.mistakes import mistake_of_the_fit
+from verify.sklearn.plain import fitted_values, intercept_of
 from verify.sklearn.translate import translate
 from verify.sklearn.translation import Part
 from verify.solve.minimizer import minimize
@@ -19,29 +19,29 @@ from verify.trusted.errors import InputError, quoted
 
 
 def problem_of(
-    estimator: Any, X: Any, y: Any, sample_weight: Any = None, *, intercept: str | None = None, part: int | None = None
+    estimator: Any, X: Any, y: Any, sample_weight: Any = None, *, intercept: str = "free", part: int | None = None
 ) -> Problem:
     """The problem that `estimator.fit(X, y, sample_weight)` solves. Raises InputError if it is none of this package's.
 
-    With `intercept="free"` it is the estimator's true problem. With "fixed", a free intercept becomes the problem's
-    offset, and liblinear's penalised one a last, constant feature; so it does by default, with a warning.
+    `intercept="fixed"` gives another one, to which the theorems apply: a fitted free intercept becomes the offset, and
+    an unbounded kernel gets the least box around 0 that holds the rows.
     Of several problems, `part` picks one: a class, a pair of classes or a target, counted from 0.
     """
-    if intercept not in (None, "free", "fixed"):
+    if intercept not in ("free", "fixed"):
         raise InputError(f"intercept: give 'free' or 'fixed', not {quoted(intercept)}")
-    translation = translate(estimator, X, y, sample_weight, free=intercept == "free")
+    translation = translate(estimator, X, y, sample_weight)
     count = len(translation.parts)
     if part not in range(count) and (part is not None or count > 1):
         what = f"{count} targets" if translation.classes is None else f"{len(translation.classes)} classes"
         raise InputError(f"part: for its {what} it solves {count} problems, so choose one from 0 to {count - 1}")
     chosen = translation.parts[int(part or 0)]
-    if intercept is None and fits_intercept(chosen.fit.estimator) and not is_liblinear(chosen.fit.estimator):
-        warnings.warn(
-            f"the fitted intercept, {float(chosen.problem.offset):.6g}, is held fixed as an offset; "
-            "intercept='free' gives the estimator's true problem, and intercept='fixed' this one with no warning",
-            stacklevel=2,
-        )
-    return chosen.problem
+    problem = chosen.problem
+    if intercept == "free":
+        return problem
+    reaches = (max(map(abs, column)) or 1 for column in zip(*problem.x, strict=True))
+    box = [(-reach, reach) for reach in reaches] if problem.kernel.why_unbounded(problem.space) else None
+    offset = intercept_of(chosen.fit) if problem.intercept else 0
+    return problem.replace(lam=problem.lam, intercept=False, offset=offset, box=box)
 
 
 def grade(estimator: Any, X: Any, y: Any, sample_weight: Any = None, *, digits: int = 20) -> Grade:
@@ -50,8 +50,7 @@ def grade(estimator: Any, X: Any, y: Any, sample_weight: Any = None, *, digits: 
     Of several problems, the worst one's grade is given. Its `worst` is a row of X.
     """
     translation = translate(estimator, X, y, sample_weight)
-    columns = zip(translation.parts, translation.values(X).T, strict=True)
-    grades = [_grade(part, values[part.rows], digits) for part, values in columns]
+    grades = [_grade(part, digits) for part in translation.parts]
     worst = min(grades, key=lambda each: each.digits)
     notes = [*worst.notes, *translation.notes]
     if grades[1:]:
@@ -60,10 +59,13 @@ def grade(estimator: Any, X: Any, y: Any, sample_weight: Any = None, *, digits: 
     return replace(worst, vouched=min(each.vouched for each in grades), notes=tuple(notes))
 
 
-def _grade(part: Part, values: np.ndarray, digits: int) -> Grade:
-    problem = part.problem
+def _grade(part: Part, digits: int) -> Grade:
+    problem, values = part.problem, fitted_values(part.fit)
+    if problem.moved_by_shift:
+        # Further digits would be those of another matrix than the estimator's.
+        digits = min(digits, int(-math.log10(problem.moved_by_shift)))
     found = grade_values(minimize(problem, digits).certified, problem.measure.x, digits, values)
     rows = part.rows.tolist()
     truth = np.array([to_float(each.lower) for each in found._truth])
-    find_mistake = partial(mistake_of_the_fit, part, values, truth, found._find_mistake)
+    find_mistake = partial(mistake_of_the_fit, part.fit, values, truth, found._find_mistake)
     return replace(found, worst=rows[found.worst], _indices=rows, _find_mistake=find_mistake)

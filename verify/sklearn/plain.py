@@ -3,7 +3,7 @@
 from copy import copy
 from fractions import Fraction
 from functools import partial
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,16 @@ from sklearn.utils import check_array
 
 from verify.model.problem import Problem
 from verify.sklearn import conventions
-from verify.sklearn.arrays import as_input_error, box_around, dense, read_labels, read_weights
+from verify.sklearn.arrays import as_input_error, dense, read_labels, read_weights
 from verify.sklearn.conventions import LIBSVM, OURS, SGD, fits_intercept, is_liblinear
 from verify.sklearn.nu import equivalent_epsilon, equivalent_lambda
 from verify.sklearn.translation import Fit, Part, Rule, Translation
 from verify.trusted.errors import InputError, quoted
-from verify.trusted.numbers.exact import exact
 
 
-def translate_plain(estimator: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Translation:
+def translate_plain(estimator: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
     conventions.check_objective(estimator)
-    return _Plain(estimator, X, y, sample_weight, free).translation()
+    return _Plain(estimator, X, y, sample_weight).translation()
 
 
 def values_of(estimator: Any, rows: Any) -> np.ndarray:
@@ -35,13 +34,26 @@ def values_of(estimator: Any, rows: Any) -> np.ndarray:
     return sign * np.reshape(values, (len(values), -1))
 
 
+def fitted_values(fit: Fit) -> np.ndarray:
+    """At the rows of its problem, as the fit saw them."""
+    return values_of(fit.estimator, fit.X)[fit.rows, fit.column]
+
+
+def intercept_of(fit: Fit) -> float:
+    return float(np.ravel(fit.estimator.intercept_)[fit.column]) * (-1 if _by_pairs(fit.estimator) else 1)
+
+
+def _has_free_intercept(estimator: Any) -> bool:
+    return fits_intercept(estimator) and not is_liblinear(estimator)
+
+
 def _by_pairs(estimator: Any) -> bool:
     return isinstance(estimator, SVC | NuSVC) and len(estimator.classes_) > 2
 
 
 class _Plain:
-    def __init__(self, estimator: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> None:
-        self.estimator, self.X, self.y, self.sample_weight, self.free = estimator, X, y, sample_weight, free
+    def __init__(self, estimator: Any, X: Any, y: Any, sample_weight: Any) -> None:
+        self.estimator, self.X, self.y, self.sample_weight = estimator, X, y, sample_weight
         self.function = conventions.kernel_function(estimator)
         self.classes = estimator.classes_ if is_classifier(estimator) else None
         self.x = self.features(X)
@@ -56,7 +68,6 @@ class _Plain:
         fitted = getattr(estimator, "X_fit_", self.x).shape
         if (rows := getattr(estimator, "shape_fit_", fitted)[0]) != len(self.x):
             raise InputError(f"X has {len(self.x)} rows, but it was fitted on {rows}")
-        self.penalised = is_liblinear(estimator) and fits_intercept(estimator)
 
     def features(self, X: Any) -> np.ndarray:
         """The rows as numbers, or the kernel's values between them and the training rows."""
@@ -97,59 +108,40 @@ class _Plain:
             y = np.where(self.targets[rows] == positive, 1, -1)
             if not any(weights):
                 raise InputError("class_weight: it leaves every row with the weight 0")
-        x = self.points(self.x[rows], rows)
-        setting = estimator._setting(x) if isinstance(estimator, OURS) else self.setting(column, weights, y)
-        if isinstance(estimator, NuSVC):
-            assert negative is not None
-            assert positive is not None
-            setting["lam"] = equivalent_lambda(estimator, negative, positive)
-        if self.function:
-            setting["kernel"] = "precomputed"
-        problem = Problem(x, y, weights=weights, **setting)
+            for side, sign in ((positive, 1), (negative, -1)):
+                if side is not None and not any(compress(weights, y == sign)) and _has_free_intercept(estimator):
+                    raise InputError(f"the class {quoted(estimator.classes_[side])} has no row of positive weight")
 
-        def inputs(X: Any) -> np.ndarray:
-            return self.points(self.features(X), rows)
+        def narrowed(x: np.ndarray) -> np.ndarray:
+            return x[:, rows] if self.function else x
 
-        fit = Fit(copy(estimator), self.X, self.y, self.sample_weight, column)
-        return Part(
-            problem if self.free else self.held_fixed(problem, x, column), rows, positive, negative, inputs, fit
-        )
-
-    def points(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        if self.penalised and not self.free:
-            return np.column_stack([x, np.full(len(x), conventions.intercept_scaling(self.estimator))])
-        return x[:, rows] if self.function else x
-
-    def setting(self, column: int, weights: list[Fraction], y: np.ndarray) -> dict[str, Any]:
-        estimator = self.estimator
-        kernel = conventions.kernel_of(estimator, self.x, stored_gamma=self.free)
-        if self.penalised and self.free:
-            kernel = {
-                "name": "polynomial",
-                "degree": 1,
-                "constant": exact(conventions.intercept_scaling(estimator)) ** 2,
-            }
-        if isinstance(estimator, NuSVR):
-            epsilon = equivalent_epsilon(estimator, y - values_of(estimator, self.X)[:, 0], weights)
-            loss = {"name": "epsilon-insensitive", "epsilon": epsilon}
+        x = narrowed(self.x[rows])
+        setting: dict[str, Any]
+        if isinstance(estimator, OURS):
+            setting = estimator._setting(x) | ({"kernel": "precomputed"} if self.function else {})
         else:
-            loss = conventions.loss_of(estimator)
-        strength = {} if isinstance(estimator, NuSVC) else conventions.strength_of(estimator, column, weights)
-        free = self.free and fits_intercept(estimator) and not self.penalised
-        return {"loss": loss, "kernel": kernel, "intercept": free, **strength}
+            setting = {"kernel": conventions.kernel_of(estimator), "intercept": _has_free_intercept(estimator)}
+            if isinstance(estimator, NuSVC):
+                setting |= {"loss": "hinge", "lam": equivalent_lambda(estimator, negative or 0, positive or 0)}
+            else:
+                setting |= {"loss": self.loss(weights, y), **conventions.strength_of(estimator, column, weights)}
+        fit = Fit(copy(estimator), self.X, self.y, self.sample_weight, rows, column)
+        problem = Problem(x, y, weights=weights, **setting)
+        return Part(problem, rows, positive, negative, lambda X: narrowed(self.features(X)), fit)
 
-    def held_fixed(self, problem: Problem, x: np.ndarray, column: int) -> Problem:
-        """Inside the theory of stability: with λ, an offset in place of a free intercept, and a bounded kernel."""
-        offset = 0.0
-        if fits_intercept(self.estimator) and not self.penalised:
-            offset = float(np.ravel(self.estimator.intercept_)[column]) * (-1 if _by_pairs(self.estimator) else 1)
-        box = box_around(x) if problem.kernel.why_unbounded(problem.space) else None
-        return problem.replace(lam=problem.lam, intercept=False, offset=offset, box=box)
+    def loss(self, weights: list[Fraction], y: np.ndarray) -> Any:
+        if not isinstance(self.estimator, NuSVR):
+            return conventions.loss_of(self.estimator)
+        epsilon = equivalent_epsilon(self.estimator, y - values_of(self.estimator, self.X)[:, 0], weights)
+        return {"name": "epsilon-insensitive", "epsilon": epsilon}
 
     def notes(self, parts: tuple[Part, ...]) -> tuple[str, ...]:
         estimator = self.estimator
-        notes = [caveat.rstrip(".") for part in parts[:1] for caveat in part.problem.kernel.caveats]
-        if self.penalised:
+        notes = [
+            caveat.rstrip(".")
+            for caveat in max(parts, key=lambda part: part.problem.moved_by_shift).problem.kernel.caveats
+        ]
+        if is_liblinear(estimator) and fits_intercept(estimator):
             scaling = conventions.intercept_scaling(estimator)
             notes.append(
                 f"liblinear penalises its intercept, so that is graded too, as a further feature of value {scaling:g}"
@@ -173,6 +165,6 @@ class _Plain:
             name, value = conventions.penalty_parameter(estimator, 0)
             plain = f"{type(estimator).__name__.removesuffix('CV')}({name.rstrip('_')}={float(value)!r})"
             held.append(f"the penalty that cross-validation chose (audit {plain})")
-        if isinstance(estimator, SGD) and (len(set(self.weights)) > 1 or estimator.class_weight is not None):
+        if isinstance(estimator, SGD) and (len(set(self.weights)) > 1 or getattr(estimator, "class_weight", None)):
             held.append("the mean weight, by which SGD divides alpha (give verify.audit its `problem_of`)")
         return tuple(held)

@@ -2,29 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import TargetEncoder
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from verify.sklearn.arrays import as_input_error, read_labels, read_weights
 from verify.sklearn.conventions import check_known
 from verify.sklearn.plain import translate_plain
-from verify.sklearn.steps import learners
+from verify.sklearn.steps import features_of_the_fit, learners, transformed
 from verify.sklearn.translation import Rule, Translation
 from verify.trusted.errors import InputError, located
 
 
-def translate(estimator: Any, X: Any, y: Any, sample_weight: Any = None, free: bool = True) -> Translation:
-    """Unless `free`, an unpenalised intercept is held fixed as an offset, and a penalised one is a further feature."""
+def translate(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> Translation:
     with located(type(estimator).__name__):
         wrapper = _searched if isinstance(estimator, BaseSearchCV) else _WRAPPERS.get(type(estimator))
         if wrapper is None:
@@ -33,37 +32,34 @@ def translate(estimator: Any, X: Any, y: Any, sample_weight: Any = None, free: b
             check_is_fitted(estimator)
         except NotFittedError:
             raise InputError("it is not fitted") from None
-        return (wrapper or translate_plain)(estimator, X, y, sample_weight, free)
+        return (wrapper or translate_plain)(estimator, X, y, sample_weight)
 
 
-def _searched(search: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Translation:
+def _searched(search: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
     if not search.refit:
         raise InputError("with refit=False it holds no model that was fitted on all the rows")
-    best = translate(search.best_estimator_, X, y, sample_weight, free)
+    best = translate(search.best_estimator_, X, y, sample_weight)
     return replace(best, held=(*best.held, "the parameters of the search (audit search.best_estimator_)"))
 
 
-def _piped(pipeline: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Translation:
+def _piped(pipeline: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
     steps, final = pipeline[:-1], pipeline[-1]
     if not len(steps):
-        return translate(final, X, y, sample_weight, free)
-    if any(isinstance(step, TargetEncoder) for step in steps.get_params().values()):
-        raise InputError("a TargetEncoder gave the fit other features than it gives afterwards, by cross-fitting")
-    transform = as_input_error(partial(_transformed, [step for _, step in steps.steps]))
-    inner = translate(final, transform(X), y, sample_weight, free).after(transform)
+        return translate(final, X, y, sample_weight)
+    members = [step for _, step in steps.steps if step not in (None, "passthrough")]
+    features = reduce(partial(features_of_the_fit, y=y), members, X)
+    inner = translate(final, features, y, sample_weight).after(partial(reduce, transformed, members))
     note = "the pipeline's fitted steps are taken as they are, and only its last one is graded"
     held = [f"the step {type(step).__name__} (put FrozenEstimator(step) in its place)" for step in learners(steps)]
     return replace(inner, notes=(*inner.notes, note), held=(*held, *inner.held))
 
 
-def _transformed(steps: list[Any], rows: Any) -> Any:
-    """Pipeline.transform takes a pipeline that ends in a step with no state for one that is not fitted."""
-    for step in steps:
-        rows = rows if step in (None, "passthrough") else step.transform(rows)
-    return rows
+def _frozen(frozen: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
+    inner = translate(frozen.estimator, X, y, sample_weight)
+    return replace(inner, held=(*inner.held, "nothing, since the whole model is frozen (audit model.estimator)"))
 
 
-def _in_twos(wrapper: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Translation:
+def _in_twos(wrapper: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
     if getattr(wrapper, "multilabel_", False):
         raise InputError("it has several labels for each row; grade each of its `estimators_` on that label")
     classes, by_pairs = wrapper.classes_, isinstance(wrapper, OneVsOneClassifier)
@@ -79,7 +75,7 @@ def _in_twos(wrapper: Any, X: Any, y: Any, sample_weight: Any, free: bool) -> Tr
         narrowed = partial(_safe_indexing, indices=rows, axis=1) if get_tags(member).input_tags.pairwise else _same
         x = narrowed(as_input_error(_safe_indexing)(X, rows))
         given = None if sample_weight is None else weights[rows]
-        members.append(translate(member, x, (labels[rows] == positive).astype(int), given, free).after(narrowed))
+        members.append(translate(member, x, (labels[rows] == positive).astype(int), given).after(narrowed))
         if members[-1].classes is None:
             raise InputError("it wraps a regressor; grade each of its `estimators_` on the targets 0 and 1")
         parts.append(replace(members[-1].parts[0], rows=rows, positive=positive, negative=negative))
@@ -99,6 +95,7 @@ def _same(rows: Any) -> Any:
 
 # By exact type: a subclass of Pipeline may resample the rows.
 _WRAPPERS: dict[type, Callable[..., Translation]] = {
+    FrozenEstimator: _frozen,
     Pipeline: _piped,
     OneVsRestClassifier: _in_twos,
     OneVsOneClassifier: _in_twos,

@@ -22,12 +22,13 @@ class Rule(Enum):
 
 @dataclass(frozen=True)
 class Fit:
-    """A plain estimator with the arguments of its `fit`, and the column of its values that a part is about."""
+    """A plain estimator with the arguments of its `fit`, and the rows and column of its values that a part is about."""
 
     estimator: Any
     X: Any
     y: np.ndarray
     sample_weight: Any
+    rows: np.ndarray
     column: int
 
 

@@ -56,14 +56,15 @@ class Precomputed(Kernel):
     matrix: Matrix = field(compare=False, repr=False)
     least_eigenvalue: Fraction = field(compare=False, repr=False)  # from below, and with the shift
     source: Source | None = field(compare=False, repr=False)
+    stated: bool = field(compare=False, repr=False)  # whether the shift was asked for
 
     @classmethod
     def of(cls, matrix: Any, shift: Fraction | None = None, source: Source | None = None) -> "Precomputed":
         """The one way to make it, since this proves the shift."""
         matrix = _symmetrised(read_matrix(matrix))
         matrix.flags.writeable = False
-        shift, least = proved_shift(matrix, shift)
-        return cls(hashlib.sha256(matrix.tobytes()).hexdigest(), shift, matrix, least, source)
+        proved, least = proved_shift(matrix, shift)
+        return cls(hashlib.sha256(matrix.tobytes()).hexdigest(), proved, matrix, least, source, shift is not None)
 
     @classmethod
     def read(cls, spec: Spec, depth: int) -> Kernel:
