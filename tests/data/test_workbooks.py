@@ -113,6 +113,13 @@ def test_one_hot(load, saved):
         load_points(saved("site,mass\nsouth,1\neast,7\n", "at"), data)
 
 
+def test_a_column_of_groups_is_no_feature_unless_it_is_asked_for(load):
+    text = "mass,y,site\n2,1,south\n3,0,North\n5,1,north\n"
+    data = load(text, group="site")
+    assert (data.x, data.y, data.groups) == (((2,), (3,), (5,)), (1, 0, 1), ("south", "North", "North"))
+    assert load(text, group="site", one_hot="site").x[0] == (2, 0, 1)
+
+
 def test_one_hot_is_not_offered_for_a_typing_error(load):
     with pytest.raises(InputError, match=r"'3o' is not a finite number$"):
         load("a,y\n1,2\n3o,4\n5,6\n")

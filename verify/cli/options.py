@@ -66,7 +66,7 @@ class ProblemOptions:
 
         return {key: value for key, value in self._given().items() if key in {*KEYS, *KEYS.values(), "C"}}
 
-    def load(self, file: Path | None, like: "Data | None" = None) -> "Data":
+    def load(self, file: Path | None, like: "Data | None" = None, group: str | None = None) -> "Data":
         from verify.data import load_data
         from verify.model.loss import read_loss
 
@@ -79,7 +79,7 @@ class ProblemOptions:
             raise InputError("give a DATA file, or --builtin NAME")
         with located("--loss"):
             labels = read_loss(self.loss).family.argument == "margin" and self.pairwise is None
-        return load_data({**keys, "file": str(file)} if file else keys, Path(), labels=labels, like=like)
+        return load_data({**keys, "file": file and str(file), "group": group}, Path(), labels=labels, like=like)
 
     def problem(self, data: "Data") -> "Problem":
         from verify.data.matrices import kernel_for

@@ -28,6 +28,7 @@ class Layout:
     one_hot: tuple[int, ...]  # among the features
     target: int
     weight: int | None
+    group: int | None
     options: Options
 
 
@@ -35,7 +36,7 @@ def find_layout(table: Table, options: Options, like: Layout | None) -> Layout:
     def role(key: str) -> tuple[int, ...] | None:
         asked = getattr(options, key)
         with located(key):
-            if like and (asked == getattr(like.options, key) or (asked is None and key != "weight")):
+            if like and (asked == getattr(like.options, key) or (asked is None and key in ("target", "features"))):
                 theirs = getattr(like, key)
                 matched = None if theirs is None else _matching(table, like, theirs if key == "features" else [theirs])
                 if matched:
@@ -48,8 +49,9 @@ def find_layout(table: Table, options: Options, like: Layout | None) -> Layout:
             return found
 
     (weight,) = role("weight") or (None,)
-    (target,) = role("target") or (_default_target(table, weight),)
-    features = role("features") or _without_row_numbers(table, _default_features(table, (target, weight)))
+    (group,) = role("group") or (None,)
+    (target,) = role("target") or (_default_target(table, (weight, group)),)
+    features = role("features") or _without_row_numbers(table, _default_features(table, (target, weight, group)))
     with located("one_hot"):
         one_hot = () if like else tuple(j for column in options.one_hot for j in _find(table, column))
     features += tuple(j for j in dict.fromkeys(one_hot) if j not in features)
@@ -57,7 +59,7 @@ def find_layout(table: Table, options: Options, like: Layout | None) -> Layout:
     if len(set(used)) < len(used):
         twice = table.name(next(j for j in used if used.count(j) > 1))
         raise InputError(f"the column {twice} is used twice; give `features`, `target` and `weight` different columns")
-    return Layout(replace(table, rows=(), lines=None), table.width, features, one_hot, target, weight, options)
+    return Layout(replace(table, rows=(), lines=None), table.width, features, one_hot, target, weight, group, options)
 
 
 def point_columns(table: Table, like: Layout | None, dimension: int) -> tuple[int, ...]:
@@ -88,11 +90,12 @@ def describe(table: Table, layout: Layout) -> list[str]:
         return [
             f"Read in LIBSVM's format, with {counted(table.width - 1, 'feature')} from the index {table.name(1)[1:-1]}."
         ]
-    used = {*layout.features, layout.target, layout.weight}
+    used = {*layout.features, layout.target, layout.weight, layout.group}
     roles = {
         "Target": [layout.target],
         "features": layout.features,
         "weight": [] if layout.weight is None else [layout.weight],
+        "group": [] if layout.group is None else [layout.group],
         "left out": [j for j in range(table.width) if j not in used],
     }
     sentence = "; ".join(f"{role}: {listed(map(table.name, columns))}" for role, columns in roles.items() if columns)
@@ -144,12 +147,12 @@ def _find(table: Table, column: Column) -> Sequence[int]:
     return [number % table.width]
 
 
-def _default_target(table: Table, weight: int | None) -> int:
+def _default_target(table: Table, taken: Sequence[int | None]) -> int:
     if table.target is not None:
         return table.target
     if table.features is not None:
         raise InputError(f"no array of one column is called y; name the target with {option('target', 'NAME')}")
-    last = table.width - 2 if weight == table.width - 1 and weight else table.width - 1
+    last = max(set(range(table.width)).difference(taken), default=0)
     if _is_named_as_row_numbers(table, last):
         raise InputError(
             f"the last column, {table.name(last)}, looks like row numbers; "

@@ -72,6 +72,11 @@ def categories_of(cells: Sequence[Any], notation: Notation) -> dict[Label, str]:
     return {label: names[label] for label in sorted(names, key=_order)}
 
 
+def read_groups(cells: Sequence[Any], notation: Notation) -> tuple[str, ...]:
+    names = categories_of(cells, notation)
+    return tuple(names[_label(cell, notation)] for cell in cells)
+
+
 def one_hot(
     cells: Sequence[Any], notation: Notation, categories: dict[Label, str], place: Callable[[int], str]
 ) -> list[list[Fraction]]:

@@ -14,7 +14,7 @@ from verify.data.columns import Layout, describe, find_layout, point_columns
 from verify.data.delimited import ONE_COLUMN, SAY_HEADER, read_delimited
 from verify.data.files import check_cells
 from verify.data.formats import read_table
-from verify.data.labels import Label, Labelling, categories_of, one_hot, read_labels
+from verify.data.labels import Label, Labelling, categories_of, one_hot, read_groups, read_labels
 from verify.data.libsvm import SAY_FIRST_INDEX
 from verify.data.options import Options, option, read_options
 from verify.data.scaling import DIGITS, Scaling
@@ -47,6 +47,7 @@ class Data:
     places: tuple[int, ...] | None = None  # of the rows among the file's, of which some may have been left out
     lines: tuple[int, ...] | None = None  # of the rows in the file, from 1
     names: tuple[str, ...] | None = None  # of the features
+    groups: tuple[str, ...] | None = None  # the name of each row's group
     unscaled: Points | None = None  # if x was standardized
     categories: Mapping[int, dict[Label, str]] = field(default_factory=dict)  # by their column's place among features
     layout: Layout | None = None
@@ -153,7 +154,8 @@ def _read_table(path: Path, options: Options, like: Data | None, numbers: str = 
 def _from_table(table: Table, source: str, options: Options, labels: bool, like: Data | None) -> Data:
     layout = find_layout(table, options, like.layout if like else None)
     used = [*layout.features, layout.target, *([] if layout.weight is None else [layout.weight])]
-    rows, dropped = _complete_rows(table, _first_rows(len(table.rows), options.rows), used, options.missing)
+    needed = used if layout.group is None else [*used, layout.group]
+    rows, dropped = _complete_rows(table, _first_rows(len(table.rows), options.rows), needed, options.missing)
     notation = notation_of(table, rows, used, options.decimal)
     notes = [*table.notes, *describe(table, layout), *dropped]
     if notation.mark == ",":
@@ -185,7 +187,8 @@ def _from_table(table: Table, source: str, options: Options, labels: bool, like:
     source += f", first {counted(options.rows, 'row')}" if options.rows else ""
     lines = tuple(table.lines[i] for i in rows) if table.lines else None
     data = Data(x, y, weights, source, tuple(notes), places=tuple(rows), lines=lines, names=tuple(names))
-    return replace(data, categories=categories, layout=layout, labelling=labelling)
+    groups = None if layout.group is None else read_groups(table.cells(rows, layout.group), notation)
+    return replace(data, groups=groups, categories=categories, layout=layout, labelling=labelling)
 
 
 def _first_rows(count: int, asked: int | None) -> range:

@@ -81,6 +81,7 @@ class Options:
     features: tuple[Column, ...] | None = _key(_columns, _TABLES)
     one_hot: tuple[Column, ...] = _key(_columns, _TABLES, ())
     weight: Column | None = _key(_column, _TABLES)
+    group: Column | None = _key(_column, _TABLES)
     missing: str = _key(partial(_choice, {"drop": "drop", "refuse": "refuse"}), _TABLES, "refuse")
     rows: int | None = _key(partial(whole_number, least=1), _ANYWHERE)
     positive: str | None = _key(_text, _ANYWHERE)
