@@ -114,7 +114,7 @@ def test_the_parameters_of_a_loss_are_symbols():
 
 
 @pytest.mark.slow
-def test_a_true_premise_stands_and_a_false_conclusion_is_pointed_out():
+def test_a_true_premise_stands_and_a_false_conclusion_is_refuted():
     shared = {"quantity": "sup", "in_terms_of": ["lip", "kappa", "lam1"], "when": SAME, "loss": "hinge"}
     true = {"name": "true", "assume": ["sup <= lip*kappa**2*tv/(2*lam1)"], **shared}
     hidden = {"name": "hidden", "symbols": {"e": ""}, "assume": ["sup <= kappa*e", "e <= lip*kappa/(2*lam1)"], **shared}
@@ -122,7 +122,49 @@ def test_a_true_premise_stands_and_a_false_conclusion_is_pointed_out():
     assert (found["true"].status, found["true"].counterexample) == ("conditional", None)
     assert "was not broken in" in found["true"].notes[0]
     assert sympy.sstr(found["true"].expression) == "kappa**2/lam1"
-    assert (found["hidden"].counterexample.refuted, "warning" in found["hidden"].notes[-1]) == (True, True)
+    hidden = found["hidden"]
+    assert (hidden.status, hidden.bound, hidden.counterexample.refuted) == ("refuted", None, True)
+
+
+def test_ridge_regression_has_the_bound_that_constants_prints(verify):
+    keys = {"loss": "squared", "in_terms_of": ["kappa", "lam1", "n", "ymax"], "uses": ["uniform-replace"]}
+    assert verify("derive t.toml --seconds 1e10", t_toml=theorem(when=f"tv <= 2/n and {SAME}", **keys)).status == 0
+    # |f| ≤ κ·ymax/(2√λ), so the slope is at most 2·ymax + κ·ymax/√λ = 2·5 + 3·5/2.
+    at = {"kappa": 3, "lam1": 4, "n": 7, "ymax": 5}
+    assert sympy.sympify(results()[0]["bound"]).subs(at) == sympy.Rational(35, 2) * 3**2 / (4 * 7)
+
+
+STATED = {"name": "mine", "quantity": "sup", "symbols": {"k": "k >= 1"}, "when": f"tv <= 2*k/n and {SAME}"}
+
+
+@pytest.mark.slow
+def test_a_true_bound_that_does_not_follow_is_open_and_names_its_theorem():
+    found = package.derive({**STATED, "bound": "lip*kappa**2*k/(lam1*n)", "uses": ["size"]}, search_seconds=0.3)["mine"]
+    assert (found.status, found.counterexample, "with total-lipschitz" in found.reason) == ("open", None, True)
+
+
+@pytest.mark.slow
+def test_a_false_bound_is_refuted_by_a_solved_problem():
+    given = {**STATED, "bound": "lip*kappa**2*sqrt(k)/(lam1*n)", "uses": ["total-lipschitz"]}
+    found = package.derive(given, search_seconds=60)["mine"]
+    assert (found.status, found.counterexample.example.values["k"] > 1) == ("refuted", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("uses", "when", "bound", "status"),
+    [
+        # Each is false of other problems: of two arbitrary measures, and of a loss with a kink.
+        ("uniform-drop", "(n - 1)*lam2 == n*lam1 and delta == 0", "lip*kappa**2/(2*lam1*n)", "conditional"),
+        ("uniform-drop", "(n - 1)*lam2 == n*lam1 and delta == 0", "0.9*lip*kappa**2/(2*lam1*n)", "refuted"),
+        ("total-smooth", "tv == 0 and lam1 == lam2 and lip == 1", "100*delta/lam1*(1 + kappa**2/lam1)", "conditional"),
+    ],
+)
+def test_a_premise_is_tested_only_on_the_problems_that_the_theorem_is_about(uses, when, bound, status):
+    given = {"name": "mine", "quantity": "sup", "uses": [uses], "when": when, "bound": bound}
+    found = package.derive({**given, "assume": [f"sup <= {bound}"]}, search_seconds=30 if status == "refuted" else 2)
+    assert found["mine"].status == status
+    assert status == "refuted" or "was not broken" in found["mine"].notes[0]
 
 
 @pytest.mark.parametrize(

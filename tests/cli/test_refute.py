@@ -72,3 +72,19 @@ def test_the_paragraph_compiles(verify, monkeypatch):
     done = subprocess.run([PDFLATEX, "-halt-on-error", "paper"], capture_output=True, stdin=subprocess.DEVNULL)
     assert (done.returncode, b"Overfull" in done.stdout) == (0, False), done.stdout
     assert Path("out/counterexample.tex").read_text().isascii()
+
+
+RATE = claims("1.1*lip*kappa**2/n", "tv <= 2/n and lam1 == lam2 and delta == 0 and lam1 == 1/sqrt(n)", "rate")
+
+
+@pytest.mark.slow
+def test_a_rate_is_refuted_and_replays(verify):
+    done = verify("refute claims.toml", claims_toml=RATE)
+    assert (done.status, "REFUTED rate: sup >= 0.5 > 0.275, certified, at n = 4" in done.out) == (1, True), done.out
+    assert "VIOLATED rate" in verify("run out/counterexample.toml --out replay").out
+
+
+@pytest.mark.slow
+def test_a_true_rate_stands_and_the_sizes_are_named(verify):
+    done = verify("refute claims.toml --seconds 2", claims_toml=RATE.replace("kappa**2/n", "kappa**2/sqrt(n)"))
+    assert (done.status, "4, 64, 1024" in done.out) == (0, True), done.out

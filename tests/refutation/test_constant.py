@@ -15,7 +15,6 @@ from verify.model.loss import read_loss
 from verify.refutation.constant import BestConstant
 from verify.refutation.family import families
 from verify.refutation.matching import least_proved
-from verify.refutation.replay import statement
 from verify.refutation.scope import Scope, read_scope
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh
@@ -104,7 +103,7 @@ HELD = {
 @pytest.mark.parametrize("quantity", ["rkhs", "lp"])
 def test_float_ratios_agree_with_certified_ones_on_a_held_kernel(name, quantity):
     claim, scope = Claim("mine", quantity, "lip*kappa/lam_min"), read_scope(**HELD[name])
-    family = families(scope, [()])[-1]
+    family = families(scope)[-1]
     genes = fresh(family, np.random.default_rng(1), 30)
     with np.errstate(all="ignore"):
         scores = ratios(claim, family, genes)
@@ -135,7 +134,7 @@ def test_what_cannot_be_searched_is_refused(held, cause):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")
 def test_the_paragraph_of_a_witness_compiles(tmp_path):
     claim, held, _ = SHARP["own-on-a-box"]
-    paragraph = paragraphs([statement(verify.refute(claim, seconds=200, **held))])
+    paragraph = paragraphs([verify.refute(claim, seconds=200, **held)])
     assert "2.4999" in paragraph
     start = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"
     (tmp_path / "paper.tex").write_text(start + paragraph + r"\end{document}")

@@ -106,7 +106,7 @@ def test_a_false_pairwise_bound_is_refuted():
 def test_no_theorem_is_refuted(name, monkeypatch):
     pairwise = name in PAIRWISE_THEOREMS
     # A clock that ticks once for each climb, so that a slow machine searches as far as a fast one.
-    monkeypatch.setattr("verify.refutation.hunt.time", SimpleNamespace(monotonic=itertools.count().__next__))
+    monkeypatch.setattr("verify.refutation.climb.time", SimpleNamespace(monotonic=itertools.count().__next__))
     found = verify.refute(
         claim(*{**THEOREMS, **PAIRWISE_THEOREMS}[name]), seconds=60 if pairwise else 30, pairwise=pairwise
     )
@@ -162,7 +162,7 @@ def test_a_claim_that_is_undefined_everywhere_has_no_example():
 @pytest.mark.parametrize("pairs", [False, True])
 def test_float_ratios_agree_with_certified_ones(pairs):
     mine, draw = claim("lp", "lip * kappa**2 / lam_min"), np.random.default_rng(1)
-    every_change = [family for family in families(Scope(pairs), [()]) if len(family.changes) == 3][::3]
+    every_change = [family for family in families(Scope(pairs)) if len(family.changes) == 3][::3]
     for family in every_change:
         genes = fresh(family, draw, 20)
         with np.errstate(all="ignore"):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from sympy import Rational, Symbol
@@ -8,6 +9,10 @@ from verify.theory.constants import bounds, render
 from verify.trusted.errors import InputError
 
 VALUES = {"kappa": 1, "lam1": "0.5", "lam2": "0.25", "tv": "0.1", "delta": "0.01"}
+
+
+def in_latex(*question):
+    return re.sub(r"\\penalty-?\d+ ", "", render(*question, "latex"))
 
 
 def test_values_and_the_loss_are_filled_in():
@@ -43,12 +48,12 @@ def test_the_formats_hold_the_same_numbers():
     assert entry["bound"] == {"text": "167/150", "latex": r"\frac{167}{150}", "at_most": "1.113333334"}
     assert {name: value["text"] for name, value in entry["constants"].items()} == {"c1": "1", "c2": "4", "c3": "4/3"}
     assert "sup <= 167/150 <= 1.113333334" in render("total-contraction", "logistic", VALUES)
-    assert r"c_3 &= \frac{4}{3} \leq 1.333333334" in render("total-contraction", "logistic", VALUES, "latex")
+    assert r"{\symc}_3 = \frac{4}{3} \leq 1.333333334" in in_latex("total-contraction", "logistic", VALUES)
 
 
 def test_rho_is_named_while_it_is_open():
-    assert r"\rho = \frac{\kappa^{2}}{8\,\lambda_{+}}" in render("total-smooth", "logistic", {}, "latex")
-    assert r"\rho" not in render("total-smooth", "logistic", VALUES, "latex")
+    assert r"\symrho = \frac{{\symkappa}^{2}}{8\,\symlammax}" in in_latex("total-smooth", "logistic", {})
+    assert "rho" not in in_latex("total-smooth", "logistic", VALUES)
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify import InputError, Interval
+from verify.own_theorems.results import _derivation
 from verify.theory import library
 from verify.theory.catalogue import theorem_named
 from verify.theory.derivation import premise_step
-from verify.theory.maximise import move, plan
+from verify.theory.maximise import envelope, move, plan
 from verify.theory.maximise.plan import bounded
-from verify.theory.own import KNOWN, Statement, derived, derived_in_time
+from verify.theory.own import KNOWN, Outcome, Statement, derived, derived_in_time
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.evaluate import enclose, holds
 from verify.trusted.logic.facts import restrict
@@ -161,8 +162,8 @@ def test_the_paper_bound_is_proved_and_one_percent_less_is_refuted(name):
     fields = {key: getattr(statement, key) for key in statement.__dataclass_fields__}
     exact, less = (derived(Statement(**fields | {"bound": b}), {}) for b in (expected, f"0.99*({expected})"))
     assert exact.bound == expected, exact.reason
-    # z3 knows a logarithm only roughly, so its counterexample is not believed.
-    assert (less.bound, less.refuted) == (None, name != "logarithm"), less.reason
+    # z3 knows a logarithm only roughly, so its counterexample is not believed. Nor need a problem have its values.
+    assert (less.bound, less.refuted) == (None, name != "logarithm" and not statement.uses), less.reason
 
 
 @slow
@@ -192,6 +193,8 @@ def test_a_linear_form_on_an_ellipse_has_its_dual_norm(a, b, c, d):
     ("statement", "reason"),
     [
         (system("a", "t >= a"), "no bound on t was found"),
+        (system("a", "t <= a*x*y; y <= 1", "x y"), "x could not be eliminated from t <= a*x;"),
+        (system("a", "t <= x + y", "x y"), "x and y could not be eliminated"),
         (system("q b", "t <= q*t + b"), "where 1 <= q"),
         (system("a b", "t <= a/b"), "denominator"),
         (system("a b", "b*t <= a"), "denominator"),
@@ -209,13 +212,13 @@ def test_a_theorem_is_not_used_outside_its_hypotheses():
     assert "tv == 0 and delta == 0" in outcome.notes[0]
 
 
-def test_a_bound_is_not_refuted_where_a_result_that_was_left_out_applies():
+def test_algebra_alone_refutes_no_bound_on_problems():
     def stated(bound):
         when = "delta == 0 and lam1 == lam2 and (tv == 0 or rkhs <= 1)"
         return derived(system("", "", when=when, quantity="rkhs", uses=("regularization",), bound=bound), {})
 
-    assert (stated("1").bound, stated("1").refuted, "split the cases" in stated("1").reason) == (None, False, True)
-    assert stated("0.99").refuted
+    for outcome in map(stated, ("1", "0.99")):
+        assert (outcome.bound, outcome.refuted, "does not follow" in outcome.reason) == (None, False, True)
 
 
 @pytest.mark.parametrize("name", ["regularization", pytest.param("pairwise-total-smooth", marks=slow)])
@@ -227,12 +230,51 @@ def test_every_trait_that_a_theorem_requires_is_handed_on(name, monkeypatch):
         "theorem_named",
         lambda _: SimpleNamespace(fact=fact, setting=theorem.setting, pairwise=theorem.pairwise),
     )
-    needs = library.cited.__wrapped__(name).needs
+    used = library.cited.__wrapped__(name)
+    needs = _derivation(Outcome(system("", ""), (used,)), None).needs
     assert ("an odd number of rows" in needs, "pairwise learning" in needs) == (True, theorem.pairwise)
 
 
 def test_the_theorem_on_a_dropped_row_says_once_that_it_needs_one():
-    assert sum("(1 − 1/n)" in need for need in library.cited("uniform-drop").needs) == 1
+    needs = _derivation(Outcome(system("", ""), (library.cited("uniform-drop"),)), None).needs
+    assert sum("(1 − 1/n)" in need for need in needs) == 1
+
+
+ONE_ROW = "lam1 == lam2 and delta == 0 and tv <= 2/n"
+AS_WRITTEN = {
+    # β + ℓ²κ²·tv/(2λ₂), with β = ℓ²κ²/(2λ₁n), tv = 2/n and λ₂ = λ₁n/(n − 1).
+    "lip**2*kappa**2*(3*n - 2)/(2*lam1*n**2)": (
+        "risk",
+        "lip kappa lam1 n",
+        "(n - 1)*lam2 == n*lam1 and delta == 0",
+        "uniform-drop risk",
+    ),
+    "lip*kappa**2*(1 - q)/(2*lam1*q)": (
+        "sup",
+        "lip kappa lam1 q",
+        "tv == 0 and delta == 0 and lam2 == q*lam1 and 0 < q < 1",
+        "total-lipschitz",
+    ),
+    "2*lip**2*kappa**2*min(1, k/n)/lam1": (
+        "risk",
+        "lip kappa lam1 n k",
+        ONE_ROW.replace("2/n", "2*k/n"),
+        "total-lipschitz size risk",
+    ),
+}
+
+
+@slow
+@pytest.mark.parametrize("expected", AS_WRITTEN)
+def test_a_bound_reads_as_a_person_would_write_it(expected):
+    quantity, keep, when, uses = AS_WRITTEN[expected]
+    assert derived(system(keep, "", when=when, quantity=quantity, uses=tuple(uses.split())), {}).bound == expected
+
+
+def test_shared_terms_leave_a_minimum():
+    k, n = sympy.symbols("k n", positive=True)
+    inner = sympy.Min(1, k / n)
+    assert envelope.shortest(sympy.Min(1 + inner, k / n + inner)) == 2 * inner
 
 
 def test_a_wrong_proposal_gives_no_bound(monkeypatch):

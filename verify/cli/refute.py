@@ -77,29 +77,35 @@ def refute(
 
 
 def _texts(refutations: "list[Refutation]") -> tuple[bytes, bytes]:
-    from verify.refutation.replay import replay_suite, statement
+    from verify.refutation.replay import replay_suite
     from verify.report.counterexample import paragraphs
 
-    return replay_suite(refutations).encode(), paragraphs(list(map(statement, refutations))).encode()
+    return replay_suite([each.example for each in refutations if each.example]).encode(), paragraphs(
+        refutations
+    ).encode()
 
 
 def _outcome(refutation: "Refutation") -> str:
     from verify.cli.summary import violation
-    from verify.refutation.replay import statement
-    from verify.trusted.numbers.exact import round_nearest
+    from verify.notation.words import listed
+    from verify.refutation.conditions import MOST_ROWS
+    from verify.trusted.numbers.exact import exact_text, round_nearest
 
     claim, example = refutation.claim, refutation.example
     name, tried = printable(claim.name), f"{refutation.tried:,} experiments"
     if example is None:
-        return f"{name}: it applied to none of {tried}, or was undefined on them"
+        hint = f"; n goes up to {MOST_ROWS:,}, and an equation needs a rational solution" * ("n" in claim.names)
+        return f"{name}: it applied to none of {tried}, or was undefined on them{hint}"
     if refutation.refuted:
-        found = statement(refutation)
+        values = {"n": Fraction(example.first.measure.rows), **example.values}
+        at = listed(f"{symbol} = {exact_text(value)}" for symbol, value in values.items() if symbol in claim.names)
         whatever = ", whatever c >= 0 is: its factor is not positive there" if refutation.constant else ""
-        return f"REFUTED {name}: {violation(claim.quantity, found['lhs'], found['rhs'])}, certified{whatever}"
+        return f"REFUTED {name}: {violation(claim.quantity, *example.sides)}, certified{at and ', at '}{at}{whatever}"
+    rows = f"; it was tried at n = {listed(map(str, refutation.rows), 20)}" * ("n" in claim.names)
     if refutation.constant:
-        return f"{name}: {refutation.constant}"
+        return f"{name}: {refutation.constant}{rows}"
     ratio = round_nearest(max(example.least_ratio, Fraction(0)), 6)
-    return f"{name}: not refuted in {tried}; the largest certified ratio of left to right side is {ratio}"
+    return f"{name}: not refuted in {tried}; the largest certified ratio of left to right side is {ratio}{rows}"
 
 
 COMMANDS = (refute,)

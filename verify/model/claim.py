@@ -1,19 +1,21 @@
 """A user's own inequality."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from math import prod
+from typing import Any
 
 import sympy
 
 from verify.model.keys import unknown
-from verify.model.own_symbols import with_values
+from verify.model.own_symbols import read_symbols, with_values
 from verify.notation import typeset
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.convert import as_sympy
-from verify.trusted.logic.formula import ONE, ZERO, Formula
+from verify.trusted.logic.formula import ONE, ZERO, Formula, apply, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.regions import OVER_REGIONS, names_inside, names_outside
 from verify.trusted.logic.symbols import OF_A_REGION, OF_CLAIMS, QUANTITIES, sup_bound
@@ -28,7 +30,8 @@ class Claim:
     """`quantity` ≤ `bound` wherever `when` holds. Both are text in the symbols of docs/mathematics.md.
 
     A SymPy expression, such as one of `bounds`, is turned into that text. For `refute`, the bound may hold a free
-    constant `c` ≥ 0, as a factor of some of its terms.
+    constant `c` ≥ 0, as a factor of some of its terms, and the claim may have `symbols` of its own, each with a
+    condition, as in {"k": "k >= 1"}. It is then about all their values.
 
     >>> Claim("mine", "sup", "lip * kappa**2 * tv / (4 * lam_max)", when="delta == 0").name
     'mine'
@@ -38,6 +41,7 @@ class Claim:
     quantity: str
     bound: str
     when: str | None = None
+    symbols: Any = ()  # kept as pairs, so that a claim can be hashed
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -47,54 +51,75 @@ class Claim:
         for key in ("bound", "when"):
             if isinstance(formula := getattr(self, key), sympy.Basic):
                 object.__setattr__(self, key, _as_text(formula, key))
+        with located("symbols"):
+            own = read_symbols(dict(self.symbols) if isinstance(self.symbols, tuple) else self.symbols, OF_A_REGION)
+        object.__setattr__(self, "symbols", tuple(own.items()))
         # Parse now, so that a malformed claim is refused before any work is done.
-        _ = self._bound, self._when, self.terms
+        _ = self.formula, self.hypothesis, self.terms
 
-    def __reduce__(self) -> tuple[type, tuple[str | None, ...]]:
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         # Unpickling a SymPy tree would simplify it.
-        return Claim, (self.name, self.quantity, self.bound, self.when)
+        return Claim, (self.name, self.quantity, self.bound, self.when, self.symbols)
 
     @cached_property
-    def _bound(self) -> Formula:
+    def _own(self) -> dict[str, Formula]:
+        return {name: symbol(name) for name, _ in self.symbols}
+
+    @cached_property
+    def formula(self) -> Formula:
         with located("bound"):
             names = _WITH_FREE if _FREE_WORD.search(str(self.bound)) else OF_CLAIMS
-            return parse_formula(self.bound, names, OF_A_REGION)
+            return parse_formula(self.bound, names | self._own, OF_A_REGION | self._own)
 
     @cached_property
-    def _when(self) -> Formula | None:
-        with located("when"):
-            return None if self.when is None else parse_condition(self.when, OF_CLAIMS, OF_A_REGION)
+    def _conditions(self) -> dict[str, str]:
+        """The text of each, by its place in the file."""
+        own = {f"symbols: {name}": given for name, given in self.symbols if given}
+        return own if self.when is None else own | {"when": self.when}
+
+    @cached_property
+    def hypothesis(self) -> Formula:
+        """The conjunction of the conditions on its own symbols and of `when`, which may be empty."""
+        parts = []
+        for place, given in self._conditions.items():
+            with located(place):
+                parts.append(parse_condition(given, OF_CLAIMS | self._own, OF_A_REGION | self._own))
+        return apply("and", *parts)
 
     @cached_property
     def whole_names(self) -> frozenset[str]:
         """The symbols outside every sum and extreme over regions."""
-        return frozenset().union(*(names_outside(each) for each in (self._bound, self._when) if each is not None)) - {
-            FREE
-        }
+        return (names_outside(self.formula) | names_outside(self.hypothesis)) - {FREE}
 
     @property
     def is_regional(self) -> bool:
         """Whether it takes a sum or an extreme over regions, and so speaks of localized SVMs."""
-        return any(names_inside(formula) for formula in (self._bound, self._when) if formula is not None)
+        return bool(names_inside(self.formula) | names_inside(self.hypothesis))
+
+    @property
+    def uses_p(self) -> bool:
+        operations = {node.op for each in (self.formula, self.hypothesis) for node in each.nodes()}
+        return bool({"lp", "p", "delta_p", "mass_p", "norm_over_regions"} & {self.quantity, *self.names, *operations})
 
     @cached_property
     def expression(self) -> sympy.Expr:
-        return as_sympy(self._bound)
+        return as_sympy(self.formula)
 
     @cached_property
     def condition(self) -> sympy.Basic | None:
-        return None if self._when is None else as_sympy(self._when)
+        parts = self.hypothesis.args
+        return as_sympy(self.hypothesis if parts[1:] else parts[0]) if parts else None
 
     @property
     def names(self) -> frozenset[str]:
-        return self._bound.names | (self._when.names if self._when else frozenset())
+        return self.formula.names | self.hypothesis.names
 
     @cached_property
     def terms(self) -> tuple[sympy.Expr, sympy.Expr] | None:
         """A and B, if the bound is A + c·B with a free constant c."""
-        if FREE not in self._bound.names:
+        if FREE not in self.formula.names - self._own.keys():
             return None
-        rest, factor = _split(self._bound)
+        rest, factor = _split(self.formula)
         return as_sympy(rest), as_sympy(factor)
 
     def at(self, constant: Fraction, sign: str | None = None) -> "Claim":
@@ -102,8 +127,16 @@ class Claim:
         when = self.when
         if sign and self.terms:
             condition = f"{typeset.text(self.terms[1])} {sign}"
-            when = condition if self._when is None else f"({when}) and {condition}"
-        return Claim(self.name, self.quantity, with_values(self.bound, {FREE: constant}), when)
+            when = condition if when is None else f"({when}) and {condition}"
+        return replace(self, bound=with_values(self.bound, {FREE: constant}), when=when)
+
+    def given(self, values: Mapping[str, Fraction]) -> "Claim":
+        """With values for its own symbols."""
+        if not self.symbols:
+            return self
+        own, parts = {name: values[name] for name in self._own}, list(self._conditions.values())
+        when = " and ".join(f"({with_values(each, own)})" for each in parts)
+        return Claim(self.name, self.quantity, with_values(self.bound, own), when or None)
 
 
 def _split(bound: Formula) -> tuple[Formula, Formula]:

@@ -5,12 +5,15 @@ Nothing here simplifies, so a user's tv/tv stays as it was written. But for case
 
 import re
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cmp_to_key
 from types import MappingProxyType
 
 import sympy
 from sympy.printing.latex import greek_letters_set
 
+from verify.trusted.logic.convert import as_sympy
+from verify.trusted.logic.formula import Formula
 from verify.trusted.logic.regions import OVER_REGIONS
 from verify.trusted.numbers.exact import exact, exact_text
 
@@ -58,13 +61,13 @@ _END_CASES = r" \end{cases}"
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
-def text(expression: sympy.Basic) -> str:
+def text(expression: Formula | sympy.Basic) -> str:
     """
     >>> from verify.trusted.logic.symbols import kappa, lam_max, lip, tv
     >>> text(lip * kappa**2 * tv / (2 * lam_max))
     'lip*kappa**2*tv/(2*lam_max)'
     """
-    return _Text().statement(expression)
+    return _Text().statement(_tree(expression))
 
 
 def readable(expression: sympy.Basic) -> str:
@@ -77,9 +80,19 @@ def readable(expression: sympy.Basic) -> str:
     return _Readable().statement(expression)
 
 
-def latex(expression: sympy.Basic, names: Mapping[str, str] | None = None) -> str:
+def latex(expression: Formula | sympy.Basic, names: Mapping[str, str] | None = None) -> str:
     """`names` gives the LaTeX of further symbols, such as the scalars of a proof."""
-    return _Latex(names or {}).statement(expression)
+    return _Latex(names or {}).statement(_tree(expression))
+
+
+def latex_number(value: Fraction | str) -> str:
+    """A decimal or a quotient, on one line."""
+    mantissa, _, exponent = (value if isinstance(value, str) else exact_text(value)).partition("e")
+    return rf"{mantissa} \cdot " * (mantissa != "1") + f"10^{{{exponent}}}" if exponent else mantissa
+
+
+def _tree(expression: Formula | sympy.Basic) -> sympy.Basic:
+    return as_sympy(expression) if isinstance(expression, Formula) else expression
 
 
 def display(
@@ -276,16 +289,15 @@ class _Latex(_Text):
         return "\\" + function + self.bracket(", ".join(arguments))
 
     def number(self, decimal: str) -> tuple[str, int]:
-        mantissa, _, exponent = decimal.partition("e")
-        if not exponent:
-            return decimal, _ATOM
-        return (f"10^{{{exponent}}}" if mantissa == "1" else rf"{mantissa} \cdot 10^{{{exponent}}}"), _POWER
+        return latex_number(decimal), _POWER if "e" in decimal else _ATOM
 
     def symbol(self, name: str) -> str:
         if name in self.names:
             return self.names[name]
         if name in greek_letters_set and name != "omicron":
             return r"\varepsilon" if name == "epsilon" else f"\\{name}"
+        if indexed := re.fullmatch(r"([A-Za-z]+)_?(\d+)", name):
+            return f"{{{self.symbol(indexed[1])}}}_{{{indexed[2]}}}"
         plain = "".join(c if c.isascii() and c.isalnum() else r"\_" for c in name)
         return plain if len(plain) == 1 else rf"\mathrm{{{plain}}}"
 

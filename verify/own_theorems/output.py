@@ -4,22 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from verify.files import json_bytes
-from verify.notation import macros
-from verify.notation.typeset import latex
-from verify.own_theorems.results import Derivation, assumptions_of, conclusion_of
+from verify.notation.typeset import text
+from verify.own_theorems.results import Derivation
+from verify.own_theorems.tex import theorems_tex
 from verify.refutation.replay import replay_suite
-from verify.report.escape import escape
 from verify.trusted.errors import printable
-from verify.trusted.logic.convert import as_sympy
-from verify.trusted.logic.formula import Formula
 
 FIXED = ("theorems.json", "theorems.tex", "counterexample.toml")
 PATTERNS = (*FIXED, "smt/*.smt2")
-_WARNING = "Two solved problems break this conclusion, so the assumptions do not hold for all problems."
 
 
 def summary(found: Derivation) -> str:
-    statement = found._statement
+    statement = found.outcome.statement
     outcome = found.reason if found.bound is None else f"{statement.quantity} <= {found.bound}"
     lines = [f"{found.name}: {found.status}: {outcome}"]
     if found.bound is not None:
@@ -31,11 +27,9 @@ def summary(found: Derivation) -> str:
 
 def files(derivations: Sequence[Derivation]) -> dict[str, bytes]:
     entries = [_entry(number, found) for number, found in enumerate(derivations, 1)]
-    texts = {
-        FIXED[1]: macros.with_defaults("\n".join(_paragraph(found) for found in derivations if found.bound is not None))
-    }
-    if broken := [found.counterexample for found in derivations if found.counterexample]:
-        texts[FIXED[2]] = replay_suite(broken)
+    texts = {FIXED[1]: theorems_tex([found.outcome for found in derivations if found.bound is not None])}
+    if broken := [each.counterexample.example for each in derivations if each.counterexample]:
+        texts[FIXED[2]] = replay_suite(list(filter(None, broken)))
     for number, found in enumerate(derivations, 1):
         texts |= dict(_scripts(number, found))
     contents = {name: content.encode() for name, content in texts.items()}
@@ -48,17 +42,17 @@ def _script_name(theorem: int, step: int) -> str:
 
 def _scripts(number: int, found: Derivation) -> Iterator[tuple[str, str]]:
     heading = "".join(f"; assumed: {printable(each)}\n" for each in found.assumed)
-    for i, line in enumerate(found._outcome.lines if found.bound else (), 1):
+    for i, line in enumerate(found.outcome.lines, 1):
         if line.smtlib:
             yield _script_name(number, i), heading + line.smtlib
 
 
 def _entry(number: int, found: Derivation) -> dict[str, Any]:
-    statement, outcome = found._statement, found._outcome
+    statement, outcome = found.outcome.statement, found.outcome
     steps = [
-        {"name": line.name, "statement": line.statement}
+        {"name": line.name, "statement": text(line.statement)}
         | ({"from": list(line.uses), "smt": _script_name(number, i)} if line.smtlib else {})
-        for i, line in enumerate(outcome.lines if found.bound else (), 1)
+        for i, line in enumerate(outcome.lines, 1)
     ]
     example = found.counterexample.example if found.counterexample else None
     return {
@@ -75,23 +69,3 @@ def _entry(number: int, found: Derivation) -> dict[str, Any]:
         "counterexample": example and {"first": example.first.spec(), "second": example.second.spec()},
         "steps": steps,
     }
-
-
-def _paragraph(found: Derivation) -> str:
-    statement = found._statement
-    assert found.bound is not None
-
-    def set_in_latex(formula: Formula) -> str:
-        return latex(as_sympy(formula))
-
-    given = [*(f"${set_in_latex(each)}$" for each in statement.hypotheses.values()), *map(escape, found.needs)]
-    assumed = [f"${set_in_latex(each)}$" for each in assumptions_of(statement, found._outcome).values()]
-    lines = [
-        *([f"Suppose {', '.join(given)}."] if given else []),
-        *([f"Assume, without proof here, that {', '.join(assumed)}."] if assumed else []),
-        "Then" if given or assumed else "Always",
-        rf"\[ {set_in_latex(conclusion_of(statement, found.bound))}. \]",
-        *([_WARNING] if found.counterexample else []),
-    ]
-    heading = rf"\paragraph{{{escape(found.name)} ({found.status}).}}"
-    return "\n".join([heading, macros.in_text("\n".join(lines)), ""])

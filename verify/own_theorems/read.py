@@ -10,12 +10,16 @@ from verify.model.own_symbols import read_symbols
 from verify.model.shorthand import write_shorthand
 from verify.notation.typeset import text
 from verify.suites.read import named_tables, place_of, text_of
-from verify.theory.library import citable
+from verify.theory.library import GROWTH, Cited, citable
 from verify.theory.own import HeldLoss, Statement
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located, quoted
-from verify.trusted.logic.convert import as_formula, as_sympy
+from verify.trusted.logic.axioms import REPRESENTER, REPRODUCING
+from verify.trusted.logic.convert import as_formula
+from verify.trusted.logic.facts import Hypothesis
 from verify.trusted.logic.formula import apply
+from verify.trusted.logic.symbols import lip
+from verify.trusted.logic.traits import NO_INTERCEPT, POINTWISE
 from verify.trusted.problem.loss import LossFamily
 
 _OPTIONAL = ("in_terms_of", "symbols", "when", "assume", "uses", "bound", "loss")
@@ -57,12 +61,12 @@ def _check_no_circle(uses: Mapping[str, Sequence[str]]) -> None:
 
 
 def _statement(table: Spec, earlier: Sequence[Statement]) -> Statement:
-    """It inherits the symbols of the theorems that it uses."""
+    """It inherits the symbols and the loss of the theorems that it uses."""
     with located("symbols"):
         own = read_symbols(table.get("symbols", {}))
     symbols = {name: condition for each in earlier for name, condition in each.symbols}
     symbols |= own
-    loss = None
+    loss = next((each.loss for each in earlier if each.loss), None)
     if "loss" in table:
         with located("loss"):
             loss, parameters = _held_loss(table["loss"])
@@ -89,14 +93,19 @@ def _held_loss(description: object) -> tuple[HeldLoss, dict[str, str]]:
     family, known = loss if isinstance(loss, LossFamily) else None, written_constants(loss)
     conditions = list(map(as_formula, family.requires if family else ()))
     parameters = {
-        name: text(as_sympy(apply("and", *own))) if (own := [c for c in conditions if name in c.names]) else ""
+        name: text(apply("and", *own)) if (own := [c for c in conditions if name in c.names]) else ""
         for name in map(str, family.parameters if family else ())
     }
-    # The lip of a loss that is not Lipschitz depends on more than the symbols say.
     values = {"lip": None if known.local else known.lip, "smooth": known.smooth}
     constants = tuple(f"{name} == {text(value)}" for name, value in values.items() if value is not None)
+    growth = None
+    if known.growth:
+        no_offset, traits = Hypothesis(None, "no offset", ""), frozenset({POINTWISE, NO_INTERCEPT})
+        growth = Cited(
+            GROWTH, as_formula(lip <= known.growth.lip), (), (no_offset,), (REPRESENTER, REPRODUCING), traits
+        )
     written = write_shorthand(as_spec(description))
-    return HeldLoss(written, tuple(parameters), constants, known.why_not_smooth), parameters
+    return HeldLoss(written, tuple(parameters), constants, known.why_not_smooth, growth), parameters
 
 
 def _optional(table: Spec, key: str) -> str | None:

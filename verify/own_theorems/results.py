@@ -1,6 +1,8 @@
 """Each own theorem in turn: its derivation, the tests of its premises, and its status."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -9,20 +11,22 @@ import sympy
 
 from verify.model.keys import Spec
 from verify.notation.typeset import text
+from verify.notation.words import with_and
 from verify.own_theorems.attack import Attack
 from verify.own_theorems.read import read_statements
 from verify.refutation.hunt import Refutation, check_search
-from verify.refutation.scope import read_scope
 from verify.suites.document import parse_document, read_text
 from verify.suites.read import place_of
-from verify.theory.library import Cited
+from verify.theory.expressions import by_name
+from verify.theory.library import MAY_LACK_A_VALUE, Cited, routes, with_defaults
 from verify.theory.maximise.move import conjuncts
-from verify.theory.own import KNOWN, Outcome, Statement, derived_in_time
+from verify.theory.own import KNOWN, Outcome, derived_in_time, results_for
 from verify.trusted import limits
-from verify.trusted.errors import located, quoted
+from verify.trusted.errors import InputError, located, quoted
 from verify.trusted.logic.convert import as_sympy
-from verify.trusted.logic.formula import Formula, apply
-from verify.trusted.logic.grammar import parse_formula
+from verify.trusted.logic.formula import apply
+from verify.trusted.logic.symbols import QUANTITIES
+from verify.trusted.logic.traits import POINTWISE
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Derivation:
     """`status` is "proved", "conditional", "refuted" or "open". Only the first two have a `bound`.
 
     `assumed` lists the premises that it rests on, with those of the theorems that it uses, and `needs` the hypotheses
-    that no formula states. `counterexample` holds two solved problems that break a premise, or the conclusion.
+    that no formula states. `counterexample` holds two solved problems that break a premise or the bound.
     """
 
     name: str
@@ -41,13 +45,12 @@ class Derivation:
     reason: str | None
     notes: tuple[str, ...]
     counterexample: Refutation | None = field(repr=False)
-    _statement: Statement = field(repr=False)
-    _outcome: Outcome = field(repr=False)
+    outcome: Outcome = field(repr=False)
 
     @property
     def expression(self) -> sympy.Expr | None:
-        """The bound in SymPy."""
-        return None if self.bound is None else as_sympy(_bound(self._statement, self.bound), evaluate=True)
+        """The bound in SymPy, like those of `verify.bounds`."""
+        return None if self.bound is None else by_name(as_sympy(self.outcome.result.conclusion.args[1], evaluate=True))
 
 
 def derive(
@@ -73,102 +76,97 @@ def derive(
 
 
 def _derivations(document: Spec, seconds: float, search_seconds: float, seed: int) -> dict[str, Derivation]:
-    statements, outcomes, results = read_statements(document), dict[str, Outcome](), dict[str, Cited]()
-    scopes = {}
+    outcomes, results, attacks = dict[str, Outcome](), dict[str, Cited](), dict[str, Attack]()
     # All the algebra comes first, so that bad input is refused before any search.
-    for statement in statements:
+    for statement in read_statements(document):
         with located(place_of("theorem", statement.name)):
-            missing = [name for name in statement.uses if name in outcomes and name not in results]
-            if missing:
-                outcome = Outcome(reason=f"it uses {quoted(missing[0])}, which has no bound")
-            else:
-                outcome = derived_in_time(statement, results, seconds)
-            loss = statement.loss.written if statement.loss and assumptions_of(statement, outcome) else None
-            scopes[statement.name] = read_scope(_setting(outcome) == "pairwise", loss)
-        outcomes[statement.name] = outcome
-        if outcome.bound is not None:
-            results[statement.name] = _as_result(statement, outcome, outcome.bound)
+            if missing := [name for name in statement.uses if name in outcomes and name not in results]:
+                outcomes[statement.name] = Outcome(
+                    statement, reason=f"it uses {quoted(missing[0])}, which has no bound"
+                )
+                continue
+            outcome = outcomes[statement.name] = derived_in_time(statement, results, seconds)
+            if outcome.bound is not None:
+                results[statement.name] = outcome.result
+            if outcome.result.assumptions or (statement.bound and not outcome.bound):
+                # A result that was left out also shows which problems were meant.
+                asked = Outcome(statement, tuple(results_for(statement, results)))
+                attacks[statement.name] = Attack(
+                    statement, asked.result.requires, _valued(asked, outcomes), seed, search_seconds
+                )
     found: dict[str, Derivation] = {}
-    for statement in statements:
-        outcome = outcomes[statement.name]
-        attack = Attack(search_seconds, seed, scopes[statement.name])
-        found[statement.name] = _tested(_untested(statement, outcome), attack, found)
+    for name, outcome in outcomes.items():
+        broken = [each.name for each in outcome.used if each.name in found and found[each.name].status == "refuted"]
+        counterexample = None
+        if broken:
+            outcome = _refuted(outcome, f"it uses {quoted(broken[0])}, which is refuted")
+        elif name in attacks:
+            outcome, counterexample = _tested(_with_advice(outcome, attacks[name], results, seconds), attacks[name])
+        found[name] = _derivation(outcome, counterexample)
     return found
 
 
-def _setting(outcome: Outcome) -> str | None:
-    return next((each.setting for each in outcome.used if each.setting), None)
+def _valued(outcome: Outcome, earlier: Mapping[str, Outcome]) -> frozenset[str]:
+    """The symbols that some problems lack, and that the results behind a theorem need."""
+    needed = (_valued(earlier[r.name], earlier) if r.name in earlier else r.implication.names for r in outcome.used)
+    return frozenset().union(*needed) & MAY_LACK_A_VALUE
 
 
-def assumptions_of(statement: Statement, outcome: Outcome) -> dict[str, Formula]:
-    return {typed: each for used in outcome.used for typed, each in used.assumptions.items()} | statement.assumptions
-
-
-def _needs(statement: Statement, outcome: Outcome) -> tuple[str, ...]:
-    own = [f"the loss {statement.loss.written}"] if statement.loss else []
-    return tuple(dict.fromkeys([*own, *(need for each in outcome.used for need in each.needs)]))
-
-
-def _bound(statement: Statement, bound: str) -> Formula:
-    return parse_formula(bound, statement.names)
-
-
-def conclusion_of(statement: Statement, bound: str) -> Formula:
-    return apply("<=", statement.names[statement.quantity], _bound(statement, bound))
-
-
-def _as_result(statement: Statement, outcome: Outcome, bound: str) -> Cited:
-    axioms = tuple(dict.fromkeys(axiom for each in outcome.used for axiom in each.axioms))
-    conditions, assumptions = tuple(statement.hypotheses.values()), assumptions_of(statement, outcome)
-    conclusion = conclusion_of(statement, bound)
-    return Cited(
-        statement.name, conclusion, conditions, _needs(statement, outcome), axioms, _setting(outcome), assumptions
-    )
-
-
-def _untested(statement: Statement, outcome: Outcome) -> Derivation:
-    assumed = tuple(assumptions_of(statement, outcome))
+def _derivation(outcome: Outcome, counterexample: Refutation | None) -> Derivation:
+    result = outcome.result
+    assumed, needs = tuple(result.assumptions), [each.text for each in result.needs]
     status = ("conditional" if assumed else "proved") if outcome.bound else "refuted" if outcome.refuted else "open"
-    stated = status, outcome.bound, assumed, _needs(statement, outcome), outcome.reason, outcome.notes
-    return Derivation(statement.name, *stated, None, statement, outcome)
+    for trait in sorted(result.requires - {POINTWISE}, key=lambda trait: trait.name):
+        words = (trait.lacking or f"{trait.name} learning").removeprefix("it needs ").partition(", ")[0]
+        needs += [words] * (words not in needs)
+    stated = status, outcome.bound, assumed, tuple(needs), outcome.reason, outcome.notes
+    return Derivation(result.name, *stated, counterexample, outcome)
 
 
-def _tested(found: Derivation, attack: Attack, earlier: Mapping[str, Derivation]) -> Derivation:
-    statement, notes, untested = found._statement, list(found.notes), []
+def _refuted(outcome: Outcome, reason: str) -> Outcome:
+    return replace(outcome, bound=None, lines=(), reason=reason, refuted=True)
 
-    def refuted(reason: str, counterexample: Refutation | None) -> Derivation:
-        return replace(found, status="refuted", bound=None, reason=reason, counterexample=counterexample)
 
-    for used in found._outcome.used:
-        if used.name in earlier and earlier[used.name].status == "refuted":
-            return refuted(f"it uses {quoted(used.name)}, which is refuted", None)
-    for typed, premise in _each_premise(statement):
-        result = attack.on(premise, statement)
-        if result is not None and result.refuted:
-            hint = "" if premise.names & {"sup", "lp", "rkhs", "risk"} else "; a mere restriction belongs in `when`"
-            return refuted(f"a solved problem breaks the premise {typed}{hint}", result)
-        if result is not None:
-            outcome = "was not broken in" if result.example else "is untested: it applied to none of"
-            notes.append(f"the premise {typed} {outcome} {result.tried:,} experiments")
+def _with_advice(outcome: Outcome, attack: Attack, earlier: Mapping[str, Cited], seconds: float) -> Outcome:
+    """For a stated bound that was not proved: the shipped results that would prove it."""
+    statement, deadline = outcome.statement, time.monotonic() + seconds
+    if outcome.bound or statement.goal is None:
+        return outcome
+    names = apply("and", statement.goal, *statement.hypotheses.values()).names | attack.valued
+    for route in routes(statement.quantity, names, with_defaults(attack.traits)):
+        more, left = tuple(name for name in route if name not in statement.uses), deadline - time.monotonic()
+        with suppress(InputError):
+            if (
+                more
+                and left > 0
+                and derived_in_time(replace(statement, uses=statement.uses + more), earlier, left).bound
+            ):
+                advice = f"the bound does not follow from its premises, but does with {with_and(list(more))} in `uses`"
+                return replace(outcome, reason=advice, refuted=False)
+    return outcome
+
+
+def _tested(outcome: Outcome, attack: Attack) -> tuple[Outcome, Refutation | None]:
+    """Each premise, and then the bound. Only the user knows what a symbol of `assume` stands for in a problem."""
+    statement, notes, untested = outcome.statement, list(outcome.notes), []
+    opaque = apply("and", *outcome.result.assumptions.values()).names - KNOWN.keys()
+    premises = [part for premise in statement.assumptions.values() for part in conjuncts(premise)]
+    targets = [("premise", each, each.names <= KNOWN.keys()) for each in premises]
+    if bound := outcome.bound or statement.bound:
+        when = statement.hypotheses[statement.when].names if statement.when else frozenset()
+        targets.append(("bound", statement.at_most(bound), opaque.isdisjoint(statement.at_most(bound).names | when)))
+    for kind, condition, testable in targets:
+        found = attack.on(f"{kind} of {statement.name}", condition) if testable else None
+        if found is None:
+            untested += [text(condition)] * (kind == "premise")
+        elif found.refuted:
+            hint = (
+                "" if kind == "bound" or condition.names & set(QUANTITIES) else "; a mere restriction belongs in `when`"
+            )
+            return _refuted(outcome, f"a solved problem breaks the {kind} {text(condition)}{hint}"), found
         else:
-            untested.append(typed)
-    if found.bound and untested:
+            result = "was not broken in" if found.example else "is untested: it applied to none of"
+            notes.append(f"the {kind} {text(condition)} {result} {found.tried:,} experiments")
+    if outcome.bound and untested:
         notes.append(f"not tested on solved problems: {'; '.join(untested)}")
-    if found.bound and _hides_a_claim(statement, found._outcome):
-        result = attack.on(conclusion_of(statement, found.bound), statement)
-        if result is not None and result.refuted:
-            notes.append("warning: a solved problem breaks the conclusion, so the premises cannot hold for it")
-            return replace(found, notes=tuple(notes), counterexample=result)
-    return replace(found, notes=tuple(notes))
-
-
-def _hides_a_claim(statement: Statement, outcome: Outcome) -> bool:
-    """Whether premises on the user's symbols speak of every problem. They do not if `when` restricts those symbols."""
-    restricted = statement.when is not None and statement.hypotheses[statement.when].names - KNOWN.keys()
-    return not restricted and any(each.names - KNOWN.keys() for each in assumptions_of(statement, outcome).values())
-
-
-def _each_premise(statement: Statement) -> Iterator[tuple[str, Formula]]:
-    for typed, premise in statement.assumptions.items():
-        parts = conjuncts(premise)
-        yield from ((text(as_sympy(part)) if parts[1:] else typed, part) for part in parts)
+    return replace(outcome, notes=tuple(notes)), None

@@ -37,7 +37,7 @@ _READABLE = {
     "size_sup": r"\|f_2\|_{\infty}",
 }
 # What a statement says of each symbol that it uses.
-_MEANINGS = {
+MEANINGS = {
     "kappa": r"$\kappa^2$ is the supremum of $K_1(x,x)$ and $K_2(x,x)$",
     "lam_min": r"$\lambda_{-}=\min(\lambda_1,\lambda_2)$",
     "lam_max": r"$\lambda_{+}=\max(\lambda_1,\lambda_2)$",
@@ -56,7 +56,7 @@ _MEANINGS = {
 _IN_A_REGION = {
     "kappa": r"$\kappa_b^2$ is the supremum of $K_{1,b}(x,x)$ and $K_{2,b}(x,x)$",
     "lam_max": r"$\lambda_{+,b}=\max(\lambda_{1,b},\lambda_{2,b})$",
-    "lp": _MEANINGS["lp"] + r"; $1\leq p<\infty$",
+    "lp": MEANINGS["lp"] + r"; $1\leq p<\infty$",
     "delta_p": r"$\delta_{p,b}$ is the norm of $K_{1,b}-K_{2,b}$ in $L_p(P_{1,b}^X\otimes P_{1,b}^X)$",
 }
 
@@ -133,7 +133,7 @@ def statement(theorem: Theorem) -> str:
     conditions = [each.condition for each in theorem.hypotheses if each.condition is not None]
     used = {theorem.quantity, *(symbol.name for symbol in theorem.bound.free_symbols)}
     used |= {symbol.name for each in conditions if not each.is_Equality for symbol in each.free_symbols}
-    meanings = [meaning for name, meaning in _MEANINGS.items() if name in used]
+    meanings = [meaning for name, meaning in MEANINGS.items() if name in used]
     if theorem.setting == LOCALIZED:
         meanings = [meaning for name, meaning in _IN_A_REGION.items() if name in used]
     usual = theorem.setting in (POINTWISE, PAIRWISE, ONE_ROW)

@@ -107,9 +107,9 @@ class BatchLoss:
                 break
             free[rows, violation.argmax(1)] |= violation.any(1) & ~blocked
             step = _solved(np.where(free[:, None] & free[..., None], ridged, unit), gradient * free * ~settled[:, None])
-            room = np.where(step != 0, (np.where(step > 0, box, 0) - u) / step, np.inf)
-            first, blocked = room.argmin(1), room.min(1) < 1
-            u = u + np.minimum(room.min(1), 1)[:, None] * step
+            reach = np.where(step != 0, (np.where(step > 0, box, 0) - u) / step, np.inf)
+            first, blocked = reach.argmin(1), reach.min(1) < 1
+            u = u + np.minimum(reach.min(1), 1)[:, None] * step
             stopped = rows[blocked], first[blocked]
             u[stopped], free[stopped] = np.where(step > 0, box, 0)[stopped], False
         return np.where(settled[:, None], u.reshape(-1, kinks, terms).sum(1), np.nan)

@@ -1,13 +1,15 @@
 """A glance at every family, then ever longer climbs, the most promising families first."""
 
 import itertools
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from verify.model.claim import Claim
+from verify.refutation.conditions import values_to_fix
 from verify.refutation.family import Family, Genes, families, localized_families
-from verify.refutation.pins import pins_for
 from verify.refutation.scope import Scope
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh, mutated
@@ -17,32 +19,54 @@ _PARENTS = 10
 _GENERATIONS = 25
 
 
-def climbs(claim: Claim, draw: np.random.Generator, scope: Scope) -> Iterator[tuple[Family, Genes, float, int]]:
-    """Endlessly: a family, the best that one climb in it found, its ratio, and how many experiments that took."""
+class Find(NamedTuple):
+    """The best experiment of one climb."""
 
-    # Past 1 a claim is false, but a free constant should rise as far as it can.
-    enough = np.inf if claim.terms else 1
+    ratio: float
+    family: Family
+    genes: Genes
 
-    def climb(family: Family, generations: int) -> tuple[Family, Genes, float, int]:
-        genes = fresh(family, draw, POPULATION)
-        scores, count = ratios(claim, family, genes), POPULATION
+
+class Search:
+    """It yields a find for each climb until time is up. `rows` are the values of n at which the claim applied."""
+
+    def __init__(self, claim: Claim, scope: Scope, seed: int, seconds: float) -> None:
+        self.claim, self.scope, self.seconds, self.draw = claim, scope, seconds, np.random.default_rng(seed)
+        # Past 1 a claim is false, but a free constant should rise as far as it can.
+        self.enough = np.inf if claim.terms else 1
+        self.tried, self.rows, self.promise = 0, set[int](), dict[Family, float]()
+
+    def __iter__(self) -> Iterator[Find]:
+        build = localized_families if self.claim.is_regional else families
+        waiting = _in_turn(build(self.scope, fixed) for fixed in values_to_fix(self.claim))
+        deadline, generations = time.monotonic() + self.seconds, 0
+        while waiting:
+            for family in waiting:
+                yield self._climb(family, generations)
+                if time.monotonic() > deadline:
+                    return
+            # Each kind of change takes its turn, or one in which the claim is merely reached would take all the time.
+            kinds: dict[object, list[Family]] = {}
+            for family in sorted(self.promise, key=lambda family: -self.promise[family]):
+                kinds.setdefault((family.changes, family.table, family.layout), []).append(family)
+            waiting, generations = _in_turn(kinds.values()), _GENERATIONS
+
+    def _climb(self, family: Family, generations: int) -> Find:
+        genes = fresh(family, self.draw, POPULATION)
+        scores = ratios(self.claim, family, genes)
+        self.tried += POPULATION
         for _ in range(generations):
-            if not -np.inf < scores.max() < 2 * enough:
+            if not -np.inf < scores.max() < 2 * self.enough:
                 break
             best = np.argsort(-scores, kind="stable")[:_PARENTS]
-            children = mutated(genes[best], draw, POPULATION)
+            children = mutated(genes[best], self.draw, POPULATION)
             genes = np.concatenate([genes[best], children])
-            scores, count = np.concatenate([scores[best], ratios(claim, family, children)]), count + POPULATION
-        promise[family] = max(promise.get(family, -np.inf), min(scores.max(), enough))
-        return family, genes[[scores.argmax()]], float(scores.max()), count
+            scores = np.concatenate([scores[best], ratios(self.claim, family, children)])
+            self.tried += POPULATION
+        self.promise[family] = max(self.promise.get(family, -np.inf), min(scores.max(), self.enough))
+        self.rows |= set(family.rows_of(family.parts(genes)["weights"][0])[scores > -np.inf].tolist())
+        return Find(float(scores.max()), family, genes[[scores.argmax()]])
 
-    promise: dict[Family, float] = {}
-    for family in (localized_families if claim.is_regional else families)(scope, pins_for(claim)):
-        yield climb(family, 0)
-    while promise:
-        # Each kind of change takes its turn, or one in which the claim is merely reached would take all the time.
-        kinds: dict[object, list[Family]] = {}
-        for family in sorted(promise, key=lambda family: -promise[family]):
-            kinds.setdefault((family.changes, family.table, family.layout), []).append(family)
-        for family in filter(None, itertools.chain.from_iterable(itertools.zip_longest(*kinds.values()))):
-            yield climb(family, _GENERATIONS)
+
+def _in_turn(groups: Iterable[list[Family]]) -> list[Family]:
+    return list(dict.fromkeys(filter(None, itertools.chain.from_iterable(itertools.zip_longest(*groups)))))

@@ -1,20 +1,16 @@
 """The best value of a free constant: from below by a certified witness, and from above by a theorem."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from verify.model.claim import Claim
-from verify.refutation.climb import climbs
+from verify.refutation.climb import Find, Search
 from verify.refutation.example import Example, certified, smallest_violation
-from verify.refutation.family import Family, Genes
 from verify.refutation.matching import DIGITS, SIMPLE, least_proved
-from verify.refutation.scope import Scope
 from verify.refutation.simplify import simplified
 from verify.trusted.numbers.exact import exact, exact_text, round_down
 
@@ -23,12 +19,6 @@ _MATCH = Fraction(1, 10**5)
 # How far below its float a constant is tried, since the float may be a little too large.
 _DISCOUNTS = (1e-12, 1e-6, 1e-3, 0.1)
 _MOST_CERTIFIED = 12
-
-
-class _Find(NamedTuple):
-    needed: float
-    family: Family
-    genes: Genes
 
 
 @dataclass(frozen=True)
@@ -61,46 +51,43 @@ class BestConstant:
         return f"{below}; {above} from {' and '.join(self.theorems)}{verdict}"
 
 
-def witnessed(claim: Claim, lower: Fraction | None) -> Claim:
+def _witnessed(claim: Claim, lower: Fraction | None) -> Claim:
     """A violation of this one is a violation for every smaller c, or with None for every c ≥ 0."""
     return claim.at(Fraction(0), "<= 0") if lower is None else claim.at(lower, ">= 0")
 
 
-def best_constant(claim: Claim, scope: Scope, seed: int, seconds: float) -> tuple[Example | None, int, BestConstant]:
-    """The witness, how many experiments were tried, and both ends. The search stops once they match."""
-    upper, theorems = least_proved(claim, scope)
-    deadline, tried, finds = time.monotonic() + seconds, 0, list[_Find]()
-    for family, genes, needed, count in climbs(claim, np.random.default_rng(seed), scope):
-        tried, find = tried + count, _Find(needed, family, genes)
-        if needed == np.inf and (example := _plainest(claim, None, find)):
-            return example, tried, BestConstant(None)
-        if np.isfinite(needed):
+def best_constant(search: Search) -> tuple[Example | None, BestConstant]:
+    """The witness, and both ends. The search stops once they match."""
+    claim, finds = search.claim, list[Find]()
+    upper, theorems = least_proved(claim, search.scope)
+    for find in search:
+        if find.ratio == np.inf and (example := _plainest(claim, None, find)):
+            return example, BestConstant(None)
+        if np.isfinite(find.ratio):
             finds.append(find)
             # Certifying is dear, so it waits for the end unless this find would end the search.
-            if upper is not None and needed >= upper * (1 - _MATCH / 2):
+            if upper is not None and find.ratio >= upper * (1 - _MATCH / 2):
                 witness, lower = _best_certified(claim, [find])
                 if witness and BestConstant(lower, upper).matched:
-                    return witness, tried, BestConstant(lower, upper, theorems)
-        if time.monotonic() > deadline:
-            break
-    witness, lower = _best_certified(claim, sorted(finds, key=lambda find: -find.needed)[:_MOST_CERTIFIED])
-    return witness, tried, BestConstant(lower, upper, theorems)
+                    return witness, BestConstant(lower, upper, theorems)
+    witness, lower = _best_certified(claim, sorted(finds, key=lambda find: -find.ratio)[:_MOST_CERTIFIED])
+    return witness, BestConstant(lower, upper, theorems)
 
 
-def _best_certified(claim: Claim, finds: Sequence[_Find]) -> tuple[Example | None, Fraction]:
+def _best_certified(claim: Claim, finds: Sequence[Find]) -> tuple[Example | None, Fraction]:
     """If none needs a positive constant, any on which the claim applies and holds without one."""
     lower, witness = Fraction(0), None
     for find, discount in product(finds, _DISCOUNTS):
-        value = exact(round_down(Fraction(find.needed * (1 - discount)), DIGITS))
+        value = exact(round_down(Fraction(find.ratio * (1 - discount)), DIGITS))
         if value > lower and (example := _plainest(claim, value, find)):
             lower, witness = value, example
-    examples = (certified(witnessed(claim, lower), find.family, find.genes) for find in finds)
+    examples = (certified(_witnessed(claim, lower), find.family, find.genes) for find in finds)
     return witness or next((each for each in examples if each and not each.violates), None), lower
 
 
-def _plainest(claim: Claim, lower: Fraction | None, find: _Find) -> Example | None:
+def _plainest(claim: Claim, lower: Fraction | None, find: Find) -> Example | None:
     """A certified violation, with short numbers if those violate too."""
-    fixed, (needed, family, genes) = witnessed(claim, lower), find
+    fixed, (needed, family, genes) = _witnessed(claim, lower), find
     if not ((example := certified(fixed, family, genes)) and example.violates):
         return None
     needed = needed if lower is None else float(lower) * (1 + _DISCOUNTS[0] / 2)

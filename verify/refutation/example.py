@@ -1,8 +1,8 @@
 """What the search found in floats, as two exact problems with a certified check."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from verify.comparison.localized import settle_regions
@@ -25,13 +25,15 @@ _ALL_INPUTS = tuple(range(INPUTS))
 
 @dataclass(frozen=True)
 class Example:
-    """Two problems, and the certified check of a claim on them."""
+    """Two problems, and the certified check on them of a claim, in which own symbols have their values."""
 
+    claim: Claim
     first: Problem
     second: Problem
     p: int | Fraction
     check: Check
     regions: Regions | None = None  # of two localized SVMs
+    values: Mapping[str, Fraction] = field(default_factory=dict)  # of the claim's own symbols
 
     def __repr__(self) -> str:
         return f"Example({self.check!r}, {self.first!r}, changes {' and '.join(self._changes) or 'nothing'})"
@@ -53,6 +55,10 @@ class Example:
         )
 
     @property
+    def sides(self) -> list[list[str]]:
+        return [list(side.decimals(DIGITS)) for side in (self.check.lhs, self.check.rhs) if side]
+
+    @property
     def violates(self) -> bool:
         return self.check.verdict is Verdict.VIOLATED
 
@@ -65,24 +71,29 @@ def certified(claim: Claim, family: Family, genes: Genes, kept: tuple[int, ...] 
     try:
         first, second = family.problems(genes, kept)
         regions = family.regions(genes, (first, second))
-        pair_of(first, second, family.p, regions)
+        traits = pair_of(first, second, family.p, regions).traits
     except (ValueError, ZeroDivisionError):
-        # A table of zeros, a pin out of reach, an empty region, or an input in use that was not kept.
+        # A table of zeros, a fixed value out of reach, an empty region, or an input in use that was not kept.
         return None
-    return example_of(claim, first, second, family.p, MinimizerCache(), regions)
+    found = family.scope.traits <= traits and example_of(family.instance(claim), first, second, family.p, regions)
+    return replace(found, values={name: dict(family.fixed)[name] for name, _ in claim.symbols}) if found else None
 
 
 def example_of(
-    claim: Claim, first: Problem, second: Problem, p: Fraction, cache: MinimizerCache, regions: Regions | None = None
+    claim: Claim, first: Problem, second: Problem, p: Fraction, regions: Regions | None = None
 ) -> Example | None:
     """None if the claim does not apply."""
-    pair = pair_of(first, second, p, regions)
+    pair, cache = pair_of(first, second, p, regions), MinimizerCache()
     if isinstance(pair, LocalizedPair):
         # The theorems give each region its `sup_bound`.
         *_, check = settle_regions(pair, inequalities_with([claim]), DIGITS, cache).checks
     else:
         (check,) = settle(pair, [claimed(claim)], DIGITS, cache).checks
-    return None if check.lhs is None else Example(first, second, int(p) if p.denominator == 1 else p, check, regions)
+    return (
+        None
+        if check.lhs is None
+        else Example(claim, first, second, int(p) if p.denominator == 1 else p, check, regions)
+    )
 
 
 def smallest_violation(claim: Claim, family: Family, genes: Genes) -> Example | None:

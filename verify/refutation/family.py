@@ -1,13 +1,15 @@
 """A family of small experiments, and the numbers (genes) that pick one of them."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from verify.model.claim import Claim
 from verify.model.keys import Spec
 from verify.model.loss import loss_families, loss_of, written_constants
 from verify.model.problem import Problem
@@ -15,6 +17,7 @@ from verify.refutation.layouts import LAYOUTS, Layout, Spans
 from verify.refutation.scope import HeldKernel, Scope, allowed_values, can_be_scored
 from verify.solve.numbers import Floats
 from verify.trusted.enclosures.localized import Regions
+from verify.trusted.logic.traits import ROW_DROPPED
 from verify.trusted.numbers.exact import exact
 from verify.trusted.problem.loss import Loss
 from verify.trusted.problem.regions import Box, Region
@@ -42,8 +45,8 @@ GENES = np.dtype(
         ("y", float, _ATOMS),
     ]
 )
-# Exact values that every experiment of a family gives to some symbols. κ is pinned as `kappa_squared`.
-Pins = tuple[tuple[str, Fraction], ...]
+# Exact values that every experiment of a family gives to some symbols. κ is fixed as `kappa_squared`.
+Fixed = tuple[tuple[str, Fraction], ...]
 Genes = Any  # an array of GENES, one entry for each experiment
 
 
@@ -62,14 +65,33 @@ class Family:
     loss: Loss
     table: bool
     changes: tuple[str, ...]
-    pairs: bool
-    pins: Pins = ()
-    held: HeldKernel | None = None  # in place of the Gaussians
+    scope: Scope
+    fixed: Fixed = ()
     layout: Layout | None = None  # of two localized SVMs on a table
 
     @property
+    def pairs(self) -> bool:
+        return self.scope.pairwise
+
+    @property
+    def held(self) -> HeldKernel | None:
+        """In place of the Gaussians."""
+        return self.scope.kernel if isinstance(self.scope.kernel, HeldKernel) else None
+
+    @property
     def p(self) -> Fraction:
-        return dict(self.pins).get("p", Fraction(2))
+        return dict(self.fixed).get("p", Fraction(2))
+
+    @property
+    def rows(self) -> int:
+        """Atoms are repeated until the first problem has this many."""
+        return int(dict(self.fixed).get("n", 0))
+
+    def rows_of(self, masses: Floats) -> Any:
+        return np.maximum((masses > 0).sum(1), self.rows)
+
+    def instance(self, claim: Claim) -> Claim:
+        return _instance(claim, self.fixed)
 
     @property
     def inputs(self) -> list[int]:
@@ -92,20 +114,27 @@ class Family:
             y = 0 * y + np.array([1, -1, 1, -1, 1])
         shift, scale = kernel[:, None, None] * genes["drift"], genes["scale"][:, None, None]
         features = (genes["base"] - genes["mirror"][:, None, None] * shift) * scale, (genes["base"] + shift) * scale
-        pins = {name: value if weights.dtype == object else float(value) for name, value in self.pins}
+        fixed = {name: value if weights.dtype == object else float(value) for name, value in self.fixed}
         moved = np.maximum(weights + mass[:, None] * genes["push"][:, :atoms], 0)
+        weights, moved = (each / each.sum(1, keepdims=True) for each in (weights, moved))
+        if "tv" in fixed:
+            # The second measure moves along the line through both. The first fails if a mass would be negative.
+            moved = weights + (moved - weights) * fixed["tv"] / abs(moved - weights).sum(1, keepdims=True)
+            weights = weights * (moved >= 0).all(1, keepdims=True)
+        if ROW_DROPPED in self.scope.traits and self.rows:
+            weights = moved + (weights - moved) / self.rows
         return {
-            "weights": _with_tv(weights, moved, pins["tv"]) if "tv" in pins else (weights, moved),
+            "weights": (weights, moved),
             "y": (y, y),
-            "lam": _lambdas(abs(genes["lam"]), lam, pins),
+            "lam": _lambdas(abs(genes["lam"]), lam, fixed),
             "features": features,
             "width": (0 * kernel + 1, stepped(1, kernel)),
         }
 
     def table_factor(self, first: Any, second: Any) -> Any:
-        """What two stacks of tables are multiplied by, so that κ or δ has its pinned value."""
+        """What two stacks of tables are multiplied by, so that κ or δ has its fixed value."""
         sizes = {"kappa_squared": np.maximum(first, second), "delta": abs(first - second)}
-        for name, value in self.pins:
+        for name, value in self.fixed:
             if name in sizes:
                 return (value if first.dtype == object else float(value)) / sizes[name].max((1, 2))
         return np.ones(len(first), int).astype(first.dtype)
@@ -114,12 +143,9 @@ class Family:
         """The exact problems of one experiment, with each gene as its shortest decimal. A table keeps some inputs."""
         exactly = _exactly(genes)
         parts = self.parts(exactly)
-        used = np.flatnonzero(np.add(*parts["weights"])[0] != 0)
         places = self.held.inputs(genes["places"][0]) if self.held else exactly["places"][0]
-        x = [kept.index(self.inputs[atom]) if self.table else places[self.inputs[atom]] for atom in used]
         mode = ("ranking" if self.margin else "difference") if self.pairs else None
-        rows = [features[:, list(kept)] for features in parts["features"]]
-        tables = [each @ each.swapaxes(1, 2) for each in rows]
+        tables = [each[:, list(kept)] @ each[:, list(kept)].swapaxes(1, 2) for each in parts["features"]]
         factor = self.table_factor(*tables)[0] if self.table else 1
 
         def problem(side: int) -> Problem:
@@ -127,7 +153,11 @@ class Family:
             table = {"name": "table", "matrix": tables[side][0] * factor}
             kernel = table if self.table else {"name": "gaussian", "width": width}
             where: Spec = {"kernel": self.held.kernel, "box": self.held.space.box} if self.held else {"kernel": kernel}
-            return Problem(x, y[used], weights=weights[used], loss=self.loss, lam=lam, pairwise=mode, **where)
+            counts = _repeats(weights, 0 if side else self.rows)
+            rows = np.repeat(np.arange(len(counts)), counts)
+            x = [kept.index(self.inputs[atom]) if self.table else places[self.inputs[atom]] for atom in rows]
+            weights = [weights[atom] / int(counts[atom]) for atom in rows]
+            return Problem(x, y[rows], weights=weights, loss=self.loss, lam=lam, pairwise=mode, **where)
 
         return problem(0), problem(1)
 
@@ -153,31 +183,37 @@ def _exactly(genes: Genes) -> dict[str, Any]:
     return {name: decimals(genes[name]) for name in GENES.names or ()}
 
 
-def _with_tv(first: Any, second: Any, tv: Any) -> tuple[Any, Any]:
-    """The second measure moves along the line through both. The first is left to fail if a mass would be negative."""
-    first, second = (weights / weights.sum(1, keepdims=True) for weights in (first, second))
-    second = first + (second - first) * tv / abs(second - first).sum(1, keepdims=True)
-    return first * (second >= 0).all(1, keepdims=True), second
+@lru_cache(maxsize=256)
+def _instance(claim: Claim, fixed: Fixed) -> Claim:
+    return claim.given(dict(fixed))
 
 
-def _lambdas(free: Any, step: Any, pins: dict[str, Any]) -> tuple[Any, Any]:
+def _repeats(masses: Any, rows: int) -> Any:
+    """How often each atom is written. The rows weigh the same if the masses are multiples of 1/rows."""
+    counts, sizes = (masses != 0).astype(int), masses.astype(float)
+    for _ in range(rows - counts.sum()):
+        counts[(sizes / np.maximum(counts, 1)).argmax()] += 1
+    return counts
+
+
+def _lambdas(free: Any, step: Any, fixed: dict[str, Any]) -> tuple[Any, Any]:
     zero = 0 * free
-    if "lam1" in pins or "lam2" in pins:
-        other = stepped(zero + pins.get("lam1", pins.get("lam2")), step)
-        return zero + pins.get("lam1", other), zero + pins.get("lam2", other)
-    if "lam_min" in pins or "lam_max" in pins:
-        low = zero + pins["lam_min"] if "lam_min" in pins else pins["lam_max"] / (1 + abs(step))
-        high = zero + pins.get("lam_max", low * (1 + abs(step)))
+    if "lam1" in fixed or "lam2" in fixed:
+        other = stepped(zero + fixed.get("lam1", fixed.get("lam2")), step)
+        return zero + fixed.get("lam1", other), zero + fixed.get("lam2", other)
+    if "lam_min" in fixed or "lam_max" in fixed:
+        low = zero + fixed["lam_min"] if "lam_min" in fixed else fixed["lam_max"] / (1 + abs(step))
+        high = zero + fixed.get("lam_max", low * (1 + abs(step)))
         return np.where(step >= 0, low, high), np.where(step >= 0, high, low)
     return free, stepped(free, step)
 
 
-def _losses(pins: Pins, scope: Scope) -> Iterator[Loss]:
+def _losses(fixed: Fixed, scope: Scope) -> Iterator[Loss]:
     """Every loss of the scope, with up to three values of its parameters, so that |L|₁ is not always 1."""
     if isinstance(scope.loss, Loss):
         yield scope.loss
         return
-    wanted = {name: value for name, value in pins if name in ("lip", "smooth")}
+    wanted = {name: value for name, value in fixed if name in ("lip", "smooth")}
     guesses = [guess for value in wanted.values() if value for guess in (value, 1 / value, 1 - value)]
     shipped = sorted(loss_families().values(), key=lambda family: len(family.parameters))
     for family in [scope.loss] if scope.loss else shipped:
@@ -188,27 +224,18 @@ def _losses(pins: Pins, scope: Scope) -> Iterator[Loss]:
         yield from itertools.islice(fitting, 3)
 
 
-def families(scope: Scope, choices: Sequence[Pins]) -> list[Family]:
-    """For each choice of pinned values, the simplest first: one change before two."""
-    held = scope.kernel if isinstance(scope.kernel, HeldKernel) else None
-    changing = ("P", "lambda") if held else ("P", "lambda", "K")
+def families(scope: Scope, fixed: Fixed = ()) -> list[Family]:
+    """The simplest first: one change before two."""
+    changing = ("P", "lambda") if isinstance(scope.kernel, HeldKernel) else ("P", "lambda", "K")
     subsets = [c for size in (1, 2, 3) for c in itertools.combinations(changing, size)]
     tables = (False, True) if scope.kernel is None else (scope.kernel == "table",)
-    return [
-        Family(loss, table, changes, scope.pairwise, pins, held)
-        for pins in choices
-        for changes, table, loss in itertools.product(subsets, tables, list(_losses(pins, scope)))
-    ]
+    kinds = itertools.product(subsets, tables, list(_losses(fixed, scope)))
+    return [Family(loss, table, changes, scope, fixed) for changes, table, loss in kinds]
 
 
-def localized_families(scope: Scope, choices: Sequence[Pins]) -> list[Family]:
+def localized_families(scope: Scope, fixed: Fixed) -> list[Family]:
     """The losses take turns, since every one with every layout would leave no time to climb."""
     subsets = [c for size in range(4) for c in itertools.combinations(("P", "lambda", "K"), size)]
     kinds = [(c, layout) for c in subsets for layout in LAYOUTS if c or layout.first != layout.second]
-    losses = {pins: itertools.cycle(list(_losses(pins, scope))) for pins in choices}
-    found = (
-        Family(loss, True, changes, False, pins, layout=layout)
-        for _, (changes, layout), pins in itertools.product(range(_LOSSES_PER_LAYOUT), kinds, choices)
-        for loss in itertools.islice(losses[pins], 1)
-    )
-    return list(dict.fromkeys(found))
+    turns = zip(kinds * _LOSSES_PER_LAYOUT, itertools.cycle(_losses(fixed, scope)), strict=False)
+    return [Family(loss, True, changes, scope, fixed, layout) for (changes, layout), loss in turns]

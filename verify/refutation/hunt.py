@@ -1,6 +1,5 @@
 """The search for a counterexample to a claim, or for its best constant."""
 
-import time
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -10,8 +9,8 @@ import numpy as np
 from verify.floats import reproducible_floats
 from verify.model.claim import Claim
 from verify.model.keys import plain_count
-from verify.refutation.climb import POPULATION, climbs
-from verify.refutation.constant import BestConstant, best_constant, witnessed
+from verify.refutation.climb import POPULATION, Search
+from verify.refutation.constant import BestConstant, best_constant
 from verify.refutation.example import Example, certified, smallest_violation
 from verify.refutation.family import Family, Genes
 from verify.refutation.scope import Scope, read_scope
@@ -38,6 +37,7 @@ class Refutation:
     claim: Claim
     example: Example | None
     tried: int
+    rows: tuple[int, ...]  # the values of n at which the claim applied
     constant: BestConstant | None = None
 
     def __repr__(self) -> str:
@@ -53,11 +53,6 @@ class Refutation:
         if self.constant is not None:
             return self.constant.lower is None
         return self.example is not None and self.example.violates
-
-    @property
-    def checked(self) -> Claim:
-        """The claim that `example` was checked against. It has no free constant."""
-        return self.claim if self.constant is None else witnessed(self.claim, self.constant.lower)
 
 
 def refute(
@@ -84,23 +79,22 @@ def refute(
 def searched(claim: Claim, scope: Scope, seed: int, seconds: float) -> Refutation:
     if claim.is_regional and (scope.pairwise or scope.kernel not in (None, "table")):
         raise InputError(f"claim {quoted(claim.name)}: regions are searched only for pointwise problems on tables")
+    search = Search(claim, scope, seed, seconds)
     with reproducible_floats():
-        if claim.terms:
-            return Refutation(claim, *best_constant(claim, scope, seed, seconds))
-        deadline, tried = time.monotonic() + seconds, 0
-        closest: Example | None = None
-        record = -np.inf
-        for family, genes, ratio, count in climbs(claim, np.random.default_rng(seed), scope):
-            tried += count
-            if ratio > _SUSPICIOUS or ratio > record + 1e-4:
-                example = certified(claim, family, genes)
-                if example is not None and example.violates:
-                    return Refutation(claim, _plainest(claim, family, genes) or example, tried)
-                if example is not None and (closest is None or example.least_ratio > closest.least_ratio):
-                    closest, record = example, float(example.least_ratio)
-            if time.monotonic() > deadline:
-                break
-    return Refutation(claim, closest, tried)
+        example, constant = best_constant(search) if claim.terms else (_closest(search), None)
+    return Refutation(claim, example, search.tried, tuple(sorted(search.rows)), constant)
+
+
+def _closest(search: Search) -> Example | None:
+    """The first counterexample, or else the example with the largest certified ratio."""
+    closest, record = None, -np.inf
+    for ratio, family, genes in search:
+        if (ratio > _SUSPICIOUS or ratio > record + 1e-4) and (example := certified(search.claim, family, genes)):
+            if example.violates:
+                return _plainest(search.claim, family, genes) or example
+            if example.least_ratio > record:
+                closest, record = example, float(example.least_ratio)
+    return closest
 
 
 def check_search(seed: int, seconds: float) -> None:

@@ -10,12 +10,8 @@ from verify.model.claim import Claim
 from verify.model.loss import written_constants
 from verify.notation.typeset import text
 from verify.refutation.scope import HeldKernel, Scope
-from verify.theory.catalogue import outlines
+from verify.theory.library import routes, with_defaults
 from verify.theory.own import Statement, derived_in_time
-from verify.theory.settings import PAIRWISE, POINTWISE
-from verify.theory.theorems.risk import BOUNDED
-from verify.theory.theorems.rkhs import EMBEDDED
-from verify.theory.theorems.total import SMOOTH
 from verify.trusted import limits
 from verify.trusted.errors import InputError
 from verify.trusted.numbers.exact import exact, round_up
@@ -36,7 +32,9 @@ def least_proved(claim: Claim, scope: Scope) -> tuple[Fraction | None, tuple[str
         if (left := deadline - time.monotonic()) <= 0:
             return False
         try:
-            statement = Statement(claim.name, claim.quantity, when=when, uses=uses, bound=claim.at(value).bound)
+            statement = Statement(
+                claim.name, claim.quantity, None, claim.symbols, when, (), uses, claim.at(value).bound
+            )
             outcome = derived_in_time(statement, {}, left)
         except InputError:
             # The condition holds for no problem, or the quantity stands in its own bound.
@@ -44,7 +42,8 @@ def least_proved(claim: Claim, scope: Scope) -> tuple[Fraction | None, tuple[str
         return outcome.bound is not None and len(outcome.used) == len(uses)
 
     best, route = None, tuple[str, ...]()
-    for uses in _routes(claim, scope):
+    smooth = ["smooth"] if scope.loss is not None and written_constants(scope.loss).smooth is not None else []
+    for uses in routes(claim.quantity, {*claim.names, *smooth}, with_defaults(scope.traits, scope.pairwise)):
         start = _LADDER[-1] if best is None else best * (1 - _PRECISION)
         if best != 0 and proves(uses, start):
             best, route = _least(partial(proves, uses), start), uses
@@ -63,36 +62,6 @@ def _held_values(scope: Scope) -> Iterator[str]:
         yield f"delta == 0 and kappa**2 == {scope.kernel.kernel.kappa_squared(scope.kernel.space)}"
     elif scope.kernel == "gaussian":
         yield "kappa == 1"
-
-
-def _routes(claim: Claim, scope: Scope) -> list[tuple[str, ...]]:
-    """Only theorems that ask nothing of a problem but what the claim asks too. Those that ask least come first."""
-    setting, granted = PAIRWISE if scope.pairwise else POINTWISE, {BOUNDED}
-    if "smooth" in claim.names or (scope.loss is not None and written_constants(scope.loss).smooth is not None):
-        granted.add(SMOOTH)
-    if {"eta", "rkhs"} & {claim.quantity, *claim.names}:
-        granted.add(EMBEDDED)
-    needs = {
-        each: {need for premise in each.proof.premises for need in premise.needs if need.condition is None}
-        for each in outlines()
-        if each.setting == setting
-    }
-    usable = sorted((each for each in needs if needs[each] <= granted), key=lambda each: len(needs[each]))
-
-    def bounding(quantity: str) -> list[tuple[str, ...]]:
-        return [(each.id,) for each in usable if each.quantity == quantity]
-
-    on_sup = [
-        *bounding("sup"),
-        *((*uses, "reproducing") for uses in bounding("rkhs") if EMBEDDED in granted),
-        ("size",),
-    ]
-    return {
-        "sup": on_sup,
-        "lp": [*bounding("lp"), *((*uses, "jensen") for uses in on_sup)],
-        "rkhs": bounding("rkhs"),
-        "risk": [(*uses, *last) for last in bounding("risk") for uses in on_sup],
-    }[claim.quantity]
 
 
 def _least(proves: Callable[[Fraction], bool], high: Fraction) -> Fraction:

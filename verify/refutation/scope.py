@@ -16,6 +16,7 @@ from verify.model.problem import read_space
 from verify.solve.numbers import Floats, to_float
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.convert import as_formula
+from verify.trusted.logic.traits import Trait
 from verify.trusted.numbers.balls import precision
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.loss import Loss, LossFamily
@@ -85,11 +86,15 @@ def _spread_over(space: Space) -> list[Point]:
 
 @dataclass(frozen=True)
 class Scope:
-    """None leaves the loss or the kernel to the search. A `kernel` that is text is one of the KINDS."""
+    """None leaves the loss or the kernel to the search. A `kernel` that is text is one of the KINDS.
+
+    An example must have the `traits`, which the theorems behind a claim require.
+    """
 
     pairwise: bool = False
     loss: Loss | LossFamily | None = None
     kernel: HeldKernel | str | None = None
+    traits: frozenset[Trait] = frozenset()
 
 
 def read_scope(pairwise: bool = False, loss: Any = None, kernel: Any = None, box: Any = None) -> Scope:

@@ -13,54 +13,31 @@ from verify.refutation.batch import batch_loss, times
 from verify.refutation.family import INPUTS, Family, Genes
 from verify.refutation.layouts import Layout
 from verify.refutation.scope import HeldKernel
-from verify.solve.numbers import Floats, float_constant, to_float
+from verify.solve.numbers import Floats, float_constant
 from verify.theory.catalogue import theorems
+from verify.theory.maximise.samples import in_floats
 from verify.theory.settings import POINTWISE
-from verify.trusted.logic.regions import OVER_REGIONS, norm_over_regions
-from verify.trusted.numbers.exact import exact
+from verify.trusted.logic.convert import as_formula
+from verify.trusted.logic.formula import Formula
+from verify.trusted.logic.regions import OVER_REGIONS
 from verify.trusted.problem.loss_constants import loss_constants
 
 _ROUNDING = 2e-15
 _BESIDE = np.linspace(-3, 3, 25)
 
-_FOLDS: dict[type, Any] = {
-    sympy.Add: np.add,
-    sympy.Mul: np.multiply,
-    sympy.Pow: np.power,
-    sympy.Min: np.minimum,
-    sympy.Max: np.maximum,
-    sympy.And: np.logical_and,
-    sympy.Or: np.logical_or,
-    sympy.Lt: np.less,
-    sympy.Le: np.less_equal,
-    sympy.Gt: np.greater,
-    sympy.Ge: np.greater_equal,
-    sympy.Eq: lambda a, b: np.isclose(a, b, 1e-14, 0),
-    sympy.Ne: lambda a, b: abs(a - b) > 0,
-}
-_FUNCTIONS: dict[type, Any] = {sympy.exp: np.exp, sympy.log: np.log, sympy.Abs: np.abs}
 
-
-def evaluated(formula: sympy.Basic, values: dict[str, Any]) -> Any:
+def evaluated(given: Formula | sympy.Basic, values: dict[str, Any]) -> Any:
     """NaN where it is undefined, or where a symbol is."""
-    if formula.is_Symbol:
+    formula = as_formula(given)
+    if formula.op == "symbol":
         return values[formula.name]
-    if formula.is_Rational:
-        return np.float64(to_float(exact(formula)))
-    if formula.func.__name__ in OVER_REGIONS:
-        return _over_regions(formula, values)
-    parts = [evaluated(part, values) for part in formula.args]
-    result = _FUNCTIONS[formula.func](*parts) if formula.func in _FUNCTIONS else reduce(_FOLDS[formula.func], parts)
+    if formula.op in OVER_REGIONS:
+        terms = np.broadcast_arrays(*(evaluated(formula.args[0], region) for region in values["regions"]))
+        if formula.op == "norm_over_regions":
+            return (np.maximum(terms, 0) ** values["p"]).sum(0) ** (1 / values["p"])
+        return getattr(np, formula.op.removesuffix("_over_regions"))(terms, 0)
+    result = in_floats(formula, [evaluated(part, values) for part in formula.args])
     return np.where(np.isinf(result), np.nan, result)
-
-
-def _over_regions(formula: sympy.Basic, values: dict[str, Any]) -> Any:
-    """Values with no "regions" stand for a single one."""
-    terms = [evaluated(formula.args[0], region) for region in values.get("regions", [values])]
-    if formula.func is not norm_over_regions:
-        return reduce({"max": np.maximum, "min": np.minimum, "sum": np.add}[formula.func.__name__[:3]], terms)
-    p = values.get("p", 1)
-    return sum(np.maximum(term, 0) ** p for term in terms) ** (1 / p)
 
 
 class Solved(NamedTuple):
@@ -99,7 +76,7 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
 
     With a free constant, the ratio is the least value of it that serves.
     """
-    parts, places = family.parts(genes), genes["places"]
+    parts, places, claim = family.parts(genes), genes["places"], family.instance(claim)
     if family.table:
         factor = family.table_factor(*(f @ f.swapaxes(1, 2) for f in parts["features"]))
         stretch = np.sqrt(np.where(np.isfinite(factor), factor, 1))[:, None, None]
@@ -112,7 +89,8 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
     values = _symbols(family, parts, grams)
     if family.layout:
         values = _in_regions(family, family.layout, genes, parts, grams, values, caution)
-    elif not _never_applies(claim, values):
+    elif claim.hypothesis.names - values.keys() or np.any(evaluated(claim.hypothesis, values) == 1):
+        # Most families fail the condition, and solving them would take most of the search's time.
         values |= _measured(family, parts, places, grams, values, caution)
     if claim.quantity not in values or not claim.whole_names <= values.keys():
         return np.full(len(genes), -np.inf)
@@ -121,13 +99,9 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
         rest, right = (evaluated(term, values) for term in claim.terms)
         left, right = np.maximum(left - rest - _ROUNDING * abs(rest), 0), np.maximum(right, 0)
     else:
-        right = evaluated(claim.expression, values)
-    usable = np.isfinite(left + right)
-    if claim.condition is not None:
-        usable &= evaluated(claim.condition, values) == 1
-        everywhere = values, *values.get("regions", ())
-        known = (each.get(symbol.name, 0) for each in everywhere for symbol in claim.condition.free_symbols)
-        usable &= np.isfinite(sum(known, left))
+        right = evaluated(claim.formula, values)
+    known = (each.get(name, 0) for each in (values, *values.get("regions", ())) for name in claim.hypothesis.names)
+    usable = np.isfinite(sum(known, left + right)) & (evaluated(claim.hypothesis, values) == 1)
     ratio = np.where(right > 0, left / right, np.where(left > right, np.inf, 0))
     return np.where(usable, ratio, -np.inf)
 
@@ -216,19 +190,11 @@ def _symbols(family: Family, parts: Any, grams: list[Floats]) -> dict[str, Any]:
         "tv": abs(first - second).sum(1),
         "delta": abs(grams[0] - grams[1]).max((1, 2)) if family.table else of_gaussians,
         "p": float(family.p),
-        "n": (first > 0).sum(1).astype(float),
+        "n": family.rows_of(first).astype(float),
         "ymax": (abs(parts["y"][0]) * (first + second > 0)).max(1),
     }
     local = written_constants(family.loss).lip
     return {**values, "lip": evaluated(local, values) if constants.lip is None else float_constant(constants.lip)}
-
-
-def _never_applies(claim: Claim, values: dict[str, Any]) -> bool:
-    """Most families fail a claim's condition, and solving them would take most of the search's time."""
-    condition = claim.condition
-    if condition is None or any(symbol.name not in values for symbol in condition.free_symbols):
-        return False
-    return not np.any(evaluated(condition, values) == 1)
 
 
 def _on_a_table(

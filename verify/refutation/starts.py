@@ -73,20 +73,20 @@ def _edge_of_the_bend(genes: Genes, family: Family, reach: np.ndarray, draw: Gen
 
 
 def _nearly_orthogonal(genes: Genes, family: Family, reach: np.ndarray, draw: Generator) -> None:
-    """A short input at a kink, tilted either way against a long one. The predictor moves like √δ."""
-    tilt = _spread(draw, _SMALLEST_STEP, 0.1, len(genes))
+    """A short input at a kink, turned either way against a long one. The predictor moves like √δ."""
+    angle = _spread(draw, _SMALLEST_STEP, 0.1, len(genes))
     genes["base"], genes["drift"], genes["mirror"] = (
         [[1, 0, 0], [0, 0, 0], [0, 1, 0]],
         [[0, 0, 0], [0, 1, 0], [0, 0, 0]],
         1,
     )
-    genes["base"][:, 1, 0], genes["kernel_step"] = np.sqrt(tilt), tilt
+    genes["base"][:, 1, 0], genes["kernel_step"] = np.sqrt(angle), angle
     genes["weights"] = [1, 0, 1, 0, 0]
     genes["y"][:, 0], genes["y"][:, 2] = float(max(family.loss.profile.breaks, default=0)), 10 * (1 + reach)
 
 
 def _rare_kink(genes: Genes, family: Family, reach: np.ndarray, draw: Generator) -> None:
-    """The same, with most of the mass where f moves most, at targets whose pulls cancel. This tests the L_p norms."""
+    """The same, with most of the mass where f moves most, at targets whose slopes cancel. This tests the L_p norms."""
     _nearly_orthogonal(genes, family, reach, draw)
     if family.pairs:
         return

@@ -90,9 +90,10 @@ def _claims(document: Spec, more_keys: Sequence[str] = ()) -> dict[Claim, Spec]:
     claims: dict[Claim, Spec] = {}
     for name, table in named_tables(document, "claim"):
         with located(place_of("claim", name)):
-            check_keys(table, ("quantity", "bound"), ("when", *more_keys))
+            check_keys(table, ("quantity", "bound"), ("when", "symbols", *more_keys))
             bound = str(table["bound"]) if type(table["bound"]) is int else text_of(table, "bound")
-            claim = Claim(name, text_of(table, "quantity"), bound, text_of(table, "when") if "when" in table else None)
+            when = text_of(table, "when") if "when" in table else None
+            claim = Claim(name, text_of(table, "quantity"), bound, when, table.get("symbols", ()))
             claims[claim] = {key: table[key] for key in more_keys if key in table}
     return claims
 

@@ -1,22 +1,24 @@
 """The bounds in closed form, with as many symbols filled in as are given."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
 
 from verify.model.keys import unknown
-from verify.notation.typeset import display, latex, readable, text
+from verify.notation import macros
+from verify.notation.typeset import display, latex, readable, text, where
 from verify.theory import expressions, generalization
 from verify.theory.catalogue import chosen_theorems, constants_of, form_constants
 from verify.theory.derivation import Theorem
-from verify.theory.given import Given, read_given
+from verify.theory.given import NO_FORMULA_FOR_LIP, Given, read_given
 from verify.theory.settings import PAIRWISE
+from verify.theory.shape import LAMBDA_DISTANCE
 from verify.trusted.errors import InputError
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.facts import Hypothesis
-from verify.trusted.logic.symbols import lam1, lam2, lam_max, lam_min
+from verify.trusted.logic.symbols import delta, lam1, lam2, lam_max, lam_min, tv
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.exact import exact, round_up
 
@@ -42,11 +44,8 @@ def bounds(
     lambdas = given.fill(lam1), given.fill(lam2)
     # Once a λ has a value, the smaller and the larger can no longer follow it by name.
     extremes = {} if lambdas == (lam1, lam2) else {lam_min: sympy.Min(*lambdas), lam_max: sympy.Max(*lambdas)}
-
-    def by_name(bound: sympy.Expr) -> sympy.Expr:
-        return expressions.bound(bound.xreplace({s: expressions.named(s) for s in bound.free_symbols - theirs}))
-
-    return {each.id: by_name(given.fill(each.bound).xreplace(extremes)) for each in chosen if not given.obstacle(each)}
+    usable = (each for each in chosen if not given.obstacle(each))
+    return {each.id: expressions.by_name(given.fill(each.bound).xreplace(extremes), theirs) for each in usable}
 
 
 def render(
@@ -68,11 +67,17 @@ def render(
         }
         return json.dumps(document, indent=2) + "\n"
     if format == "text":
-        opening = ["Bounds derived here; c1, c2 and c3 multiply tv, abs(lam1 - lam2) and delta, as in the form (1.1)."]
-    else:
-        opening = ["% Bounds derived by total-stability. They need amsmath."]
-    paragraph = _as_text if format == "text" else _as_latex
-    return "\n\n".join(["\n".join(opening + settings(given, format)), *(paragraph(each, given) for each in chosen)])
+        opening = "Bounds derived here; c1, c2 and c3 multiply tv, abs(lam1 - lam2) and delta, as in the form (1.1)."
+        return "\n\n".join(
+            ["\n".join([opening, *settings(given, format)]), *(_as_text(each, given) for each in chosen)]
+        )
+    return fragment([*settings(given, format), *(_as_latex(each, given) for each in chosen)])
+
+
+def fragment(paragraphs: Sequence[str]) -> str:
+    """In the reader's notation, for \\input."""
+    body = "\n\n".join(map(macros.in_text, paragraphs))
+    return macros.with_defaults(f"% Derived by total-stability. It needs amsmath.\n{body}")
 
 
 def settings(given: Given, format: str) -> list[str]:
@@ -160,17 +165,20 @@ def _as_text(theorem: Theorem, given: Given) -> str:
 
 
 def _as_latex(theorem: Theorem, given: Given) -> str:
-    lines = [rf"\paragraph{{\texttt{{{theorem.id}}}}} ({theorem.counterpart})."]
+    lines = [rf"\paragraph{{The bound \texttt{{{theorem.id}}}.}} % {theorem.counterpart}"]
     needs = " and ".join(f"${hypothesis.latex}$" for hypothesis in theorem.hypotheses)
     if obstacle := given.obstacle(theorem):
-        reason = obstacle if given.local_lip and theorem.pairwise else f"it needs {needs}"
+        reason = obstacle if obstacle == NO_FORMULA_FOR_LIP else f"it needs {needs}"
         return "\n".join([*lines, f"Not applicable here: {reason}."])
     lines += [f"If {needs}, then"] if needs else []
-    lines.append(display(theorem.quantity, *given.abbreviated(theorem)))
-    constants = _short_constants(theorem, given)
-    rows = [f"c_{name[1]} &= {_with_decimal(value, 'latex')}" for name, value in constants.items()]
-    if rows:
-        lines += ["In the form (1.1),", r"\begin{align*}", ", \\\\\n".join(rows) + ".", r"\end{align*}"]
+    bound, definitions = given.abbreviated(theorem)
+    lines.append(rf"\[ {latex(theorem.fact.statement.lhs)} \leq {latex(bound)}{',' if definitions else '.'} \]")
+    lines += [where(definitions)] if definitions else []
+    if constants := _short_constants(theorem, given):
+        distances = {"c1": tv, "c2": LAMBDA_DISTANCE, "c3": delta}
+        terms = " + ".join(rf"c_{name[1]}\,{latex(distances[name])}" for name in constants)
+        values = r", \qquad ".join(f"c_{name[1]} = {_with_decimal(c, 'latex')}" for name, c in constants.items())
+        lines.append(rf"Its linear terms are at most ${terms}$, with \[ {values}. \]")
     if follows := _generalization(theorem, given):
         lines += [
             rf"So the loss moves by at most $\beta = {follows['beta']['latex']}$. By {follows['quoted_from']},",

@@ -3,7 +3,7 @@
 To SymPy, Symbol("tv") and our tv ≥ 0 are two symbols, so it would substitute for one, or differentiate by it, in vain.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 import sympy
@@ -32,11 +32,11 @@ class Symbol(sympy.Symbol):
         return latex(self)
 
 
-def named(symbol: sympy.Symbol) -> Symbol:
+def _named(symbol: sympy.Symbol) -> Symbol:
     return Symbol(symbol.name, **symbol._assumptions_orig)
 
 
-NAMED = {name: named(symbol) for name, symbol in KNOWN.items()}
+NAMED = {name: _named(symbol) for name, symbol in KNOWN.items()}
 _LAMBDAS = NAMED["lam1"], NAMED["lam2"]
 _EXTREMES = {NAMED["lam_min"]: sympy.Min(*_LAMBDAS), NAMED["lam_max"]: sympy.Max(*_LAMBDAS)}
 
@@ -58,6 +58,11 @@ def read_value(value: Any, names: Mapping[str, sympy.Symbol] = KNOWN) -> sympy.E
             raise
     parsed = as_sympy(parse_formula(value, names), evaluate=True)
     return parsed.xreplace({each: names[each.name] for each in parsed.free_symbols})
+
+
+def by_name(expression: sympy.Expr, theirs: Set[sympy.Symbol] = frozenset()) -> sympy.Expr:
+    """As the user gets it. The symbols that they brought themselves stay as they are."""
+    return bound(expression.xreplace({each: _named(each) for each in expression.free_symbols - theirs}))
 
 
 def bound(expression: Any) -> Any:

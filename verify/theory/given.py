@@ -17,7 +17,11 @@ from verify.trusted.errors import InputError, located
 from verify.trusted.logic.regions import max_over_regions
 from verify.trusted.logic.smt import Script, Unproved
 from verify.trusted.logic.symbols import lam1, lam2, lam_max, lam_min, lip, smooth
+from verify.trusted.logic.traits import NO_INTERCEPT
 from verify.trusted.numbers.exact import exact, exact_text
+
+# The formula for a loss that is not Lipschitz holds for single rows without an intercept.
+NO_FORMULA_FOR_LIP = "it needs a Lipschitz loss, or else data, from which a comparison derives lip"
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,8 @@ class Given:
         """Why the theorem cannot apply, whatever the symbols that are left."""
         if self.why_not_smooth and theorem.bound.has(smooth):
             return f"it needs a loss with a Lipschitz slope, and {self.why_not_smooth}"
-        if self.local_lip and theorem.pairwise:
-            return "it needs a Lipschitz loss, or else data, from which a comparison derives lip for pairs"
+        if self.local_lip and (theorem.pairwise or NO_INTERCEPT not in theorem.fact.requires):
+            return NO_FORMULA_FOR_LIP
         for hypothesis in theorem.hypotheses:
             if hypothesis.condition is not None and self.fill(hypothesis.condition) is sympy.false:
                 return f"it needs {hypothesis.text}"

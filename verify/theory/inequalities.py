@@ -61,6 +61,8 @@ def check_claim_names(claims: Sequence[Claim], free_constants: bool = False) -> 
             raise InputError(f"claim {quoted(claim.name)}: another inequality has that name")
         if claim.terms and not free_constants:
             raise InputError(f"claim {quoted(claim.name)}: only `refute` takes a free constant, so give c a value")
+        if claim.symbols and not free_constants:
+            raise InputError(f"claim {quoted(claim.name)}: only `refute` takes `symbols`, so write their values out")
         taken.add(claim.name)
 
 

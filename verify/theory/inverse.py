@@ -8,9 +8,9 @@ from typing import Any
 import sympy
 
 from verify.model.keys import positive, unknown
-from verify.notation.typeset import QUANTITY_LATEX, latex, text, where
+from verify.notation.typeset import QUANTITY_LATEX, latex, latex_number, text, where
 from verify.theory.catalogue import chosen_theorems
-from verify.theory.constants import FORMATS, formula, settings
+from verify.theory.constants import FORMATS, formula, fragment, settings
 from verify.theory.given import Given, read_given
 from verify.theory.settings import PAIRWISE, POINTWISE
 from verify.theory.tolerance import End, Tolerance, definitions_in, tolerance
@@ -87,11 +87,6 @@ def _as_text(epsilon: Fraction, given: Given, found: Tolerance) -> str:
     return "\n".join([*lines, "", f"{ratio}, by {found.delta.theorem.id}", "  for two Gaussian kernels, each times κ²"])
 
 
-def _number(value: Fraction) -> str:
-    mantissa, _, exponent = exact_text(value).partition("e")
-    return rf"{mantissa} \cdot 10^{{{exponent}}}" if exponent else mantissa
-
-
 def _as_latex(epsilon: Fraction, given: Given, found: Tolerance) -> str:
     def item(condition: str, end: End, rest: str = ".") -> str:
         return rf"\item {condition}, by \texttt{{{end.theorem.id}}}{rest}"
@@ -99,7 +94,7 @@ def _as_latex(epsilon: Fraction, given: Given, found: Tolerance) -> str:
     items = []
     for symbol, relation, end in _ends(found):
         sign = r"\leq" if relation == "<=" else r"\geq"
-        limit = r"< \infty" if end.value is None else f"{sign} {_number(end.value)}"
+        limit = r"< \infty" if end.value is None else f"{sign} {latex_number(end.value)}"
         rest = "."
         if end.formula is not None:
             definitions = definitions_in(end)
@@ -108,16 +103,8 @@ def _as_latex(epsilon: Fraction, given: Given, found: Tolerance) -> str:
         items.append(item(f"${latex(symbol)} {limit}$", end, rest))
     widths = r"0 < \gamma_2/\gamma_1 < \infty"
     if found.widths:
-        widths = r"{} \leq \gamma_2/\gamma_1 \leq {}".format(*map(_number, found.widths))
+        widths = r"{} \leq \gamma_2/\gamma_1 \leq {}".format(*map(latex_number, found.widths))
     items.append(item(rf"${widths}$ for two kernels $\kappa^2\exp(-\|x-x'\|^2/\gamma_j^2)$", found.delta))
-    return "\n".join(
-        [
-            "% Tolerances derived by total-stability. They need amsmath.",
-            *settings(given, "latex"),
-            r"If only one of $P$, $\lambda$ and $K$ changes, then "
-            rf"${QUANTITY_LATEX['sup']} \leq \varepsilon = {_number(epsilon)}$ as long as:",
-            r"\begin{itemize}",
-            *items,
-            r"\end{itemize}",
-        ]
-    )
+    promise = rf"${QUANTITY_LATEX['sup']} \leq \varepsilon = {latex_number(epsilon)}$"
+    opening = rf"If only one of $P$, $\lambda$ and $K$ changes, then {promise} as long as:"
+    return fragment([*settings(given, "latex"), "\n".join([opening, r"\begin{itemize}", *items, r"\end{itemize}"])])

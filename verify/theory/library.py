@@ -1,8 +1,9 @@
 """The results that an own theorem may use: the shipped theorems, and a few lemmas."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import product
 
 from sympy import Le, Symbol
 
@@ -12,14 +13,17 @@ from verify.theory.maximise.plan import bounded
 from verify.theory.settings import LOCALIZED
 from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING, TRIANGLE, Axiom
 from verify.trusted.logic.convert import as_formula
-from verify.trusted.logic.facts import Hypothesis, Premise
+from verify.trusted.logic.facts import Hypothesis, Premise, restrict
 from verify.trusted.logic.formula import Formula, apply
-from verify.trusted.logic.symbols import SYMBOLS, kappa, lam1, lam2, lip, sup_bound
-from verify.trusted.logic.traits import NO_INTERCEPT, POINTWISE
+from verify.trusted.logic.symbols import QUANTITIES, SYMBOLS, kappa, lam1, lam2, lip, sup_bound
+from verify.trusted.logic.traits import NO_INTERCEPT, PAIRWISE, POINTWISE, Trait
 
 sup, lp, rkhs = (QUANTITY_SYMBOLS[name] for name in ("sup", "lp", "rkhs"))
 _NORMS = {lam: Symbol(f"norm_{j}", nonnegative=True) for j, lam in enumerate((lam1, lam2), 1)}
 _IN_ONE_SPACE = Hypothesis(None, "f₂ in H₁", r"f_2 \in H_1")
+GROWTH = "the growth of the loss"
+# A statement that holds one of these is only about the problems in which it has a value.
+MAY_LACK_A_VALUE = frozenset({"smooth", "eta", "rkhs"})
 
 # The premises of each. Where there are several, the lemma is the bound on sup that they give.
 LEMMAS = {
@@ -34,14 +38,17 @@ LEMMAS = {
 
 @dataclass(frozen=True)
 class Cited:
-    """`conclusion` holds where `conditions` do, given `assumptions`, and what it `needs` that no formula says."""
+    """`conclusion` holds where `conditions` do, given `assumptions`, for problems with the traits that it `requires`.
+
+    `needs` are the hypotheses that no formula states.
+    """
 
     name: str
     conclusion: Formula
-    conditions: tuple[Formula, ...]
-    needs: tuple[str, ...] = ()
+    conditions: tuple[Formula, ...] = ()
+    needs: tuple[Hypothesis, ...] = ()
     axioms: tuple[Axiom, ...] = ()
-    setting: str | None = None
+    requires: frozenset[Trait] = frozenset()
     assumptions: Mapping[str, Formula] = field(default_factory=dict)
 
     @property
@@ -57,15 +64,36 @@ def citable() -> list[str]:
 def cited(name: str) -> Cited:
     if name in LEMMAS:
         steps = list(map(premise_step, LEMMAS[name]))
-        fact, setting = (bounded(steps, sup, frozenset(SYMBOLS)) if steps[1:] else steps[0]).fact, None
+        fact = (bounded(steps, sup, frozenset(SYMBOLS)) if steps[1:] else steps[0]).fact
+        fact = restrict(fact, () if name == "jensen" else [NO_INTERCEPT])
     else:
-        fact, setting = theorem_named(name).fact, "pairwise" if theorem_named(name).pairwise else "pointwise"
+        fact = theorem_named(name).fact
     # The theorems on the risk hold for any bound on sup, and so for sup itself.
     conclusion = as_formula(fact.statement).substitute({sup_bound.name: as_formula(sup)})
     conditions = tuple(as_formula(each.condition) for each in fact.hypotheses if each.condition is not None)
-    needs = [each.text for each in fact.hypotheses if each.condition is None and sup_bound.name not in each.text]
-    needs += ["no free intercept"] * (NO_INTERCEPT in fact.requires or (name in LEMMAS and name != "jensen"))
-    others = fact.requires - {POINTWISE, NO_INTERCEPT}
-    traits = sorted((trait.lacking or f"{trait.name} learning").removeprefix("it needs ") for trait in others)
-    needs = [*(need for need in needs if not any(trait.startswith(need) for trait in traits)), *traits]
-    return Cited(name, conclusion, conditions, tuple(needs), fact.axioms, setting)
+    needs = tuple(each for each in fact.hypotheses if each.condition is None and sup_bound.name not in each.text)
+    return Cited(name, conclusion, conditions, needs, fact.axioms, fact.requires)
+
+
+def with_defaults(traits: Set[Trait], pairwise: bool = False) -> frozenset[Trait]:
+    """Problems are pointwise and have no intercept, unless something says otherwise."""
+    return frozenset({*traits, PAIRWISE if pairwise or PAIRWISE in traits else POINTWISE, NO_INTERCEPT})
+
+
+def routes(quantity: str, names: Set[str], traits: Set[Trait]) -> Iterator[tuple[str, ...]]:
+    """The chains of shipped results that bound `quantity` and ask nothing new. Those that ask least come first.
+
+    The problems have these `traits`, and values for these symbols.
+    """
+    having = {quantity, *names, *(["eta", "rkhs"] if {"eta", "rkhs"} & {quantity, *names} else [])}
+    fitting = (each for each in map(cited, citable()) if each.requires <= traits)
+    usable = [each for each in fitting if each.implication.names & MAY_LACK_A_VALUE <= having]
+
+    def chains(goal: str, seen: frozenset[str]) -> Iterator[tuple[str, ...]]:
+        for result in sorted(usable, key=lambda each: (each.name in LEMMAS, len(each.needs))):
+            left, right = result.conclusion.args
+            if left.name == goal and not right.names & seen:
+                before = [list(chains(each, seen | {each})) for each in sorted(right.names & set(QUANTITIES))]
+                yield from ((*sum(choice, ()), result.name) for choice in product(*before))
+
+    return chains(quantity, frozenset([quantity]))

@@ -1,40 +1,50 @@
 """A user's own theorem: its text, and the derivation that turns it into a checked bound."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 
+import sympy
+
 from verify.model.keys import unknown
 from verify.notation.typeset import text
+from verify.notation.words import with_and
 from verify.theory.derivation import Step, premise_step, steps_behind
-from verify.theory.library import Cited, cited
+from verify.theory.library import Cited, cited, with_defaults
 from verify.theory.maximise.move import conjuncts
 from verify.theory.maximise.plan import TERM_BY_TERM, bounded, concluded
-from verify.theory.relations import relations_among
+from verify.theory.relations import OF_TRAITS, relations_among
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.convert import as_formula, as_sympy
-from verify.trusted.logic.facts import Premise
+from verify.trusted.logic.facts import Hypothesis, Premise
 from verify.trusted.logic.formula import Formula, apply, number, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.smt import Contradiction, Counterexample, Undecided, Unproved
 from verify.trusted.logic.symbols import OF_CLAIMS
+from verify.trusted.logic.traits import PAIRWISE, POINTWISE
 from verify.trusted.numbers.exact import round_nearest
 from verify.work.deadline import Unfinished, within
 
 KNOWN = {name: as_formula(each) for name, each in OF_CLAIMS.items()}
+_UNCONFIRMED = "z3 did not confirm the bound"
 
 
 @dataclass(frozen=True)
 class HeldLoss:
-    """The one loss of a theorem. `constants` are equations for `lip` and `smooth`, in its `parameters`."""
+    """The one loss of a theorem. `constants` are equations for `lip` and `smooth`, in its `parameters`.
+
+    A loss that is not Lipschitz has no equation for `lip`, but may have a bound on it, its `growth`.
+    """
 
     written: str
     parameters: tuple[str, ...]
     constants: tuple[str, ...]
     why_not_smooth: str | None
+    growth: Cited | None
 
 
 @dataclass(frozen=True)
@@ -85,11 +95,8 @@ class Statement:
         with located("bound"):
             return None if self.bound is None else parse_formula(self.bound, self.names)
 
-    @property
-    def claim(self) -> Formula:
-        """Of a theorem that states its bound."""
-        assert self.goal is not None
-        return apply("<=", self.names[self.quantity], self.goal)
+    def at_most(self, bound: str) -> Formula:
+        return apply("<=", self.names[self.quantity], parse_formula(bound, self.names))
 
     @property
     def keep(self) -> frozenset[str]:
@@ -105,7 +112,7 @@ class Line:
     """One step of a proof. `smtlib` is what z3 found unsatisfiable; a premise has none."""
 
     name: str
-    statement: str
+    statement: Formula
     uses: tuple[str, ...]
     smtlib: str | None
 
@@ -114,12 +121,31 @@ class Line:
 class Outcome:
     """`bound` is None, and `reason` says why, unless z3 proved it. `used` are the results of `uses` that apply."""
 
-    bound: str | None = None
-    reason: str | None = None
-    refuted: bool = False
+    statement: Statement
     used: tuple[Cited, ...] = ()
     notes: tuple[str, ...] = ()
+    bound: str | None = None
     lines: tuple[Line, ...] = ()
+    reason: str | None = None
+    refuted: bool = False
+
+    @property
+    def result(self) -> Cited:
+        """What later theorems may use. Without a bound, it holds only what the theorem asks."""
+        statement, used = self.statement, self.used
+        return Cited(
+            statement.name,
+            apply("true") if self.bound is None else statement.at_most(self.bound),
+            tuple(statement.hypotheses.values()),
+            tuple(dict.fromkeys([*self._needs_of_loss, *(need for each in used for need in each.needs)])),
+            tuple(dict.fromkeys(axiom for each in used for axiom in each.axioms)),
+            frozenset().union(*(each.requires for each in used)),
+            {typed: premise for each in used for typed, premise in each.assumptions.items()} | statement.assumptions,
+        )
+
+    @property
+    def _needs_of_loss(self) -> list[Hypothesis]:
+        return [Hypothesis(None, f"the loss {self.statement.loss.written}", "")] if self.statement.loss else []
 
 
 def derived_in_time(statement: Statement, earlier: Mapping[str, Cited], seconds: float) -> Outcome:
@@ -127,36 +153,42 @@ def derived_in_time(statement: Statement, earlier: Mapping[str, Cited], seconds:
     try:
         return within(seconds, partial(derived, statement, earlier))
     except Unfinished:
-        return Outcome(reason=f"no bound was found in {seconds:g} s; try fewer premises, or state lemmas first")
+        return Outcome(statement, reason=f"no bound was found in {seconds:g} s; try fewer premises, or lemmas first")
+
+
+def results_for(statement: Statement, earlier: Mapping[str, Cited]) -> list[Cited]:
+    results, loss = [earlier[name] if name in earlier else cited(name) for name in statement.uses], statement.loss
+    traits = frozenset().union(*(result.requires for result in results))
+    if {POINTWISE, PAIRWISE} <= traits:
+        raise InputError("uses: it mixes results on pointwise and on pairwise learning")
+    for result in results:
+        if loss and loss.why_not_smooth and "smooth" in result.implication.names:
+            raise InputError(f"uses: {result.name} needs a smooth loss, but {loss.why_not_smooth}")
+    if loss and loss.growth and "lip" not in statement.keep and loss.growth.requires <= with_defaults(traits):
+        results.append(loss.growth)
+    return results
 
 
 def derived(statement: Statement, earlier: Mapping[str, Cited]) -> Outcome:
-    results = [earlier[name] if name in earlier else cited(name) for name in statement.uses]
-    if len({result.setting for result in results} - {None}) > 1:
-        raise InputError("uses: it mixes results on pointwise and on pairwise learning")
-    for result in results:
-        if statement.loss and statement.loss.why_not_smooth and "smooth" in result.implication.names:
-            raise InputError(f"uses: {result.name} needs a smooth loss, but {statement.loss.why_not_smooth}")
-    outcome = Outcome()
+    results, outcome = results_for(statement, earlier), Outcome(statement)
     try:
-        steps, left_out = _premises(statement, results), []
+        steps = _premises(statement, results)
         for result in results:
             if step := _applied(result, steps):
-                steps.append(step)
+                steps += [step, *(premise_step(OF_TRAITS[trait]) for trait in result.requires & OF_TRAITS.keys())]
                 outcome = replace(outcome, used=(*outcome.used, result))
             else:
-                left_out.append(result)
-                needs = " and ".join(map(_text, result.conditions))
+                needs = " and ".join(map(text, result.conditions))
                 outcome = replace(outcome, notes=(*outcome.notes, f"{result.name} was left out: it needs {needs}"))
         _require_consistent(steps, [each for result in outcome.used for each in result.assumptions.values()])
-        if statement.goal is None:
+        if statement.bound is None:
             return _best_bound(statement, steps, outcome)
         try:
             return replace(outcome, bound=statement.bound, lines=_lines(_stated_bound(statement, steps)))
         except Counterexample as error:
-            return _refuted(statement, steps, left_out, error, outcome)
+            return _not_following(outcome, steps, error.point)
     except Unproved as error:
-        return replace(outcome, reason="z3 did not confirm the bound" if type(error) is Counterexample else str(error))
+        return replace(outcome, reason=_UNCONFIRMED if type(error) is Counterexample else str(error))
     except InputError:
         raise
     except Exception as error:
@@ -165,37 +197,46 @@ def derived(statement: Statement, earlier: Mapping[str, Cited]) -> Outcome:
 
 
 def _best_bound(statement: Statement, steps: Sequence[Step], outcome: Outcome) -> Outcome:
-    last = bounded(steps, as_sympy(statement.names[statement.quantity]), statement.keep)
+    quantity = as_sympy(statement.names[statement.quantity])
+    try:
+        last = bounded(steps, quantity, statement.keep)
+    except Unproved as error:
+        if type(error) is not Unproved:
+            raise
+        return replace(outcome, reason=f"{error}: {_obstacle(steps, quantity, statement.keep)}")
     if any(step.name == TERM_BY_TERM for step in steps_behind(last)):
         outcome = replace(outcome, notes=(*outcome.notes, "it may not be the best: a sum was bounded term by term"))
     proved = last.statement.args[1]
     # Only the plain printer is trusted, so the pretty one has to give the same tree back.
-    bound = _text(proved) if parse_formula(_text(proved), statement.names) == proved else str(proved)
+    bound = text(proved) if parse_formula(text(proved), statement.names) == proved else str(proved)
     return replace(outcome, bound=bound, lines=_lines(last))
 
 
-def _refuted(
-    statement: Statement, steps: Sequence[Step], left_out: Sequence[Cited], found: Counterexample, outcome: Outcome
-) -> Outcome:
-    """Only at a point where no result of `uses` that was left out would apply after all."""
-    apart = [Premise(each.name, apply("not", apply("and", *each.conditions)), (), "") for each in left_out]
-    steps = [*steps, *map(premise_step, apart)]
-    if not all(map(_is_algebraic, [statement.claim, *(step.statement for step in steps)])):
-        return replace(outcome, reason="z3 did not confirm the bound")
-    if left_out:
-        try:
-            concluded("bound", statement.claim, steps)
-        except Counterexample as error:
-            found = error
-        except Unproved:
-            return replace(outcome, reason="z3 did not confirm the bound")
-        else:
-            return replace(
-                outcome, reason="it holds where the results left out do not apply; split the cases by `when`"
-            )
-    values = (f"{name} = {round_nearest(found.point[name], 6)}" for name in statement.names if name in found.point)
-    reason = f"the bound does not follow: the premises hold, and it fails, near {', '.join(values)}"
-    return replace(outcome, reason=reason, refuted=True)
+def _obstacle(steps: Sequence[Step], quantity: sympy.Symbol, keep: frozenset[str]) -> str:
+    """The fewest symbols that would have to stay, as far as keeping one of them, and then all, shows."""
+    names = [as_formula(step.statement).names for step in steps]
+    beside = sorted(frozenset().union(*(each for each in names if quantity.name in each)) - {quantity.name, *keep})
+    for more in [*([name] for name in beside), *[beside] * (len(beside) > 1)]:
+        with suppress(Unproved):
+            found = bounded(steps, quantity, keep.union(more)).statement
+            left = with_and(sorted(found.names - {quantity.name, *keep}))
+            return f"{left} could not be eliminated from {text(found)}; limit it in `when`, or add it to `in_terms_of`"
+    return f"{with_and(beside)} could not be eliminated" if beside else "`uses` and `assume` do not limit it there"
+
+
+def _not_following(outcome: Outcome, steps: Sequence[Step], point: Mapping[str, Fraction]) -> Outcome:
+    """z3's point need not belong to any problem, so it refutes only a bound on what the user alone has defined."""
+    statement = outcome.statement
+    claim = statement.at_most(str(statement.bound))
+    if not all(map(_is_algebraic, [claim, *(step.statement for step in steps)])):
+        return replace(outcome, reason=_UNCONFIRMED)
+    defined = apply("and", statement.names[statement.quantity], *statement.assumptions.values()).names - KNOWN.keys()
+    refuted = not statement.uses and bool(claim.names & defined)
+    values = ", ".join(f"{name} = {round_nearest(point[name], 6)}" for name in statement.names if name in point)
+    near = f": the premises hold, and it fails, near {values}"
+    return replace(
+        outcome, reason=f"the bound does not follow{near if refuted else ' from its premises'}", refuted=refuted
+    )
 
 
 def _premises(statement: Statement, results: Sequence[Cited]) -> list[Step]:
@@ -230,7 +271,7 @@ def _require_consistent(steps: Sequence[Step], more: Sequence[Formula] = ()) -> 
             fewer = [other for other in core if other is not each]
             core = fewer if contradictory(fewer) else core
         cause = "cannot hold" if len(core) == 1 else "cannot all hold"
-        raise InputError(f"the premises are contradictory: {'; '.join(map(_text, core))} {cause}")
+        raise InputError(f"the premises are contradictory: {'; '.join(map(text, core))} {cause}")
 
 
 def _applied(result: Cited, steps: Sequence[Step]) -> Step | None:
@@ -246,7 +287,7 @@ def _applied(result: Cited, steps: Sequence[Step]) -> Step | None:
 
 
 def _stated_bound(statement: Statement, steps: Sequence[Step]) -> Step:
-    quantity, goal = statement.names[statement.quantity], statement.claim
+    quantity, goal = statement.names[statement.quantity], statement.at_most(str(statement.bound))
     try:
         return concluded("bound", goal, steps, persist=False)
     except Undecided:
@@ -273,11 +314,9 @@ def _is_algebraic(statement: Formula) -> bool:
     return rational and not any(node.op in ("exp", "log") for node in nodes)
 
 
-def _text(formula: Formula) -> str:
-    return text(as_sympy(as_formula(formula)))
-
-
 def _lines(last: Step) -> tuple[Line, ...]:
-    ordered = sorted(steps_behind(last), key=lambda step: (len(steps_behind(step)), step.name, _text(step.statement)))
+    ordered = sorted(steps_behind(last), key=lambda step: (len(steps_behind(step)), step.name, text(step.statement)))
     labels = {step: f"{i}-{step.name}" for i, step in enumerate(ordered, 1)}
-    return tuple(Line(labels[s], _text(s.statement), tuple(labels[used] for used in s.uses), s.smtlib) for s in ordered)
+    return tuple(
+        Line(labels[s], as_formula(s.statement), tuple(labels[used] for used in s.uses), s.smtlib) for s in ordered
+    )

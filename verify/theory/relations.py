@@ -8,6 +8,7 @@ from sympy import Eq
 from verify.trusted.logic.axioms import HOLDER, REPRODUCING, TOTAL_VARIATION
 from verify.trusted.logic.facts import Premise
 from verify.trusted.logic.symbols import delta, delta_p, eta, kappa, lam1, lam2, lam_max, lam_min, n, p, tv
+from verify.trusted.logic.traits import ROW_DROPPED
 
 # Values that a user gives for the symbols are refused if they break one of these.
 ON_VALUES = (
@@ -24,6 +25,8 @@ RELATIONS = (
     Premise("n-range", n >= 1, (), "n is at least 1"),
     Premise("one-kernel", (delta > 0) | Eq(eta, 0), (), "eta is 0 if delta is"),
 )
+# What a trait says of the symbols. P₁ = (1 − 1/n)·P₂ + Q/n for a probability Q, so P₁ − P₂ = (Q − P₂)/n.
+OF_TRAITS = {ROW_DROPPED: Premise("dropped-row", tv <= 2 / n, (TOTAL_VARIATION,), "tv is at most 2/n")}
 
 
 @cache

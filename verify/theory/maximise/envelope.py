@@ -43,8 +43,35 @@ class _Piece(NamedTuple):
 
 def highest(cases: Iterable[Case], level: sympy.Symbol, known: Case) -> sympy.Expr | None:
     """None if there is no case. `known` holds in all of them."""
-    found = _envelope([piece for case in cases for piece in _pieces(case, level, known)], known)
-    return None if found is None else shortest(found)
+    pieces = [piece for case in cases for piece in _pieces(case, level, known)]
+    # What every piece asks follows from the premises, as n > 1 does from (n − 1)·λ₂ = n·λ₁.
+    asked = dict.fromkeys(each for piece in pieces for each in piece.conditions)
+    known = extended(known, (c for c in asked if all(follows(c, (*known, *each.conditions)) for each in pieces)))
+    found = _envelope(pieces, known)
+    return None if found is None else _with_positive_factors(shortest(_resolved(found, known)), known)
+
+
+def _resolved(value: sympy.Expr, known: Case) -> sympy.Expr:
+    """Without the branches of min, max and abs that never decide it."""
+    parts = [_resolved(part, known) for part in value.args]
+    if value.func in (sympy.Min, sympy.Max):
+        return extreme(value.func, parts, known)
+    if value.func is sympy.Abs and (sign := sign_of(parts[0], known)):
+        return sign * parts[0]
+    return value if parts == list(value.args) else value.func(*parts)
+
+
+def _with_positive_factors(value: sympy.Expr, known: Case) -> sympy.Expr:
+    """SymPy would write b/(1 − q) as −b/(q − 1)."""
+    parts = [_with_positive_factors(part, known) for part in value.args]
+    if value.is_Mul:
+        powers = [part.as_base_exp() for part in parts]
+        signs = [-1 if b.is_Add and e.is_odd and sign_of(b, known) == -1 else 1 for b, e in powers]
+        if -1 in signs:
+            return sympy.Mul(*signs, *((sign * b) ** e for sign, (b, e) in zip(signs, powers, strict=True)))
+    if parts == list(value.args):
+        return value
+    return joined(value.func, parts) if value.func in (sympy.Min, sympy.Max) else value.func(*parts)
 
 
 def _pieces(case: Case, level: sympy.Symbol, known: Case) -> Iterator[_Piece]:
@@ -66,8 +93,8 @@ def _pieces(case: Case, level: sympy.Symbol, known: Case) -> Iterator[_Piece]:
     where = extended(known, conditions)[len(known) :]
     if not ends[1]:
         raise Unbounded(" and ".join(map(_as_text, where)))
-    room = (Constraint(low - high) for low, high in product(ends[-1], ends[1]))
-    yield _Piece(extended((*known, *where), room)[len(known) :], tuple(ends[1]))
+    apart = (Constraint(low - high) for low, high in product(ends[-1], ends[1]))
+    yield _Piece(extended((*known, *where), apart)[len(known) :], tuple(ends[1]))
 
 
 def _as_text(condition: Constraint) -> str:
@@ -177,7 +204,9 @@ def _with_factor_outside(extremum: sympy.Expr) -> sympy.Expr:
 
     def divided(part: sympy.Expr, common: sympy.Expr) -> sympy.Expr:
         if part.func in (sympy.Min, sympy.Max):
-            return joined(part.func, [divided(each, common) for each in part.args])
+            parts = [divided(each, common) for each in part.args]
+            shared = sympy.Add(*set.intersection(*(set(sympy.Add.make_args(each)) for each in parts)))
+            return shared + joined(part.func, [each - shared for each in parts])
         return shortest(part / common)
 
     factors = [set(sympy.Mul.make_args(sympy.factor(leaf))) for leaf in leaves(extremum) if leaf != 0]

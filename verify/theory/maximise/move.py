@@ -1,6 +1,6 @@
 """The move `Maximise`: from statements to cases, and from those to one bound."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -100,21 +100,29 @@ def _replaced(formula: Formula, parts: Mapping[Formula, Formula]) -> Formula:
     return apply(formula.op, *(_replaced(each, parts) for each in formula.args))
 
 
-def cases_of(statement: Formula) -> list[Case]:
-    """The disjunctive normal form."""
+def alternatives(statement: Formula) -> Iterator[list[Formula]]:
+    """The disjunctive normal form, as far as it is asked for."""
     if statement.op == "or":
-        return [case for part in statement.args for case in cases_of(part)]
-    if statement.op == "and":
-        choices = list(islice(product(*map(cases_of, statement.args)), _MOST_CASES + 1))
-        if len(choices) > _MOST_CASES:
-            raise Unproved(f"the premises fall into more than {_MOST_CASES} cases")
-        return [sum(choice, ()) for choice in choices]
+        yield from (case for part in statement.args for case in alternatives(part))
+    elif statement.op == "and":
+        choices = product(*(islice(alternatives(part), _MOST_CASES + 1) for part in statement.args))
+        yield from ([relation for case in choice for relation in case] for choice in choices)
+    elif statement.op == "!=":
+        yield from ([apply(op, *statement.args)] for op in "<>")
+    else:
+        yield [statement]
+
+
+def cases_of(statement: Formula) -> list[Case]:
+    cases = list(islice(alternatives(statement), _MOST_CASES + 1))
+    if len(cases) > _MOST_CASES:
+        raise Unproved(f"the premises fall into more than {_MOST_CASES} cases")
+    return [tuple(map(_constraint, case)) for case in cases]
+
+
+def _constraint(statement: Formula) -> Constraint:
     left, right = (as_sympy(side, evaluate=True) for side in statement.args)
-    if statement.op == "!=":
-        return [(Constraint(left - right, "<"),), (Constraint(right - left, "<"),)]
-    if statement.op in (">", ">="):
-        return [(Constraint(right - left, statement.op.replace(">", "<")),)]
-    return [(Constraint(left - right, statement.op),)]
+    return Constraint(right - left if ">" in statement.op else left - right, statement.op.replace(">", "<"))
 
 
 def _maximum(formulas: Sequence[Formula], target: Formula, keep: frozenset[str]) -> sympy.Expr | None:

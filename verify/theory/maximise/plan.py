@@ -65,7 +65,7 @@ def _as_printed(name: str, proposal: Formula, steps: Sequence[Step]) -> Step:
     unknown, bound = proposal.args[0], with_roots_merged(proposal.args[1])
     try:
         for _ in range(2):
-            bound = parse_formula(text(as_sympy(bound)), symbols_of([proposal]))
+            bound = parse_formula(text(bound), symbols_of([proposal]))
     except InputError:
         raise Undecided(f"the bound on {unknown} is too long to be written as a claim") from None
     return concluded(name, apply("<=", unknown, bound), steps)
@@ -112,7 +112,7 @@ def concluded(name: str, statement: sympy.Basic, steps: Sequence[Step], persist:
     for uses in attempts():
         with suppress(Undecided), patience(_SECONDS):
             return _stated(name, statement, uses)
-    raise Undecided(f"z3 could not decide whether {text(as_sympy(as_formula(statement)))}")
+    raise Undecided(f"z3 could not decide whether {text(statement)}")
 
 
 def _stated(name: str, statement: sympy.Basic, uses: Sequence[Step]) -> Step:

@@ -141,8 +141,10 @@ def _solved(whole: Constraint, x: sympy.Symbol, terms: list[sympy.Expr], side: i
 
 def beyond_all_roots(terms: list[sympy.Expr], case: Case) -> sympy.Expr:
     """Cauchy's bound: past it, the leading term outweighs each of the m negative ones m times."""
-    pulls = {k: -term for k, term in enumerate(terms[:-1]) if sign_of(term, case) != 1}
-    shares = {k: len(pulls) * extreme(sympy.Max, [pull, sympy.S.Zero], case) / terms[-1] for k, pull in pulls.items()}
+    negative = {k: -term for k, term in enumerate(terms[:-1]) if sign_of(term, case) != 1}
+    shares = {
+        k: len(negative) * extreme(sympy.Max, [size, sympy.S.Zero], case) / terms[-1] for k, size in negative.items()
+    }
     return joined(sympy.Max, [sympy.root(share, len(terms) - 1 - k) for k, share in shares.items()] or [sympy.S.Zero])
 
 

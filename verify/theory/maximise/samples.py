@@ -11,6 +11,12 @@ from verify.trusted.logic.formula import Formula
 _POINTS = 6_000
 _DECADES = 1.5
 _ROUNDING = 1e-9
+_FOLDS: dict[str, Any] = {
+    **{"+": np.add, "*": np.multiply, "**": np.power, "min": np.minimum, "max": np.maximum},
+    **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
+    **{"==": lambda a, b: np.isclose(a, b, 1e-14, 0), "!=": lambda a, b: abs(a - b) > 0},
+    **{"and": np.logical_and, "or": np.logical_or},
+}
 
 
 class Sampled(NamedTuple):
@@ -40,11 +46,15 @@ def sampled(formula: Formula) -> Sampled:
 
 
 def _value(formula: Formula, parts: list[Any]) -> Any:
-    if formula.is_number:
-        return float(formula.value) if abs(formula.value) < 1e300 else np.nan
-    if formula.op == "symbol":
-        draw = np.random.default_rng(zlib.crc32(formula.name.encode()))
-        sizes = 10 ** draw.uniform(-_DECADES, _DECADES, _POINTS)
-        return sizes * draw.choice([-1, 1], _POINTS) if formula.sign == "real" else sizes
-    folds = {"+": np.add, "*": np.multiply, "**": np.power, "min": np.minimum, "max": np.maximum}
-    return reduce(folds[formula.op], parts) if formula.op in folds else getattr(np, formula.op)(*parts)
+    if formula.op != "symbol":
+        return in_floats(formula, parts)
+    draw = np.random.default_rng(zlib.crc32(formula.name.encode()))
+    sizes = 10 ** draw.uniform(-_DECADES, _DECADES, _POINTS)
+    return sizes * draw.choice([-1, 1], _POINTS) if formula.sign == "real" else sizes
+
+
+def in_floats(node: Formula, parts: list[Any]) -> Any:
+    """A number, or an operation on the values of its parts."""
+    if node.is_number:
+        return np.float64(node.value if abs(node.value) < 1e300 else np.nan)
+    return reduce(_FOLDS[node.op], parts or [True]) if node.op in _FOLDS else getattr(np, node.op)(*parts)

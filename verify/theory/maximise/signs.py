@@ -14,6 +14,7 @@ from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.formula import ONE, Formula, apply
 from verify.trusted.logic.smt import Undecided, Unproved, patience
+from verify.trusted.problem.piece import domain
 
 _SECONDS = 1
 _CONVINCING = 30
@@ -118,6 +119,11 @@ def with_roots_merged(formula: Formula) -> Formula:
     return prod([*(part for part in parts if part not in roots), *outside, radicand ** Fraction(1, 2)], start=ONE)
 
 
+def with_domains(relations: Sequence[Formula]) -> list[Formula]:
+    """A relation holds only where its sides have values, though SMT-LIB lets 1/0 be any number."""
+    return [*relations, *dict.fromkeys(each for r in relations for side in r.args for each in domain(side))]
+
+
 def _real(case: Sequence[Constraint]) -> bool:
     return not any(each.excess.has(sympy.zoo, sympy.nan, sympy.I) for each in case)
 
@@ -131,7 +137,7 @@ def _inside(case: Sequence[Constraint]) -> Any:
 def _proved(goal: Formula, case: Sequence[Constraint]) -> bool | None:
     try:
         with patience(_SECONDS):
-            return bool(AnalyticScript([each.formula for each in case], goal).prove())
+            return bool(AnalyticScript(with_domains([each.formula for each in case]), goal).prove())
     except Undecided:
         return None
     except Unproved:
