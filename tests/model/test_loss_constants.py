@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import E, Max, Rational, S, Symbol, exp, log, oo, sqrt
 
+import verify
 from verify.model.calculus import SympyHints, proposed_pieces
 from verify.model.loss import loss_families, loss_of, read_loss, written_constants
 from verify.trusted.errors import InputError
@@ -133,3 +134,15 @@ def test_a_missed_maximum_gives_no_constant(monkeypatch):
 def test_a_wrong_short_form_is_not_believed(monkeypatch):
     monkeypatch.setattr(SympyHints, "shorter", lambda self, formula: number(5))
     assert rational_value(proved(sqrt(4 + z**2)).smooth) == Fraction(1, 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("value", "lam", "fitted"),
+    # On one row with y = 1 and K = 1, the slope at 1 − f is 2λf.
+    [("abs(z)**1.5", "1/2", "3/4"), ("abs(4*z)**1.5/2", 2, "3/4"), ("abs(z)**(4/3) + z", "20/21", "7/8")],
+)
+def test_a_power_between_one_and_two_has_a_finite_slope(value, lam, fitted):
+    loss = {"name": "pieces", "argument": "residual", "pieces": [{"value": value}]}
+    problem = verify.Problem([0], [1], loss=loss, kernel="gaussian:width=1", lam=lam)
+    assert Fraction(fitted) in verify.minimize(problem, digits=30).enclose()[0]

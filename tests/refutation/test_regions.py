@@ -4,7 +4,7 @@ import pytest
 from verify import Claim, InputError, bounds, refute
 from verify.refutation.example import certified
 from verify.refutation.family import localized_families
-from verify.refutation.replay import replay_suite, statement
+from verify.refutation.replay import replay_suite
 from verify.refutation.scope import Scope
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh
@@ -25,9 +25,9 @@ def claim_of(name, factor=1):
 def test_a_bound_one_percent_smaller_is_refuted_and_replayed(name):
     found = refute(claim_of(name, 0.99), seconds=300)
     assert found.refuted
-    (record,) = run_suite(parse_suite(replay_suite([found]), None, "replay"))["experiments"]
+    (record,) = run_suite(parse_suite(replay_suite([found.example]), None, "replay"))["experiments"]
     assert (record["checks"][-1]["verdict"], len(record["regions"][0]) > 1) == ("violated", True)
-    assert "have the regions" in paragraphs([statement(found)])
+    assert "have the regions" in paragraphs([found])
 
 
 @pytest.mark.slow
@@ -40,7 +40,7 @@ def test_the_bound_itself_is_tried_and_not_refuted(name):
 @pytest.mark.slow
 def test_the_float_scores_are_the_certified_ratios_in_every_layout():
     claim = Claim("mine", "lp", "norm_over_regions(mass_p*sup_bound) + sum_over_regions(mass2*delta_p + mass1*lp)")
-    chosen = [each for each in localized_families(Scope(), [()]) if len(each.changes) == 3][:8]
+    chosen = [each for each in localized_families(Scope(), ()) if len(each.changes) == 3][:8]
     assert len({family.layout for family in chosen}) == 8
     for family in chosen:
         with np.errstate(all="ignore"):

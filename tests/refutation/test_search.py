@@ -127,7 +127,7 @@ def test_no_theorem_is_refuted(name, monkeypatch):
         ("lam1 == 7 * lam2", "lam2", "1/7"),
         ("lam_max == 0.37 and lam_min < lam_max", "lam_max", "0.37"),
         ("kappa**2 == 2 and kappa > 1", "p", "2"),
-        ("kappa > 1e6", "kappa", "2e6"),
+        ("kappa >= 2e6", "kappa", "2e6"),
         ("tv == 0.3", "tv", "0.3"),
         ("delta == 0.123", "delta", "0.123"),
         ("lip == 7", "lip", "7"),

@@ -106,7 +106,8 @@ class SympyHints:
 def _derivative(expression: sympy.Expr) -> sympy.Expr:
     """d/dz, as one reduced quotient where exponentials would otherwise overflow or cancel."""
     raw = sympy.diff(expression, z)
-    return _factored(raw) if raw.has(sympy.exp) else raw
+    # SymPy writes the slope of (−z)^(3/2) with z as a divisor, so that it would have no value at 0.
+    return _factored(raw) if raw.has(sympy.exp) else sympy.powsimp(raw)
 
 
 def _factored(expression: sympy.Expr) -> sympy.Expr:

@@ -1,6 +1,5 @@
 """A user's own loss, given as pieces of formulas in z."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -20,6 +19,7 @@ from verify.trusted.logic.grammar import parse_formula
 from verify.trusted.numbers.exact import exact, exact_text
 from verify.trusted.problem.loss import Loss, LossFamily
 from verify.trusted.problem.loss_constants import LossConstants
+from verify.trusted.problem.margin import margin_form
 from verify.trusted.problem.piece import Piece
 from verify.trusted.problem.profile import Profile
 from verify.work.deadline import Unfinished, within
@@ -51,17 +51,8 @@ def squared_insensitive(epsilon: Fraction) -> dict[str, Any]:
     return {"name": "pieces", "argument": "residual", "pieces": [*pieces, {"value": f"(z - {end})**2"}]}
 
 
-def of_the_margin(even: Loss) -> dict[str, Any]:
-    """On the labels ±1, an even φ has φ(y − t) = φ(yt − 1)."""
-    values = dict(zip(even.family.parameters, map(sympy.Rational, even.values), strict=True))
-    formulas: dict[sympy.Expr, str] = {}
-    for end, value in even.family.pieces:
-        # An empty piece gives way to the one before it.
-        text = value if isinstance(value, str) else str(sympy.S(value).subs(values))
-        formulas.setdefault(sympy.S(end).subs(values) + 1, re.sub(r"\bz\b", "(z - 1)", text))
-    *bounded, (_, last) = formulas.items()
-    pieces = [{"until": str(end), "value": text} for end, text in bounded]
-    return {"name": "pieces", "argument": "margin", "pieces": [*pieces, {"value": last}]}
+def of_the_margin(even: Loss) -> Loss:
+    return _proved_in_time(margin_form(even))
 
 
 def listed_pieces(spec: Spec) -> Iterator[tuple[Any, str]]:
