@@ -293,7 +293,7 @@ class Results(BaseModel):
 def parse(document: Any, any_verdict: bool = False) -> Results:
     """With `any_verdict`, one that does not fit its two sides is left for the caller to find."""
     _check_format(document)
-    return validated(Results, document, any_verdict)
+    return validated(Results, document, context=any_verdict)
 
 
 def is_audit(document: Any) -> bool:
@@ -313,12 +313,12 @@ def _check_format(document: Any) -> None:
         raise InputError(f"format {quoted(found)} is newer than this version reads ({FORMAT}); upgrade total-stability")
 
 
-def validated(model: type[Model], document: Any, context: Any = None) -> Model:
+def validated(model: type[Model], document: Any, key: str = "", context: Any = None) -> Model:
     try:
         return model.model_validate(document, context=context)
     except ValidationError as error:
         first = error.errors()[0]
-        place = "".join(f"[{key}]" if isinstance(key, int) else f".{quoted(key)[1:-1]}" for key in first["loc"])
+        place = key + "".join(f"[{at}]" if isinstance(at, int) else f".{quoted(at)[1:-1]}" for at in first["loc"])
         cause = "expected a number as text" if first["type"] == "string_pattern_mismatch" else first["msg"]
         cause = cause.removeprefix("Value error, ")
         raise InputError(f"{place.lstrip('.') or 'results'}: {cause[0].lower()}{cause[1:]}") from None

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from tests.loading import assert_loads
 from tests.reference.documents import sealed
 from verify.check.evidence import _binary, _decimal
+from verify.check.results import summary_of
 from verify.files import json_bytes
 from verify.suites import parse_suite
 from verify.suites.runner import run_suite
@@ -233,3 +234,18 @@ def in_dimensions(features):
     first = f'data = {{ x = {x}, y = {[1, -1, -1] * 3 + [1, 1]} }}, lambda = 0.01, kernel = "gaussian:width=1"'
     text = f'digits = 20\n[[experiment]]\nname = "e"\nloss = "logistic"\nfirst = {{ {first} }}\nsecond.lambda = 0.02'
     return parse_suite(text, None, "suite.toml")
+
+
+@pytest.mark.parametrize("forgotten", ["ymax", "uniform-replace", "abbreviated"])
+def test_only_an_earlier_revision_may_lack_what_came_later(verify, results, forgotten):
+    edited = copy.deepcopy(results)
+    edited["inequalities"] = [entry for entry in edited["inequalities"] if entry["id"] != forgotten]
+    for part in (*edited["inequalities"], *(record["symbols"] for record in edited["experiments"])):
+        part.pop(forgotten, None)
+    for record in edited["experiments"]:
+        record["checks"] = [check for check in record["checks"] if check["inequality"] != forgotten]
+    edited["summary"] = summary_of(edited["experiments"])
+    assert checked(verify, sealed(edited)).status == 1
+    del edited["revision"]
+    assert checked(verify, sealed(edited)).status == 0
+    assert "upgrade" in checked(verify, sealed({**edited, "revision": 99})).err

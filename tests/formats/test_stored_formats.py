@@ -3,6 +3,7 @@
 from fractions import Fraction
 from pathlib import Path
 
+from verify.check.results import check_results
 from verify.report import read_results
 from verify.report.render import render
 from verify.schema import parse
@@ -29,3 +30,7 @@ def test_results_of_format_1():
     html = render(parse(read_results(HERE / "results-1.json")))["report.html"].decode()
     for text in ("Format 1", "reached (second.lambda=0.2)", "pairwise-rkhs", "halved", "violated", "tight"):
         assert text in html
+
+
+def test_results_with_regions_and_an_intercept_are_still_borne_out():
+    check_results(read_results(HERE / "results-1-regions.json"))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from verify.check.evidence import Evidence, LocalizedEvidence, Replay, StoredMinimizer, read_point
 from verify.check.faults import require_borne_out
+from verify.check.migration import Known, vocabulary
 from verify.floats import reproducible_floats
 from verify.model.claim import Claim
 from verify.model.shorthand import write_shorthand
@@ -42,10 +43,6 @@ _PROSE = ("name", "series", "notes", "remarks", "curve", "evidence", "problems")
 _SETTING = ("loss", "pairwise", "intercept", "caveats", "features", "problems", "regions", "changes")
 _OF_A_FAILURE = {"name", "series", "notes", *_SETTING, "error", "checks"}
 _OF_AN_UNTRIED_CHECK = {"inequality", "kind", "quantity", "verdict", "reason"}
-# Symbols that older files do not state.
-_LATER = ("n", "ymax")
-# Theorems that older files do not check.
-_LATER_THEOREMS = frozenset({"uniform-drop", "uniform-replace"})
 
 
 class _Point(BaseModel):
@@ -60,15 +57,7 @@ class _Solved(BaseModel):
     radii: tuple[ExactText, ExactText]
     sizes: list[StatedEnclosure]  # none for an unbounded kernel
     witness: list[ExactText] | None
-
-
-class _OfTwoSVMs(_Solved):
     points: list[_Point] = []
-    evidence: Evidence
-
-
-class _OfRegions(_Solved):
-    evidence: LocalizedEvidence
 
 
 class _Archive(BaseModel):
@@ -119,18 +108,14 @@ def description_of(pair: Pair) -> Record:
 
 def check_results(document: Record, advance: Callable[[], None] = lambda: None) -> None:
     """Of a document that `has_evidence`. Raises NotBorneOut if it is false or was edited."""
-    archive, claims = validated(_Archive, document), _claims(document)
-    replay, inequalities = Replay(archive.data, archive.minimizers), inequalities_with(claims)
-    unknown = _LATER_THEOREMS - {entry["id"] for entry in document["inequalities"]}
-    as_then = [each for each in inequalities if each.id not in unknown]
-    faults = [*_statement_faults(document, claims)]
+    archive, claims, known = validated(_Archive, document), _claims(document), vocabulary(document)
+    replay = Replay(archive.data, archive.minimizers)
+    inequalities = [each for each in inequalities_with(claims) if known(each.id)]
+    faults = [*_statement_faults(document, claims, known)]
     faults += unsupported(document.get("summary"), summary_of(document["experiments"]), "summary")
     for record in document["experiments"]:
         with reproducible_floats():
-            if "error" in record:
-                found = _failure_faults(record)
-            else:
-                found = _faults(record, replay, inequalities if "regions" in record else as_then, document["digits"])
+            found = _faults(record, replay, inequalities, document["digits"], known)
         faults += [f"experiment {quoted(record['name'])}: {fault}" for fault in found]
         advance()
     require_borne_out("the results are", faults, document)
@@ -147,83 +132,65 @@ def _claims(document: Record) -> list[Claim]:
     return claims
 
 
-def _statement_faults(document: Record, claims: Sequence[Claim]) -> Iterator[str]:
+def _statement_faults(document: Record, claims: Sequence[Claim], known: Known) -> Iterator[str]:
     """The LaTeX counts as well, since that is what a report shows."""
-
-    def essence(entry: Record) -> Record:
-        return {key: value for key, value in entry.items() if key != "source"}
-
-    derived = {entry["id"]: essence(entry) for entry in describe(claims)}
+    derived = {entry["id"]: {key: entry[key] for key in filter(known, entry)} for entry in describe(claims)}
     for entry in document["inequalities"]:
-        # A file need not abbreviate a bound, but if it does, it must do so rightly.
-        expected = derived.get(entry["id"], {})
-        if expected != {key: expected[key] for key in expected.keys() & {"abbreviated"}} | essence(entry):
+        if derived.get(entry["id"], {}) | {"source": entry["source"]} != entry:
             yield f"inequalities: {quoted(entry['id'])} is not the bound that is derived under that name"
     if document.get("published") and document["published"]["table"] != describe_published()["table"]:
         yield "published: its table is not the one that is computed"
 
 
-def _failure_faults(record: Record) -> list[str]:
-    decided = any(c["verdict"] != Verdict.UNDECIDED.value or c.keys() - _OF_AN_UNTRIED_CHECK for c in record["checks"])
-    numbers = any(record[key] for key in record.keys() - _OF_A_FAILURE)
-    return ["it failed, and yet states findings"] if decided or numbers or not record["error"] else []
+def _faults(record: Record, replay: Replay, inequalities: Sequence[Inequality], asked: int, known: Known) -> list[str]:
+    if "error" in record:
+        tried = any(
+            c["verdict"] != Verdict.UNDECIDED.value or c.keys() - _OF_AN_UNTRIED_CHECK for c in record["checks"]
+        )
+        numbers = any(record[key] for key in record.keys() - _OF_A_FAILURE)
+        return ["it failed, and yet states findings"] if tried or numbers or not record["error"] else []
 
+    def look(more_bits: int) -> list[str]:
+        if "regions" in record:
+            regions = replay.localized(validated(LocalizedEvidence, record.get("evidence"), "evidence"), more_bits)
+            local = LocalizedJudgement(inequalities, regions, asked, solved.digits)
+            return list(_against(record, solved, local, localized_record_of(local), regions.links, known))
+        enclosure = replay.enclosure(validated(Evidence, record.get("evidence"), "evidence"), more_bits)
+        if more_bits and "sup" in record.get("quantities", {}):
+            enclosure = _narrowed(enclosure, solved.witness, Interval.read(record["quantities"]["sup"]))
+        judgement = Judgement(inequalities, enclosure, asked, solved.digits)
+        at = Points(read_point(enclosure.pair.first, point.x, "points") for point in solved.points)
+        findings = {**record_of(judgement, at), "best": best_bound(judgement)}
+        return list(_against(record, solved, judgement, findings, [enclosure], known))
 
-def _faults(record: Record, replay: Replay, inequalities: Sequence[Inequality], asked: int) -> list[str]:
     try:
-        solved = validated(_OfRegions, record) if "regions" in record else validated(_OfTwoSVMs, record)
+        solved = validated(_Solved, record)
         if solved.digits < asked:
             return [f"digits: it used {solved.digits:,}, fewer than the {asked:,} asked for"]
-        if isinstance(solved, _OfRegions):
-            return _faults_in_regions(record, solved, replay, inequalities, asked)
-        judgement = Judgement(inequalities, replay.enclosure(solved.evidence), asked, solved.digits)
-        faults = list(_unsupported(record, solved, judgement))
-        if faults and "sup" in record.get("quantities", {}):
-            closer = _closer(replay, solved, Interval.read(record["quantities"]["sup"]))
-            if not any(_unsupported(record, solved, Judgement(inequalities, closer, asked, solved.digits))):
-                return []
-        return faults
+        return faults if (faults := look(0)) and look(_SECOND_LOOK_BITS) else []
     except InputError as error:
         return [str(error)]
     except Indeterminate:
         return ["its coefficients certify no finite radius"]
 
 
-def _faults_in_regions(
-    record: Record, solved: _OfRegions, replay: Replay, inequalities: Sequence[Inequality], asked: int
-) -> list[str]:
-    def look(more_bits: int) -> list[str]:
-        judgement = LocalizedJudgement(inequalities, replay.localized(solved.evidence, more_bits), asked, solved.digits)
-        return list(_against(record, solved, judgement, localized_record_of(judgement), judgement.enclosure.links))
-
-    faults = look(0)
-    return faults if faults and look(_SECOND_LOOK_BITS) else []
-
-
-def _closer(replay: Replay, solved: _OfTwoSVMs, sup: Interval) -> Enclosure:
-    enclosure = replay.enclosure(solved.evidence, _SECOND_LOOK_BITS)
-    if solved.witness is not None and enclosure.takes_hints:
-        enclosure = enclosure.at(read_point(enclosure.pair.first, solved.witness, "witness"))
+def _narrowed(enclosure: Enclosure, witness: list[str] | None, sup: Interval) -> Enclosure:
+    if witness is not None and enclosure.takes_hints:
+        enclosure = enclosure.at(read_point(enclosure.pair.first, witness, "witness"))
     if enclosure.sup.value.lower in sup and enclosure.sup.value.upper not in sup and enclosure.error <= sup.width:
         return enclosure.searched(limits.SEARCH_BUDGET, lambda value: value.upper in sup or value.lower not in sup)
     return enclosure
 
 
-def _unsupported(record: Record, solved: _OfTwoSVMs, judgement: Judgement) -> Iterator[str]:
-    at = Points(read_point(judgement.enclosure.pair.first, point.x, "points") for point in solved.points)
-    findings = {**record_of(judgement, at), "best": best_bound(judgement)}
-    return _against(record, solved, judgement, findings, [judgement.enclosure])
-
-
 def _against(
-    record: Record, solved: _Solved, judgement: Verdicts, findings: Record, parts: Sequence[Enclosure]
+    record: Record, solved: _Solved, judgement: Verdicts, findings: Record, parts: Sequence[Enclosure], known: Known
 ) -> Iterator[str]:
     enclosure, description = judgement.enclosure, description_of(judgement.enclosure.pair)
     problems = description.pop("problems")
     proved = {**description, "changes": enclosure.pair.changes, **findings}
-    proved["symbols"] = {
-        name: value for name, value in proved["symbols"].items() if name in record["symbols"] or name not in _LATER
-    }
+    for part in (proved, *proved.get("links", ())):
+        for key in part.keys() & {"symbols", "quantities"}:
+            part[key] = {name: value for name, value in part[key].items() if known(name)}
     yield from unsupported({key: value for key, value in record.items() if key not in _PROSE}, proved)
     stated = [{key: problem.get(key) for key in problems[0]} for problem in record["problems"]]
     yield from unsupported(stated, problems, "problems")

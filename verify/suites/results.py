@@ -6,6 +6,7 @@ from typing import Any
 
 from verify.check.evidence import Archive
 from verify.check.faults import digest
+from verify.check.migration import REVISION
 from verify.check.results import summary_of
 from verify.schema import FORMAT
 from verify.suites.experiment import Suite
@@ -39,6 +40,7 @@ def results_document(
     checked = {check["inequality"] for record in records for check in record["checks"]}
     document = {
         "format": FORMAT,
+        "revision": REVISION,
         "title": suite.title,
         "digits": suite.digits,
         "version": version("total-stability"),
