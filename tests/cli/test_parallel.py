@@ -242,38 +242,38 @@ ROWS = "x,y\n" + "".join(f"{i / 20},{i % 3 % 2}\n" for i in range(60))
 
 
 @pytest.fixture
-def alone_in_tiles(verify, monkeypatch):
+def alone_in_shares(verify, monkeypatch):
     """The reference of one job, for a problem that counts as large."""
     monkeypatch.setattr("verify.solve.size.DENSE_POINTS", 39)
-    monkeypatch.setattr("verify.trusted.fast.passes.TILE", 25)
+    monkeypatch.setattr("verify.trusted.fast.passes.SHARE_ROWS", 15)
     assert verify(LARGE, "alone.json", data_csv=ROWS).status == 0
     return Path("alone.json").read_bytes()
 
 
-def test_passes_spread_over_jobs_give_the_same_bytes(verify, alone_in_tiles, monkeypatch):
+def test_passes_spread_over_jobs_give_the_same_bytes(verify, alone_in_shares, monkeypatch):
     started, start = [], processes._Worker.__init__
     monkeypatch.setattr(processes._Worker, "__init__", lambda *a, **k: started.append(1) or start(*a, **k))
     assert verify(LARGE, "two.json --jobs 2").status == 0
     assert len(started) >= 4
-    assert Path("two.json").read_bytes() == alone_in_tiles
+    assert Path("two.json").read_bytes() == alone_in_shares
     assert verify("check two.json").status == 0
 
 
 @pytest.mark.slow
-def test_passes_spread_over_a_cluster_give_the_same_bytes(verify, alone_in_tiles, tmp_path):
+def test_passes_spread_over_a_cluster_give_the_same_bytes(verify, alone_in_shares, tmp_path):
     from distributed import LocalCluster
 
     with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None, local_directory=tmp_path) as cluster:
         assert verify(LARGE, "spread.json --scheduler", cluster.scheduler_address).status == 0
         assert cluster.scheduler.n_tasks >= 12
-    assert Path("spread.json").read_bytes() == alone_in_tiles
+    assert Path("spread.json").read_bytes() == alone_in_shares
 
 
-def test_a_reference_too_large_for_arb_is_checked_without_it(verify, alone_in_tiles, monkeypatch):
+def test_a_reference_too_large_for_arb_is_checked_without_it(verify, alone_in_shares, monkeypatch):
     monkeypatch.setattr("verify.check.reference._STREAMED_POINTS", 39)
     monkeypatch.setattr("verify.check.reference._gram_kind", None)
     assert verify("check alone.json").status == 0
-    document = json.loads(alone_in_tiles)
+    document = json.loads(alone_in_shares)
     document["coefficients"][0] = "0.5"
     done = verify("check spoilt.json", spoilt_json=json.dumps(document))
     assert done.status == 1

@@ -13,7 +13,7 @@ from tests.support import holds, mp, real
 from verify import InputError, Problem, Reference, compare, minimize
 from verify.check.faults import digest
 from verify.trusted.numbers.balls import rational
-from verify.trusted.problem.definite import least_eigenvalue_bound
+from verify.trusted.problem.definite import residual_eigenvalues
 
 DRAW = np.random.default_rng(1)
 A, TEST = DRAW.normal(size=(6, 2)), DRAW.normal(size=(3, 2))
@@ -46,7 +46,7 @@ def test_the_bound_holds_for_any_factor(seed, spoilt):
     draw = np.random.default_rng(seed)
     factor = draw.uniform(-0.4, 0.4, (5, 5)) * (np.arange(5) < 3)
     matrix = factor @ factor.T
-    bound = least_eigenvalue_bound(matrix, factor + spoilt * draw.normal(size=(5, 5)))
+    bound = residual_eigenvalues(matrix, factor + spoilt * draw.normal(size=(5, 5))).lower
     assert is_semidefinite(matrix.tolist(), -bound)
     assert bound > -1e-15 - 40 * spoilt
 
@@ -54,7 +54,7 @@ def test_the_bound_holds_for_any_factor(seed, spoilt):
 def test_the_bound_refuses_what_its_proof_does_not_cover():
     for matrix, factor in ((2 * np.eye(2), np.eye(2)), (np.eye(2), np.eye(2) * np.nan), (np.tri(2), np.eye(2))):
         with pytest.raises(ValueError, match="does not cover"):
-            least_eigenvalue_bound(matrix, factor)
+            residual_eigenvalues(matrix, factor)
 
 
 def test_a_definite_matrix_is_not_shifted():

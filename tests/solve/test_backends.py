@@ -11,11 +11,11 @@ from tests.trusted.certifying import certified
 from tests.trusted.fast.cases import COORDINATES, settings_of
 from verify import Problem, minimize
 from verify.solve import backends, matrix_free, minimizer, smooth
-from verify.solve.backends import ArbBackend, GramCache, LimbBackend, MatrixFreeBackend
+from verify.solve.backends import Backend, GramCache, LimbBackend, MatrixFreeBackend
 from verify.solve.size import memory_needed
 from verify.trusted.certificates import certificate
 from verify.trusted.certificates.certificate import radius_of
-from verify.trusted.fast.products import LimbMatrix
+from verify.trusted.fast.products import LimbGram
 from verify.trusted.numbers.balls import precision
 
 SMOOTH = ["logistic", "logistic-regression", "huber:alpha=0.7"]
@@ -32,7 +32,7 @@ def built(monkeypatch):
 @pytest.fixture
 def large_from_forty(monkeypatch):
     monkeypatch.setattr("verify.solve.size.DENSE_POINTS", 39)
-    monkeypatch.setattr("verify.trusted.fast.passes.TILE", 16)
+    monkeypatch.setattr("verify.trusted.fast.passes.SHARE_ROWS", 16)
 
 
 def borne_out(found):
@@ -76,7 +76,7 @@ def test_arb_bears_out_the_large_mode(large_from_forty, problem, digits):
 def test_limbs_and_arb_find_the_same_minimizer(loss, digits, others, built):
     problem = random_problem(loss, rows=32, **others)
     limbs, plain = (minimize(problem, digits, backend=name) for name in ("auto", "arb"))
-    assert built == [LimbBackend, ArbBackend]
+    assert built == [LimbBackend, Backend]
     assert limbs.reached
     assert borne_out(limbs)
     assert all(a.lower <= b.upper and b.lower <= a.upper for a, b in zip(limbs.enclose(), plain.enclose(), strict=True))
@@ -85,14 +85,15 @@ def test_limbs_and_arb_find_the_same_minimizer(loss, digits, others, built):
 @pytest.mark.parametrize(
     ("loss", "kernel", "rows", "digits", "kind"),
     [
-        ("logistic", "gaussian:width=1", 31, 8, ArbBackend),
+        ("logistic", "gaussian:width=1", 31, 8, Backend),
         ("logistic", "gaussian:width=1", 39, 8, LimbBackend),
         ("logistic", "gaussian:width=1", 40, 8, MatrixFreeBackend),
         ("logistic", "gaussian:width=[1,2]", 40, 30, MatrixFreeBackend),
         ("logistic", "gaussian:width=1", 40, 50, LimbBackend),
         ("hinge", "gaussian:width=1", 40, 50, LimbBackend),
-        ("logistic", "laplacian:width=1", 40, 8, ArbBackend),
-        ("huber:alpha=0.7", "gaussian:width=1", 32, 1500, ArbBackend),
+        ("logistic", "laplacian:width=1", 40, 8, LimbBackend),
+        ("logistic", "wendland:dimension=3,smoothness=1,width=3", 40, 8, Backend),
+        ("huber:alpha=0.7", "gaussian:width=1", 32, 1500, Backend),
     ],
 )
 def test_the_first_choice_reaches_the_digits(loss, kernel, rows, digits, kind, built, large_from_forty):
@@ -102,8 +103,8 @@ def test_the_first_choice_reaches_the_digits(loss, kernel, rows, digits, kind, b
 
 @pytest.mark.parametrize(("digits", "passes"), [(8, 0), (16, 2)])
 def test_the_large_mode_makes_few_passes_in_limbs(digits, passes, large_from_forty, monkeypatch):
-    calls, times = [], LimbMatrix.times
-    monkeypatch.setattr(LimbMatrix, "times", lambda *arguments: calls.append(1) or times(*arguments))
+    calls, times = [], LimbGram.times
+    monkeypatch.setattr(LimbGram, "times", lambda *arguments: calls.append(1) or times(*arguments))
     assert minimize(random_problem("logistic", rows=40, lam="1e-3"), digits).reached
     assert len(calls) == passes
 
@@ -135,9 +136,9 @@ def test_twenty_thousand_rows_fit_at_few_digits_only():
 def test_refinement_goes_on_if_the_certificate_rejects_what_should_be_the_last_step(monkeypatch):
     radii, refine = [], smooth.refine
 
-    def hasty(iterate, *rest):
-        yield iterate.coefficients
-        yield from refine(iterate, *rest)
+    def hasty(balls, floats, backend, start, *rest):
+        yield start
+        yield from refine(balls, floats, backend, start, *rest)
 
     monkeypatch.setattr(smooth, "refine", hasty)
     monkeypatch.setattr(certificate, "radius_of", lambda *given: radii.append(radius_of(*given)) or radii[-1])
@@ -149,4 +150,4 @@ def test_refinement_goes_on_if_the_certificate_rejects_what_should_be_the_last_s
 def test_a_shared_float_matrix_cannot_be_written_to():
     problem = random_problem("logistic")
     with precision(128), pytest.raises(ValueError, match="read-only"):
-        GramCache().backend(problem.kernel, problem.measure.support).floats()[0, 0] = 0
+        GramCache().backend(problem.kernel, problem.measure.support).floats[0, 0] = 0

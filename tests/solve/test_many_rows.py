@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from verify import Problem, minimize
 from verify.solve import kinks, minimizer
-from verify.solve.kinks import active_set
-from verify.solve.start import FloatProblem
+from verify.solve.floats import FloatProblem
+from verify.solve.kinks.active_set import Dual
 from verify.trusted.certificates import screening
 from verify.trusted.certificates.certificate import Proposal
 from verify.trusted.certificates.gram import ArbGram
 from verify.trusted.certificates.intercept import certify
-from verify.trusted.fast.products import LimbGram, LimbMatrix
+from verify.trusted.fast.products import LimbGram
 from verify.trusted.numbers.balls import precision
 
 KINKED = ["hinge", "pinball:tau=0.3", "epsilon-insensitive:epsilon=0.2"]
@@ -64,8 +64,8 @@ def test_arb_bears_out_a_screened_certificate(loss, seed, intercept, lam):
 
 @pytest.mark.parametrize("intercept", [False, True])
 def test_the_whole_matrix_is_never_made_at_full_precision(intercept, monkeypatch):
-    sizes, blocks = [], LimbMatrix.blocks
-    monkeypatch.setattr(LimbMatrix, "blocks", lambda self: sizes.append(self.size) or blocks(self))
+    sizes, blocks = [], LimbGram.blocks
+    monkeypatch.setattr(LimbGram, "blocks", lambda self: sizes.append(len(self.points)) or blocks(self))
     found = minimize(problem_of("hinge", intercept=intercept), 15)
     found.predict([9])
     assert found.reached
@@ -94,7 +94,7 @@ def test_a_spoilt_proposal_is_not_screened_into_a_small_radius(intercept):
 def test_a_poor_choice_of_rows_costs_digits_but_not_the_truth(monkeypatch):
     found = minimize(problem_of("hinge", intercept=True), 30)
     problem, truth = found.problem, found.certified
-    monkeypatch.setattr(screening, "unsettled_points", lambda *_: [])
+    monkeypatch.setattr(screening, "unsettled_terms", lambda *_: [])
     with precision(found.bits):
         gram = LimbGram(problem.objective.kernel, problem.objective.points)
         rough = certify(problem, Proposal(truth.coefficients, truth.pins), gram)
@@ -110,7 +110,7 @@ def test_any_kernel_has_a_working_set(monkeypatch):
 
 @pytest.mark.parametrize(("loss", "intercept"), [("pinball:tau=0.5", False), ("hinge", True)])
 def test_tied_targets_need_few_pivots(loss, intercept, monkeypatch):
-    guesses, steps = spy(monkeypatch, active_set, "graded_guess"), spy(monkeypatch, kinks.pivots, "_step")
+    guesses, steps = spy(monkeypatch, kinks, "graded_guess"), spy(monkeypatch, Dual, "_step")
     assert_borne_out(minimize(problem_of(loss, tied=0.85, intercept=intercept), 30))
     assert guesses or intercept
     assert len(steps) < 20
@@ -120,8 +120,8 @@ def test_tied_targets_need_few_pivots(loss, intercept, monkeypatch):
 def test_the_large_mode_needs_no_pass_in_limbs(loss, intercept, monkeypatch):
     monkeypatch.setattr("verify.solve.size.DENSE_POINTS", 100)
     monkeypatch.setattr(minimizer, "dense_memory", lambda *_: 2**60)
-    sizes, blocks = [0], LimbMatrix.blocks
-    monkeypatch.setattr(LimbMatrix, "blocks", lambda self: sizes.append(self.size) or blocks(self))
+    sizes, blocks = [0], LimbGram.blocks
+    monkeypatch.setattr(LimbGram, "blocks", lambda self: sizes.append(len(self.points)) or blocks(self))
     assert_borne_out(minimize(problem_of(loss, intercept=intercept), 8))
     assert max(sizes) < 130 // 3
 

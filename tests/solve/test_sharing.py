@@ -12,12 +12,12 @@ from verify import minimize
 from verify.solve import backends, sharing
 from verify.solve.backends import GramCache
 from verify.solve.cache import Cache
+from verify.solve.floats import FloatProblem
 from verify.solve.sharing import MinimizerCache
-from verify.solve.start import FloatProblem
 from verify.suites import read_suite
 from verify.suites.runner import run_suite
 from verify.trusted.certificates import gram
-from verify.trusted.fast.products import LimbMatrix
+from verify.trusted.fast.products import LimbGram
 from verify.trusted.numbers.balls import precision
 
 LAMBDAS = ["0.006", "0.008", "0.012", "0.015"]
@@ -45,10 +45,10 @@ def run(folder, second):
 
 
 def test_a_sweep_along_lambda_has_one_matrix_one_cold_start_and_one_solve_for_each_problem(tmp_path, monkeypatch):
-    matrices, solves = spy(monkeypatch, LimbMatrix, "__init__"), spy(monkeypatch, sharing, "minimize_unchecked")
+    matrices, solves = spy(monkeypatch, LimbGram, "__init__"), spy(monkeypatch, sharing, "minimize_unchecked")
     starts = spy(monkeypatch, FloatProblem, "solve")
     run(tmp_path, f"{{ lambda = {{ sweep = [{', '.join(LAMBDAS)}] }} }}")
-    assert len(matrices) == 1
+    assert sum(matrix.keep for matrix, *_ in matrices) == 1
     assert sorted(problem.lam for problem, *_ in solves) == sorted(map(Fraction, ["0.01", *LAMBDAS]))
     assert Counter(bool(start.any()) for _, start in starts) == {False: 1, True: 5}
 
@@ -63,7 +63,7 @@ def test_run_takes_its_left_sides_from_the_limbs(tmp_path, monkeypatch):
 
 
 def test_a_warm_start_saves_newton_steps(monkeypatch):
-    steps, counts = spy(monkeypatch, FloatProblem, "rough_step"), []
+    steps, counts = spy(monkeypatch, FloatProblem, "solver"), []
     for cache in (MinimizerCache(), MinimizerCache(warm=True)):
         cache.minimizer(random_problem("logistic", rows=12, lam="1e-4"), 20)
         steps.clear()

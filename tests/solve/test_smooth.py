@@ -31,8 +31,8 @@ def test_the_back_ends_agree(loss, kernel):
 
 
 def test_newton_takes_over_where_float64_cannot_factor(monkeypatch):
-    calls, newton = [], smooth.newton
-    monkeypatch.setattr(smooth, "newton", lambda *arguments: calls.append(newton(*arguments)))
+    calls, newton = [], smooth.BallProblem.newton
+    monkeypatch.setattr(smooth.BallProblem, "newton", lambda *given: calls.append(1) or newton(*given))
     x, y = [[Fraction(i, 20)] for i in range(20)], [Fraction(i * i % 7, 100) for i in range(20)]
     minimizer = minimize(Problem(x, y, loss="huber:alpha=1", kernel="gaussian:width=3", lam="1e-25"))
     # No residual leaves the parabola, so this is ridge regression.

@@ -3,7 +3,7 @@
 import pytest
 
 from verify import Problem, minimize
-from verify.solve.terms import folded
+from verify.solve.smooth import folded
 from verify.trusted.numbers.balls import precision
 
 LOPSIDED = [{"until": 1, "value": "z**2"}, {"value": "2*z - 1"}]

@@ -12,9 +12,9 @@ from tests.support import mp, newton_coefficients, real
 from verify import Interval
 from verify.comparison import narrowing, settle
 from verify.solve import kinks, minimizer
-from verify.solve.backends import ArbBackend, Backend, GramCache
+from verify.solve.backends import Backend, GramCache
 from verify.solve.cache import Cache
-from verify.solve.kinks.intercept import InterceptDual
+from verify.solve.kinks.active_set import Dual
 from verify.solve.sharing import MinimizerCache
 from verify.suites import parse_suite
 from verify.suites.runner import run_suite
@@ -143,7 +143,7 @@ def gram_of_other_points(kernel, points):
 def solvers_gram(patch):
     calls = []
     wrong = property(lambda self: calls.append(self) or gram_of_other_points(self.kernel, self.points))
-    patch.setattr(ArbBackend, "rigorous", wrong)
+    patch.setattr(Backend, "rigorous", wrong)
     return calls
 
 
@@ -174,7 +174,7 @@ FAULTS = {
         patch, GramCache, "gram", lambda _, __, *setting: gram_of_other_points(*setting)
     ),
     "a Gram matrix that lies": gram_that_lies,
-    "the solver's products doubled": lambda patch: wrap(patch, Backend, "times", lambda v, *_: [2 * x for x in v]),
+    "the solver's products doubled": lambda patch: wrap(patch, Backend, "times", lambda v, *_: 2 * v),
     "a witness far away": lambda patch: wrap(patch, narrowing, "highest_point", lambda *_: (Fraction(99),)),
     "a witness of another dimension": lambda patch: wrap(patch, narrowing, "highest_point", lambda x, *_: (*x, *x)),
     "a search that stops at once": lambda patch: wrap(patch, settle, "_settles", lambda *_: True),
@@ -221,7 +221,7 @@ def intercept_verdicts():
 
 
 def intercept_left_out(patch):
-    return wrap(patch, minimizer, "centred", lambda _, objective: replace(objective, intercept=False))
+    return wrap(patch, minimizer, "centred", lambda _, objective: replace(objective, intercepts=0))
 
 
 def certificate_for_none(patch):
@@ -234,8 +234,8 @@ INTERCEPT_FAULTS = {
     "a solver that leaves it out": intercept_left_out,
     "coefficients that do not sum to 0": coefficients(lambda a: [c + arb("0.03") for c in a]),
     "no coefficients": coefficients(lambda a: [arb(0)] * len(a)),
-    "a start far off": lambda patch: wrap(patch, kinks, "guess", lambda found, *_: (found[0], 1e6, found[2])),
-    "a dual that thinks it is balanced": lambda patch: wrap(patch, InterceptDual, "_imbalance", lambda *_: arb(0)),
+    "a start far off": lambda patch: wrap(patch, kinks, "guess", lambda found, *_: (found[0] + 1e6, *found[1:])),
+    "a dual that thinks it is optimal": lambda patch: wrap(patch, Dual, "gradient", lambda found, *_: 0 * found),
     "a search that guesses wrong": lambda patch: wrap(patch, optimal_intercepts, "_zero_between", lambda b, *_: b + 1),
     "the certificate for none": certificate_for_none,
 }

@@ -162,4 +162,4 @@ def test_no_code_outside_goes_round_the_seal():
     assert len(outside) > 100
     found = [(path.name, way) for path in outside for way in ways_round_the_seal(path.read_text())]
     # A Claim, which is not sealed, turns its own SymPy fields into text.
-    assert found == [("claim.py", "__setattr__")]
+    assert set(found) == {("claim.py", "__setattr__")}

@@ -49,9 +49,9 @@ def _certified(stated: Stated) -> tuple[Certificate, list[str]]:
     if large:
         # Only here, where plain Arb would take hours.
         from verify.trusted.fast.gaussian import gaussian_rates
-        from verify.trusted.fast.products import LimbGram, gram_plan
+        from verify.trusted.fast.products import LimbGram, limbs_serve
 
-        if gaussian_rates(kernel, len(points[0])) and gram_plan(kernel, points):
+        if gaussian_rates(kernel, len(points[0])) and limbs_serve(kernel, points):
             gram = LimbGram(kernel, points, keep=False)
             certified, faults = stated.certified(gram, Fraction(1, 10**stated.digits))
             # The rough product may be too wide, so only limbs can find a fault.

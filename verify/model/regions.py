@@ -12,7 +12,7 @@ from verify.trusted.errors import InputError, located
 from verify.trusted.logic.algebra import rational_value
 from verify.trusted.logic.formula import Formula, symbol
 from verify.trusted.logic.grammar import parse_condition
-from verify.trusted.problem.regions import EVERYWHERE, Box, Range, Region, mass_of
+from verify.trusted.problem.regions import EVERYWHERE, Box, Region, Side, mass_of
 
 # For `feature relation number`: which end of the range it gives, and on which side of the number that end lies.
 _ENDS = {">": (0, 1), ">=": (0, -1), "<": (1, -1), "<=": (1, 1)}
@@ -49,7 +49,7 @@ def read_box(text: str, dimension: int) -> Box:
     x0 > -1 and x1 >= 0.25 and x1 < 2
     """
     features = {f"x{i}": symbol(f"x{i}") for i in range(dimension)}
-    ranges: dict[int, Range] = {}
+    ranges: dict[int, Side] = {}
     for relation in _conjuncts(parse_condition(text, features | ({"x": features["x0"]} if dimension == 1 else {}))):
         name, op, number = _border(relation)
         (end, side), feature = _ENDS[op], int(name[1:])

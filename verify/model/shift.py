@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from verify.floats import reproducible_floats
 from verify.trusted.errors import InputError
 from verify.trusted.numbers.exact import exact, exact_text, round_up
-from verify.trusted.problem.definite import least_eigenvalue_bound
+from verify.trusted.problem.definite import residual_eigenvalues
 
 Matrix = NDArray[np.float64]
 
@@ -52,7 +52,7 @@ def _factor(matrix: Matrix, shift: float) -> Matrix | None:
 
 
 def _bound(matrix: Matrix, factor: Matrix | None) -> Fraction | None:
-    return None if factor is None else least_eigenvalue_bound(matrix, factor)
+    return None if factor is None else residual_eigenvalues(matrix, factor).lower
 
 
 def _best_bound(matrix: Matrix) -> Fraction | None:

@@ -1,8 +1,8 @@
 """A cache with a budget in bytes."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 
@@ -12,12 +12,12 @@ class Cache(Generic[Value]):
 
     def __init__(self, budget: int) -> None:
         self.budget, self.size = budget, 0
-        self._held: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+        self._held: OrderedDict[Any, tuple[Value, int]] = OrderedDict()
 
-    def __contains__(self, key: Hashable) -> bool:
+    def __contains__(self, key: Any) -> bool:
         return key in self._held
 
-    def get(self, key: Hashable, make: Callable[[], Value], size: int) -> Value:
+    def get(self, key: Any, make: Callable[[], Value], size: int) -> Value:
         if key in self._held:
             self._held.move_to_end(key)
             return self._held[key][0]

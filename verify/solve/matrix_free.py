@@ -8,7 +8,7 @@ import numpy as np
 
 from verify.solve.numbers import LARGE, Floats
 from verify.trusted.fast.lattice import Indices
-from verify.trusted.fast.passes import BLOCK, Arrays, Tile, TileWork, in_order, tiles
+from verify.trusted.fast.passes import SIDE, Share, blocks, products, summed
 from verify.trusted.problem.points import Points
 from verify.work.progress import report
 
@@ -54,17 +54,12 @@ class BlockedFloats:
 
     def columns_times(self, columns: np.ndarray, vector: Floats) -> Floats:
         """For a few columns."""
-        right, step = self.right[columns], max(BLOCK**2 // len(columns), 1)
+        right, step = self.right[columns], max(SIDE**2 // len(columns), 1)
         parts = (_block(self.reach, self.left[i : i + step], right) @ vector for i in range(0, self.size, step))
         return np.concatenate(list(parts))
 
     def __matmul__(self, vector: Floats) -> Floats:
-        cut, product, function = tiles(vector != 0), np.zeros(self.size), partial(_tile_product, self.reach)
-        works = [TileWork(function, tile, (self.left, vector), (self.right, vector)) for tile in cut]
-        for tile, (at_rows, at_columns) in zip(cut, in_order(works), strict=True):
-            product[tile.rows] += at_rows
-            product[tile.columns] += at_columns
-        return product
+        return summed(partial(_share_times, self.reach, self.left, self.right, vector), self.size)
 
     @cached_property
     def sketch(self) -> Floats:
@@ -104,12 +99,6 @@ def _block(reach: float, left: Floats, right: Floats) -> Floats:
     return np.exp(exponents, out=exponents)
 
 
-def _tile_product(reach: float, tile: Tile, of_rows: Arrays, of_columns: Arrays) -> tuple[Floats, Floats]:
-    (left, row_vector), (right, column_vector) = of_rows, of_columns
-    at_rows, at_columns = np.zeros(len(left)), np.zeros(len(right))
-    for rows, columns, mirrored in tile.blocks():
-        block = _block(reach, left[rows], right[columns])
-        at_rows[rows] += block @ column_vector[columns]
-        if mirrored:
-            at_columns[columns] += row_vector[rows] @ block
-    return at_rows, at_columns
+def _share_times(reach: float, left: Floats, right: Floats, vector: Floats, share: Share) -> Floats:
+    made = blocks(lambda rows, columns: [_block(reach, left[rows], right[columns])], vector != 0, SIDE, share)
+    return products(made, [vector[:, None]])[0][:, 0]

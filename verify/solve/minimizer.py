@@ -14,13 +14,12 @@ from verify.model.keys import plain_count, unknown
 from verify.model.problem import Problem
 from verify.notation.notebook import html_table
 from verify.solve.backends import BACKENDS, Backend, GramCache
-from verify.solve.intercept import centred
 from verify.solve.kinks import solve_kinked
+from verify.solve.newton import centred
 from verify.solve.numbers import Floats, Mpf, from_ball, log2_ceiling
 from verify.solve.rows import coefficients_by_row
 from verify.solve.size import check_size, dense_memory, is_large, spare_digits, working_bits
-from verify.solve.smooth import smooth_proposals
-from verify.solve.terms import folded
+from verify.solve.smooth import folded, smooth_proposals
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import GUARD_DIGITS, Certificate, KinkSlope, Proposal
 from verify.trusted.certificates.intercept import InterceptCertificate, certify
@@ -212,5 +211,5 @@ def _proposals(problem: Problem, backend: Backend, radius: Fraction, start: Star
 
 def _target_radius(objective: Objective, digits: int) -> Fraction:
     # An intercept can be off by as much as f is, and by a little more.
-    halvings = (log2_ceiling(objective.kappa_squared) + 1) // 2 + 2 * objective.intercept
+    halvings = (log2_ceiling(objective.kappa_squared) + 1) // 2 + 2 * objective.intercepts
     return Fraction(1, 10 ** (digits + GUARD_DIGITS) << halvings)

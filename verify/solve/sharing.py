@@ -10,10 +10,10 @@ from flint import ctx
 from verify.model.problem import Problem
 from verify.solve.backends import Backend, GramCache
 from verify.solve.cache import Cache
-from verify.solve.intercept import centred
+from verify.solve.floats import float_problem
 from verify.solve.minimizer import Minimizer, minimize_unchecked
+from verify.solve.newton import centred
 from verify.solve.numbers import Floats
-from verify.solve.smooth import float_problem
 
 _MINIMIZER_BYTES = 2**28
 _START_BYTES = 2**25
@@ -40,7 +40,7 @@ class MinimizerCache:
         anchor = Fraction(10) ** round(log10(problem.lam.numerator) - log10(problem.lam.denominator))
 
         def make() -> Floats:
-            floats = float_problem(replace(centred(problem.objective), lam=anchor), backend)
+            floats = float_problem(replace(centred(problem.objective), lam=anchor), backend.floats)
             return floats.solve(floats.zeros())
 
         # The float64 matrix comes from the back end, so its kind and precision are part of the key.

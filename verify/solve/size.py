@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
-from verify.solve.backends import ArbBackend, Backend, LimbBackend, MatrixFreeBackend, bytes_needed
+from verify.solve.backends import Backend, LimbBackend, MatrixFreeBackend, bytes_needed
 from verify.solve.numbers import log2_ceiling
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import GUARD_DIGITS
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.limbs import LIMB_BITS
-from verify.trusted.fast.products import gram_plan
+from verify.trusted.fast.products import limbs_serve
 from verify.trusted.numbers.balls import bits_for, precision
 from verify.trusted.problem.objective import Objective
 from verify.trusted.problem.points import Points
@@ -33,9 +33,10 @@ def working_bits(objective: Objective, digits: int) -> int:
     needed = bits_for(digits + spare_digits(objective) + GUARD_DIGITS) * (2 if objective.profile.has_kinks else 1)
     magnified = 2 * log2_ceiling(max(objective.kappa_squared, Fraction(1)) / objective.lam)
     targets = log2_ceiling(max((abs(term.shift) for term in objective.terms), default=Fraction(0)))
-    bits = needed + magnified + targets + len(objective.points).bit_length() + 16
+    least, guard = needed + magnified + targets, len(objective.points).bit_length() + 16
     # Whole machine words cost no more, and let neighbouring problems share a Gram matrix. A large one pays by the limb.
-    words, limbs = -(-bits // 64) * 64, -(-(bits + 8) // LIMB_BITS) * LIMB_BITS - 8
+    words = -(-(least + guard) // 64) * 64
+    limbs = -(-(least + (guard if objective.profile.has_kinks else 8) + 8) // LIMB_BITS) * LIMB_BITS - 8
     return min(words, limbs) if _MANY_POINTS <= len(objective.points) <= DENSE_POINTS else words
 
 
@@ -56,9 +57,9 @@ def memory_needed(problem: FrozenProblem, digits: int) -> int:
     size = len(problem.measure.x)
     # Setting up all pairs or very many rows would hold up a refusal, and setting up each small problem a long sweep.
     if not _diagonal_hessian(problem) or not _FEW_ROWS < size <= LARGE_ROWS:
-        return _memory(problem, ArbBackend, bits_for(digits) * (1 + _kinked(problem)))
+        return _memory(problem, Backend, bits_for(digits) * (1 + _kinked(problem)))
     if bits_for(digits) > LARGE_BITS:
-        least = min(_memory(problem, kind, bits_for(digits)) for kind in (LimbBackend, ArbBackend))
+        least = min(_memory(problem, kind, bits_for(digits)) for kind in (LimbBackend, Backend))
         if least > limits.MEMORY_BYTES:
             return least
     bits = working_bits(problem.objective, digits)
@@ -77,7 +78,7 @@ def _kinked(problem: FrozenProblem) -> bool:
 
 def _has_limbs(problem: FrozenProblem, bits: int) -> bool:
     with precision(bits):
-        return gram_plan(problem.canonical_kernel, problem.measure.support) is not None
+        return limbs_serve(problem.canonical_kernel, problem.measure.support)
 
 
 def is_large(problem: FrozenProblem, bits: int) -> bool:
@@ -88,7 +89,7 @@ def is_large(problem: FrozenProblem, bits: int) -> bool:
 
 
 def dense_memory(problem: FrozenProblem, bits: int) -> int:
-    return _memory(problem, LimbBackend if _has_limbs(problem, bits) else ArbBackend, bits)
+    return _memory(problem, LimbBackend if _has_limbs(problem, bits) else Backend, bits)
 
 
 def _memory(problem: FrozenProblem, kind: type[Backend], bits: int) -> int:

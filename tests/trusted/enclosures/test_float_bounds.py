@@ -15,8 +15,8 @@ from verify.comparison.witness import FloatFunction, highest_point
 from verify.model.kernel import read_kernel
 from verify.model.measure import read_points
 from verify.trusted.certificates.gram import expansion_at
-from verify.trusted.enclosures.cover import Cover
 from verify.trusted.enclosures.difference import inner_product
+from verify.trusted.enclosures.float_supremum import FloatSupremum
 from verify.trusted.enclosures.spectral import _factor, spectral_range
 from verify.trusted.numbers.balls import Indeterminate, ball, lower, precision, total, upper
 from verify.trusted.problem.pairs import values_between
@@ -67,7 +67,7 @@ def functions(draw, dimensions):
 @given(functions(st.integers(1, 3)), st.sampled_from([0, 0, 0.25, -3]))
 def test_a_cover_holds_at_every_stage_and_closes_in(function, constant):
     expansions, centres, space, size, peak = function
-    cover = Cover(expansions, centres, space, norm_of(expansions, centres, space), constant * size)
+    cover = FloatSupremum(expansions, centres, space, norm_of(expansions, centres, space), constant * size)
     for budget in (0, 10**4, 10**5, 10**7):
         found = cover.search(Fraction(0), 1.002, budget)
         heights = [abs(value_at(expansions, centres, x) + constant * size) for x in (peak, cover.witness)]
@@ -80,7 +80,7 @@ def test_each_cell_around_a_peak_bounds_it_with_little_to_spare():
     """A second difference of the kernel nearly meets the bound by the norm."""
     centres, kernel, space = read_points([[0], ["0.01"], ["-0.01"]]), gaussian(1), Space(1)
     expansions = [(kernel, [arb(1 + 20_000), arb(-10_000), arb(-10_000)])]
-    cover = Cover(expansions, centres, space, norm_of(expansions, centres, space), arb(0))
+    cover = FloatSupremum(expansions, centres, space, norm_of(expansions, centres, space), arb(0))
     peak = float(value_at(expansions, centres, (Fraction(0),)) / cover.unit)
     halves = np.array([[0.05], [0.2], [0.6], [3]]) / np.sqrt(cover.weights)
     bounds = cover._bounds(halves, halves)
@@ -92,7 +92,7 @@ def test_a_supremum_on_a_face_of_the_box_is_found():
     """The gradient does not vanish there: exp(−(x − 1)² − y²) − exp(−x² − y²) rises up to x = 1."""
     centres, space = read_points([[1, 0], [0, 0]]), Space(2, ((Fraction(0), Fraction(1)), (Fraction(-1), Fraction(2))))
     expansions = [(gaussian(1), [arb(1), arb(-1)])]
-    cover = Cover(expansions, centres, space, norm_of(expansions, centres, space), arb(0))
+    cover = FloatSupremum(expansions, centres, space, norm_of(expansions, centres, space), arb(0))
     assert 0 < ball(cover.search(Fraction(0), 1.001, 10**7)) - (1 - arb(-1).exp()) < 1e-3
 
 

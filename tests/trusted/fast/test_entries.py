@@ -10,16 +10,11 @@ from hypothesis import strategies as st
 from tests.support import KERNELS
 from tests.trusted.fast.cases import COORDINATES, gaussian, points_of, settings_of, whole
 from verify.model.kernel import read_kernel
-from verify.trusted.fast.entries import Entries, plan_for
+from verify.trusted.fast.formulas import entries_of
 from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.lattice import Lattice, SquaredDistances, lattice_of
 from verify.trusted.numbers.balls import ball, precision
 from verify.trusted.problem.pairs import values_between
-
-
-def plan_of(kernel, points, bits, entries=1000):
-    with precision(bits):
-        return plan_for(gaussian_rates(kernel, len(points[0])), points, entries)
 
 
 def integer_exponents(lattice):
@@ -30,7 +25,7 @@ def integer_exponents(lattice):
 def entry_errors(kernel, points, plan):
     """In units of the last place."""
     every = slice(0, len(points))
-    entries = whole(Entries(plan).block(every, every).reshape(plan.limbs, -1))
+    entries = whole(plan.block(every, every).reshape(plan.limbs, -1))
     with precision(plan.places + 64):
         values = values_between(kernel, points, points)
         return [abs(value * 2**plan.places - entry) for value, entry in zip(values, entries, strict=True)]
@@ -38,10 +33,10 @@ def entry_errors(kernel, points, plan):
 
 @pytest.mark.parametrize("kind", COORDINATES)
 @settings(max_examples=18)
-@given(st.data(), st.sampled_from([2, 40, 64, 128, 256, 400, 900]), st.sampled_from([10, 10**3, 10**4]))
-def test_every_entry_is_within_the_bound(kind, data, bits, entries):
+@given(st.data(), st.sampled_from([2, 40, 64, 128, 256, 400, 900]))
+def test_every_entry_is_within_the_bound(kind, data, bits):
     kernel, points = data.draw(settings_of(kind, st.integers(1, 9)))
-    plan = plan_of(kernel, points, bits, entries)
+    plan = entries_of(kernel, points, bits)
     assume(plan)
     assert all(error <= plan.error for error in entry_errors(kernel, points, plan))
 
@@ -49,24 +44,16 @@ def test_every_entry_is_within_the_bound(kind, data, bits, entries):
 @pytest.mark.parametrize(("kind", "bits"), [("short decimals", 4700), ("float64", 1500), ("nearly equal", 900)])
 def test_entries_of_many_digits(kind, bits):
     kernel, points = gaussian(3), points_of(kind, 6)
-    plan = plan_of(kernel, points, bits)
+    plan = entries_of(kernel, points, bits)
     assert all(error <= plan.error for error in entry_errors(kernel, points, plan))
 
 
-@pytest.mark.parametrize("bits", [40, 256])
+@pytest.mark.parametrize("bits", [64, 256])
 def test_a_quarter_of_the_bound_would_not_hold(bits):
     # Values just below 1 have full limbs, which lose most.
     kernel, points = gaussian("1e3"), points_of("short decimals", 30)
-    plan = plan_of(kernel, points, bits)
+    plan = entries_of(kernel, points, bits)
     assert any(4 * error > plan.error for error in entry_errors(kernel, points, plan))
-
-
-def test_the_digits_that_are_dropped_are_worth_less_than_a_unit_and_no_more_could_go():
-    kernel, points = gaussian(1), points_of("float64", 9)
-    plan = plan_of(kernel, points, 64)
-    worth = plan.lattice.unit * 2 ** (plan.bits * plan.dropped + plan.places)
-    assert plan.dropped
-    assert worth <= 1 < worth * 2**plan.bits
 
 
 @pytest.mark.parametrize("features", [1, 3, 40])
@@ -88,18 +75,23 @@ def test_short_decimals_and_floats_are_not_rounded():
         assert [lattice.unit * n for n in integer_exponents(lattice)] == exact
 
 
-@given(st.randoms(use_true_random=False), st.integers(6, 13), st.integers(1, 170), st.integers(1, 6))
-def test_squared_distances_are_exact(draw, bits, length, features):
+@given(st.randoms(use_true_random=False), st.integers(1, 170), st.integers(1, 6))
+def test_squared_distances_are_exact(draw, length, features):
     columns = [[0, 2**length - 1, *(draw.getrandbits(length) for _ in range(3))] for _ in range(features)]
-    lattice = Lattice(columns, [draw.getrandbits(20) for _ in columns], Fraction(1))
-    digits = SquaredDistances(lattice, bits, -(-lattice.bits // bits)).digits(slice(0, 5), slice(0, 5))
-    assert whole(digits, bits) == integer_exponents(lattice)
+    lattice = Lattice(columns, [draw.getrandbits(draw.choice([1, 20])) for _ in columns], Fraction(1))
+    assert whole(SquaredDistances(lattice).limbs(slice(0, 5), slice(0, 5))) == integer_exponents(lattice)
 
 
-@pytest.mark.parametrize(("bits", "count"), [(13, 1), (24, 11)], ids=["too few digits", "sums past float64"])
-def test_squared_distances_that_would_not_be_exact_are_refused(bits, count):
+@pytest.mark.parametrize("bits", [25, 26, 27])
+def test_squared_distances_are_exact_on_both_sides_of_what_float64_holds(bits):
+    lattice = Lattice([[0, 2**bits - 1, 2**bits - 2, 2**bits - 5]], [1], Fraction(1))
+    assert whole(SquaredDistances(lattice).limbs(slice(0, 4), slice(0, 4))) == integer_exponents(lattice)
+
+
+def test_squared_distances_that_would_not_be_exact_are_refused(monkeypatch):
+    monkeypatch.setattr("verify.trusted.fast.lattice._SUM_BITS", 25)
     with pytest.raises(ValueError, match="exact"):
-        SquaredDistances(Lattice([[0, 1000]], [1], Fraction(1)), bits, count)
+        SquaredDistances(Lattice([[0, 1000]], [1], Fraction(1)))
 
 
 def test_gaussians_are_recognised_and_nothing_else():

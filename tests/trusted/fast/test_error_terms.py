@@ -6,41 +6,42 @@ import pytest
 from flint import arb
 
 from tests.support import holds, mp, real
-from tests.trusted.fast.cases import gaussian
+from tests.trusted.fast.cases import gaussian, whole
 from verify.model.measure import read_points
-from verify.trusted.fast import functions
-from verify.trusted.fast.entries import Entries, plan_for
+from verify.trusted.fast import exponential, fixed
+from verify.trusted.fast.fixed import unit
+from verify.trusted.fast.limbs import FixedVector
 from verify.trusted.fast.mean_square import root_mean_square
-from verify.trusted.fast.products import FixedVector, LimbGram
-from verify.trusted.numbers.balls import Indeterminate, precision
+from verify.trusted.fast.products import LimbGram
+from verify.trusted.numbers.balls import Indeterminate, ball, precision
 
 POINTS = read_points(range(40))
 
 
-def test_the_dropped_digits_are_worth_at_most_a_unit():
-    with precision(40):
-        plans = [plan_for([Fraction(3, 2**k)], read_points([0, 2**40]), 10**6) for k in range(50, 80)]
-    assert any(plan.dropped for plan in plans)
-    for plan in plans:
-        assert not plan.dropped or plan.lattice.unit * 2 ** (plan.bits * plan.dropped + plan.places) <= 1
-        assert plan.error == 2 * (plan.digits - plan.dropped) * (plan.limbs + 2)
+@pytest.mark.parametrize("limbs", [3, 9, 33])
+def test_digits_that_are_left_out_stay_within_the_bound(limbs):
+    """Full digits lose most. As the scale halves, each digit in turn goes from a table to the series, or is dropped."""
+    integers = [2**k - 1 for k in range(0, 130, 6)]
+    with precision(24 * limbs + 200):
+        t = fixed.whole(integers, 0, -limbs, arb(2) ** 130, arb(0))
+        for halvings in range(24 * limbs - 40, 24 * limbs + 50, 1 if limbs < 33 else 13):
+            found = exponential.decay(t, scale := Fraction(3, 2**halvings))
+            pairs = zip(integers, whole(found.limbs), strict=True)
+            assert all(abs((-ball(scale * n)).exp() - value * unit(-limbs)) <= found.error for n, value in pairs)
+            assert found.error < 2**12 * unit(-limbs)
 
 
 @pytest.mark.parametrize("bits", [20, 48])
 def test_a_table_that_arb_cannot_vouch_for_is_refused(monkeypatch, bits):
-    with precision(40):
-        plan = plan_for([Fraction(1, 10**4)], POINTS, 10**6)
-    monkeypatch.setattr(functions, "precision", lambda _: precision(bits))
+    monkeypatch.setattr(exponential, "precision", lambda _: precision(bits))
     with pytest.raises(Indeterminate):
-        Entries(plan)
+        exponential.powers(Fraction(1, 10**4), 64, 48)
 
 
 def test_what_a_vector_loses_by_being_cut_is_counted():
-    with precision(40):
-        plan = plan_for([Fraction(1)], POINTS, 10**6)
-        fixed = FixedVector([arb(1), arb(2) ** -200], plan)
-    assert fixed.integers[1] == 0
-    assert fixed.lost > arb(2) ** -200
+    found = FixedVector.of([arb(1), arb(2) ** -200], 48)
+    assert found.integers[1] == 0
+    assert found.lost > arb(2) ** -200
 
 
 def test_each_block_counts_once(monkeypatch):

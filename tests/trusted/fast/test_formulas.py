@@ -13,11 +13,12 @@ from tests.trusted.fast.cases import COORDINATES, gaussian, points_of, vector_of
 from verify import Problem, minimize
 from verify.model.kernel import read_kernel
 from verify.trusted.certificates import gram
-from verify.trusted.fast import fixed, products
+from verify.trusted.fast import fixed
+from verify.trusted.fast.exponential import decay
 from verify.trusted.fast.fixed import BASE, combination, product, unit
-from verify.trusted.fast.formulas import FormulaPlan, formula_plan
-from verify.trusted.fast.functions import decay, root
-from verify.trusted.fast.products import LimbGram, expansion_at, gram_plan
+from verify.trusted.fast.formulas import entries_of
+from verify.trusted.fast.products import LimbGram, expansion_at, limbs_serve
+from verify.trusted.fast.root import root
 from verify.trusted.numbers.balls import Indeterminate, ball, precision
 from verify.trusted.problem.pairs import values_between
 
@@ -88,10 +89,16 @@ def test_the_bounds_have_little_to_spare():
 
 @pytest.mark.parametrize("limbs", [3, 10, pytest.param(32, marks=pytest.mark.slow)])
 @settings(max_examples=12)
-@given(st.sampled_from([-70, -30, 0, 3, 60]), st.integers(0, 99))
-def test_decay(limbs, excess, seed):
+@given(st.sampled_from([-70, -30, 0, 3, 60]), st.integers(0, 99), st.sampled_from([1, 1, Fraction(1, 3), 10**9]))
+def test_decay(limbs, excess, seed, scale):
     t, balls = numbers([-1, *awkward(24 * limbs + excess, seed)], -limbs, -limbs)
-    assert worst(decay(t, limbs), [(-value.max(arb(0))).exp() for value in balls]) <= 1
+    assert (
+        worst(
+            decay(t.widened(unit(-limbs)), Fraction(scale)),
+            [(-value.max(arb(0)) * ball(Fraction(scale))).exp() for value in balls],
+        )
+        <= 1
+    )
 
 
 @settings(max_examples=25)
@@ -116,21 +123,20 @@ def test_a_size_that_is_claimed_wrongly_is_caught():
 @given(st.sampled_from(KERNELS), st.sampled_from([40, 232]), st.sampled_from([0, 0, 10**8]), st.integers(0, 99))
 def test_entries_are_within_their_error(kind, spec, bits, offset, seed):
     kernel, points = read_kernel(spec), points_of(kind, 6, seed=seed, offset=offset)
-    if (plan := formula_plan(kernel, points, bits)) is None:
+    if (plan := entries_of(kernel, points, bits)) is None:
         assert kind not in ("short decimals", "float64", "small whole numbers")
         return
     assert Fraction(plan.error - 1, 2**plan.places) <= plan.peak * Fraction(2) ** (12 - bits)
-    limbs = plan.entries().block(slice(0, 6), slice(0, 6))
+    limbs = plan.block(slice(0, 6), slice(0, 6))
     assert np.array_equal(limbs, limbs.astype(np.float32).transpose(0, 2, 1))
-    assert np.array_equal(limbs[:, [4, 1], 2:], plan.entries().block(np.array([4, 1]), slice(2, 6)))
+    assert np.array_equal(limbs[:, [4, 1], 2:], plan.block(np.array([4, 1]), slice(2, 6)))
     for true, found in zip(values_between(kernel, points, points), whole(limbs.reshape(plan.limbs, -1)), strict=True):
         assert abs(true * 2**plan.places - found) < plan.error
         assert abs(true).lower() <= ball(plan.peak).upper()
 
 
 @pytest.mark.parametrize("spec", KERNELS[1:], ids=str)
-def test_products_hold_those_of_arb(spec, monkeypatch):
-    monkeypatch.setattr(products, "_LEAST_FORMULA_ENTRIES", 0)
+def test_products_hold_those_of_arb(spec):
     kernel, points, further = read_kernel(spec), points_of("short decimals", 33), points_of("float64", 16)
     vector = [entry + arb(0, 2.0**-90) for entry in vector_of(33, 100)]
     corner = [entry.upper() for entry in vector]
@@ -142,8 +148,7 @@ def test_products_hold_those_of_arb(spec, monkeypatch):
 
 
 @pytest.mark.parametrize(("loss", "spec"), [("logistic", KERNELS[7]), ("hinge", KERNELS[9]), ("hinge", KERNELS[4])])
-def test_minimizers_agree_with_those_of_arb(loss, spec, monkeypatch):
-    monkeypatch.setattr(products, "_LEAST_FORMULA_ENTRIES", 0)
+def test_minimizers_agree_with_those_of_arb(loss, spec):
     problem = Problem(points_of("short decimals", 36), [1, -1, 1] * 12, loss=loss, kernel=spec, lam="0.01")
     ours, plain = minimize(problem, 30), minimize(problem, 30, backend="arb")
     assert (ours.reached, ours.bits) == (True, plain.bits)
@@ -151,9 +156,9 @@ def test_minimizers_agree_with_those_of_arb(loss, spec, monkeypatch):
 
 
 def test_which_way_serves():
-    short, long = points_of("short decimals", 150), points_of("float64", 150, 10)
+    short = points_of("short decimals", 150)
     with precision(256):
-        assert isinstance(gram_plan(read_kernel("laplacian:width=1"), short), FormulaPlan)
-        assert [isinstance(gram_plan(gaussian(1), points), FormulaPlan) for points in (short, long)] == [False, True]
-        assert gram_plan(read_kernel("wendland:dimension=3,smoothness=1,width=1"), short) is None
-    assert formula_plan(read_kernel("laplacian:width=1"), short, 800) is None
+        assert limbs_serve(read_kernel("laplacian:width=1"), short)
+        assert not limbs_serve(read_kernel("wendland:dimension=3,smoothness=1,width=1"), short)
+    assert entries_of(gaussian(1), short, 800)
+    assert entries_of(read_kernel("laplacian:width=1"), short, 800) is None

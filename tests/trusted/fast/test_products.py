@@ -14,12 +14,11 @@ from verify import Problem
 from verify.model.kernel import read_kernel
 from verify.trusted.certificates import gram
 from verify.trusted.enclosures.kernel_distance import mean_distance
-from verify.trusted.fast import entries, products
-from verify.trusted.fast.entries import Plan, plan_for
-from verify.trusted.fast.gaussian import gaussian_rates
+from verify.trusted.fast import formulas, products
+from verify.trusted.fast.formulas import entries_of
 from verify.trusted.fast.limbs import join, signed_digits
 from verify.trusted.fast.mean_square import root_mean_square
-from verify.trusted.fast.products import LimbGram, expansion_at, gram_plan
+from verify.trusted.fast.products import LimbGram, expansion_at, limbs_serve
 from verify.trusted.numbers.balls import precision, total
 from verify.trusted.problem.points import Points, Space
 
@@ -54,8 +53,7 @@ def bit_patterns(balls):
 @given(st.data(), st.sampled_from([30, 128, 256, 1000]), st.booleans(), st.fixed_dictionaries(VECTORS))
 def test_products_hold_the_truth_and_keep_their_precision(kind, data, bits, keep, shape):
     kernel, points = data.draw(settings_of(kind, st.integers(1, 14)))
-    with precision(bits):
-        assume(plan_for(gaussian_rates(kernel, len(points[0])), points, len(points) ** 2 // 2))
+    assume(entries_of(kernel, points, bits))
     vector = vector_of(len(points), **shape)
     enclosures = limb_product(kernel, points, vector, bits, keep)
     assert holds(enclosures, kernel, points, vector, points, bits)
@@ -105,20 +103,20 @@ def test_a_vector_too_long_for_exact_sums_is_refused():
 def test_an_understated_bound_on_the_entries_is_caught(monkeypatch):
     kernel, points, vector = gaussian("1e3"), points_of("short decimals", 20), [arb(1)] * 20
     assert holds(limb_product(kernel, points, vector, 256), kernel, points, vector, points, 256)
-    stated = Plan.error.fget
-    monkeypatch.setattr(Plan, "error", property(lambda plan: stated(plan) // 8))
+    entries = entries_of(kernel, points, 256)
+    monkeypatch.setattr(entries, "error", entries.error // 8)
     assert not holds(limb_product(kernel, points, vector, 256), kernel, points, vector, points, 256)
 
 
 def test_what_is_cut_from_a_vector_counts_almost_in_full():
     # Beside the 1, each of the others is just below the last place that is kept.
     kernel, points = gaussian("1e3"), points_of("small whole numbers", 200)
-    vector = [arb(1), *[arb((1023, -47 - 10))] * 199]
-    enclosures = limb_product(kernel, points, vector, 40)
-    assert holds(enclosures, kernel, points, vector, points, 40)
+    vector = [arb(1), *[arb((1023, -71 - 10))] * 199]
+    enclosures = limb_product(kernel, points, vector, 64)
+    assert holds(enclosures, kernel, points, vector, points, 64)
     with precision(200):
         narrowed = [arb(value.mid(), value.rad() * 0.9) for value in enclosures]
-    assert not holds(narrowed, kernel, points, vector, points, 40)
+    assert not holds(narrowed, kernel, points, vector, points, 64)
 
 
 def test_the_radii_of_a_vector_are_carried():
@@ -154,9 +152,9 @@ def test_fractions_of_numpy_integers_do_not_wrap_around():
 
 
 OUTSIDE = {
-    "another kernel": (read_kernel("laplacian:width=1"), "short decimals", 256, {}),
+    "another kernel": (read_kernel("wendland:dimension=3,smoothness=1,width=1"), "short decimals", 256, {}),
     "too many limbs": (gaussian(1), "small whole numbers", 4793, {}),
-    "too long an exponent": (gaussian(1), "float64 of any size", 600, {}),
+    "too long an exponent": (gaussian(1), "float64 of any size", 1000, {}),
     "too many points": (gaussian(1), "short decimals", 256, {"MOST_POINTS": 39}),
     "too many features": (gaussian(1), "short decimals", 256, {"_MOST_FEATURES": 1}),
 }
@@ -166,9 +164,9 @@ OUTSIDE = {
 def test_arb_takes_over_outside_the_range(kernel, kind, bits, limits, monkeypatch):
     points, vector = points_of(kind, 40), vector_of(40, 50)
     for name, value in limits.items():
-        monkeypatch.setattr(entries, name, value)
+        monkeypatch.setattr(formulas, name, value)
     with precision(bits):
-        assert gram_plan(kernel, points) is None
+        assert not limbs_serve(kernel, points)
         with pytest.raises(ValueError, match="outside the range"):
             LimbGram(kernel, points)
         ours, plain = (expand(kernel, points, vector, points) for expand in (expansion_at, gram.expansion_at))
@@ -177,8 +175,8 @@ def test_arb_takes_over_outside_the_range(kernel, kind, bits, limits, monkeypatc
 
 def test_the_range_ends_where_the_manual_says():
     with precision(4792):
-        assert gram_plan(gaussian(1), points_of("small whole numbers", 32)).limbs == 200
-        assert gram_plan(gaussian(1), points_of("small whole numbers", 31)) is None
+        assert limbs_serve(gaussian(1), points_of("small whole numbers", 32))
+        assert not limbs_serve(gaussian(1), points_of("small whole numbers", 31))
 
 
 @settings(max_examples=12)

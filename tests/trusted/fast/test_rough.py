@@ -1,6 +1,7 @@
-"""The products in float64 against Arb, and the tiles that they are made of."""
+"""The products in float64 against Arb, and the blocks and shares that they are made of."""
 
 import pickle
+from contextlib import contextmanager
 from fractions import Fraction
 
 import numpy as np
@@ -25,7 +26,7 @@ def matrix_of(kernel, points):
 def worst_entry(kernel, points):
     """As a share of the bound."""
     matrix = matrix_of(kernel, points)
-    whole, rest = rough.block(matrix.left, matrix.right, np.empty(4 * len(points) ** 2))
+    whole, rest = rough.block(matrix.left, matrix.right, np.empty(4 * len(points) ** 2), slice(None), slice(None))
     assert (whole == np.rint(whole)).all()
     assert 0 <= whole.min() <= whole.max() <= 2**24
     assert abs(rest).max() < 0.51
@@ -73,7 +74,7 @@ def test_it_declines_what_it_cannot_do():
         assert matrix.enclose([*vector[1:], arb.nan()]) is None
         assert matrix_of(gaussian("1e-5"), points).enclose(vector) is None
         with pytest.raises(ValueError, match="does not fit"):
-            matrix.enclose(vector[1:])
+            LimbGram(gaussian(3), points).enclose_roughly(vector[1:])
 
 
 def test_the_table_holds_the_exponential():
@@ -86,26 +87,35 @@ def test_the_table_holds_the_exponential():
 
 
 @pytest.mark.parametrize("size", [1, 7, 23])
-def test_tiles_cover_the_needed_columns_once(size, monkeypatch):
-    monkeypatch.setattr(passes, "TILE", 5)
-    needed, covered = np.arange(size) % 3 < 2, np.zeros((size, size))
-    for tile in passes.tiles(needed):
-        for rows, columns, mirrored in tile.blocks(2):
-            covered[np.ix_(tile.rows[rows], tile.columns[columns])] += 1
-            covered[np.ix_(tile.columns[columns], tile.rows[rows])] += mirrored
-    assert (covered == needed).all()
+def test_the_shares_cover_the_needed_columns_once(size):
+    for needed in (np.arange(size) % 3 < 2, np.ones(size, bool)):
+        covered, every = np.zeros((size, size)), np.arange(size)
+        for share in range(3):
+            for rows, columns, mirrored, _ in passes.blocks(lambda *_: None, needed, 2, (share, 3)):
+                covered[np.ix_(every[rows], every[columns])] += 1
+                covered[np.ix_(every[columns], every[rows])] += mirrored
+        assert (covered == needed).all()
 
 
-def tiled_product(spread):
+@contextmanager
+def spreading(spread):
+    token = passes.SPREAD.set(spread)
+    try:
+        yield
+    finally:
+        passes.SPREAD.reset(token)
+
+
+def shared_product(spread):
     points, vector = points_of("short decimals", 300), [*vector_of(290, 90), *[arb(0)] * 10]
-    with precision(128), passes.spreading(spread):
+    with precision(128), spreading(spread):
         return LimbGram(gaussian(2), points, keep=False).enclose_roughly(vector), points, vector
 
 
-def test_tiles_that_travel_and_return_in_any_order_give_the_same_balls(monkeypatch):
-    monkeypatch.setattr(passes, "TILE", 140)
-    found, points, vector = tiled_product(lambda jobs: [pickle.loads(pickle.dumps(job))() for job in jobs[::-1]])
-    assert [a.repr() for a in found] == [a.repr() for a in tiled_product(None)[0]]
+def test_shares_that_travel_and_return_in_any_order_give_the_same_balls(monkeypatch):
+    monkeypatch.setattr(passes, "SHARE_ROWS", 100)
+    found, points, vector = shared_product(lambda jobs: [pickle.loads(pickle.dumps(job))() for job in jobs[::-1]])
+    assert [a.repr() for a in found] == [a.repr() for a in shared_product(None)[0]]
     with precision(160):
         true = ArbGram(gaussian(2), points).enclose(vector)
     assert all(ours.contains(arbs) for ours, arbs in zip(found, true, strict=True))
@@ -117,14 +127,14 @@ def test_tiles_that_travel_and_return_in_any_order_give_the_same_balls(monkeypat
         lambda jobs: [job() for job in jobs[:-1]],
         lambda jobs: [job() for job in [*jobs, jobs[0]]],
         lambda jobs: [job() for job in [jobs[1], *jobs]],
-        lambda jobs: [((0, place), job.work()) for place, job in enumerate(jobs)],
+        lambda jobs: [((0, place), job()[1]) for place, job in enumerate(jobs)],
     ],
     ids=["one missing", "one twice, late", "one twice, early", "of another pass"],
 )
-def test_a_wrong_set_of_tiles_is_refused(spread, monkeypatch):
-    monkeypatch.setattr(passes, "TILE", 140)
+def test_a_wrong_set_of_shares_is_refused(spread, monkeypatch):
+    monkeypatch.setattr(passes, "SHARE_ROWS", 100)
     with pytest.raises(ValueError, match="part of the Gram matrix"):
-        tiled_product(spread)
+        shared_product(spread)
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)
@@ -139,7 +149,7 @@ def test_some_rows_are_those_of_the_whole_product(seed, rows):
 
 
 def test_a_pass_in_limbs_is_the_same_in_shares_that_travel(monkeypatch):
-    monkeypatch.setattr(passes, "TILE", 40)
+    monkeypatch.setattr(passes, "SHARE_ROWS", 40)
     monkeypatch.setattr("verify.trusted.fast.products._BLOCK_LIMBS", 1)
     points, integers, sent = points_of("short decimals", 130), list(range(-60, 70)), []
 
@@ -147,7 +157,7 @@ def test_a_pass_in_limbs_is_the_same_in_shares_that_travel(monkeypatch):
         sent.extend(jobs)
         return [pickle.loads(pickle.dumps(job))() for job in jobs]
 
-    with precision(128), passes.spreading(spread):
+    with precision(128), spreading(spread):
         kept, shared = (LimbGram(gaussian(2), points, keep).times(integers) for keep in (True, False))
     assert kept == shared
     assert len(sent) == 3

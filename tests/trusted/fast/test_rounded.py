@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 
 from tests.trusted.fast.cases import COORDINATES, gaussian, points_of, settings_of, vector_of
 from verify.trusted.fast.gaussian import gaussian_rates
-from verify.trusted.fast.rounded import DECAY_ERROR, RoundedGaussian, bounding_box, decay, in_unit_box, normalised
+from verify.trusted.fast.rough import DECAY_ERROR, decay
+from verify.trusted.fast.rounded import RoundedGaussian, bounding_box, in_unit_box, normalised
 from verify.trusted.numbers.balls import Indeterminate, precision, total
 from verify.trusted.problem.pairs import values_between
 
 
 def test_decay_is_within_its_error_between_and_beyond_the_steps_of_its_table():
-    exponents = np.concatenate([np.arange(0, 42 * 512, 7) / 512, np.random.default_rng(0).random(500), [-1, 1e300]])
+    exponents = np.concatenate([np.arange(0, 50 * 4096, 67) / 4096, np.random.default_rng(0).random(500), [-1, 1e300]])
     with precision(100):
         errors = [abs(arb(-max(t, 0)).exp() - v) for t, v in zip(exponents.tolist(), decay(exponents), strict=True)]
     assert all(error < DECAY_ERROR / 4 for error in errors)

@@ -1,4 +1,4 @@
-"""Losses with kinks: a float64 guess at the active set, then an active-set method on the dual at high precision.
+"""Losses with kinks: a float64 guess at the dual variables, then an active-set method at high precision.
 
 The loss is split as φ = ψ + Σ jump·(z − kink)₊ with ψ smooth. Each term has a dual variable α for each kink, under
 the box constraint 0 ≤ α ≤ 1. It is the subgradient of (z − kink)₊: 0 left of the kink, 1 right of it, anything at it.
@@ -7,11 +7,13 @@ the box constraint 0 ≤ α ≤ 1. It is the subgradient of (z − kink)₊: 0 l
 from fractions import Fraction
 
 from verify.solve.backends import Backend, MatrixFreeBackend
-from verify.solve.kinks.active_set import Guess, solve_from
-from verify.solve.kinks.guess import guess
+from verify.solve.floats import FloatProblem
+from verify.solve.kinks.active_set import solve_dual
+from verify.solve.kinks.graded import graded_guess
+from verify.solve.kinks.guess import INTERIOR_POINTS, guess, is_degenerate
+from verify.solve.kinks.multipliers import solve_by_multipliers
 from verify.solve.kinks.split import Split
 from verify.solve.kinks.working_set import solve_on_working_set
-from verify.solve.smooth import float_problem
 from verify.trusted.certificates.certificate import Proposal
 from verify.trusted.certificates.screening import most_pins
 from verify.trusted.numbers.balls import Indeterminate
@@ -23,10 +25,14 @@ def solve_kinked(objective: Objective, backend: Backend, radius: Fraction) -> Pr
     split, most = Split.of(objective.profile), most_pins(objective)
     large = isinstance(backend, MatrixFreeBackend)
     if most and (found := solve_on_working_set(objective, split, backend, radius, most)):
-        return Proposal(*found, radius if large else Fraction(0))
+        return found._replace(tolerance=radius) if large else found
     if large:
         raise Indeterminate("too many terms are near a kink for the large mode")
-    floats = float_problem(objective, backend)
-    coefficients, alphas = guess(floats, split)
-    start = Guess(floats.values(coefficients), floats.constant(coefficients), alphas)
-    return Proposal(*solve_from(start, objective, split, backend, radius).found)
+    floats = FloatProblem(objective, backend.floats)
+    unknowns, alphas, width = guess(floats, split)
+    if split.curved:
+        return solve_by_multipliers(objective, split, backend, radius, unknowns, alphas, width)
+    intercept, free = floats.constant(unknowns), None
+    if floats.pointwise and floats.size >= INTERIOR_POINTS and is_degenerate(floats, alphas):
+        intercept, alphas, free = graded_guess(objective, split, radius)
+    return solve_dual(objective, split, backend, radius, intercept, alphas, free).proposal()

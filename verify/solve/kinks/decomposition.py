@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from verify.solve.floats import FloatProblem
 from verify.solve.kinks.split import Split
 from verify.solve.numbers import Floats
-from verify.solve.start import FloatProblem
 from verify.work.progress import report
 
 _BLOCK = 96
@@ -20,28 +20,24 @@ class Decomposition:
     is targets[v] there.
     """
 
-    def __init__(self, floats: FloatProblem, split: Split, intercept: bool) -> None:
+    def __init__(self, floats: FloatProblem, split: Split) -> None:
         places, jumps, least_slope = split.floats()
-        self.floats, self.balanced, self.intercept = floats, intercept, 0.0
-        self.signs, self.term_points = (
-            np.where(floats.minus == floats.size, 1, -1),
-            np.minimum(floats.plus, floats.minus),
-        )
-        self.point = np.tile(self.term_points, len(jumps))
-        self.targets = (self.signs * (places - floats.shifts)).ravel()
-        self.scales = np.outer(jumps, -self.signs * floats.weights / floats.two_lam).ravel()
+        self.floats, self.balanced, self.constant = floats, floats.intercepts, 0.0
+        self.point = np.tile(floats.point, len(jumps))
+        self.targets = (floats.signs * (places - floats.shifts)).ravel()
+        self.scales = np.outer(jumps, -floats.signs * floats.weights / floats.two_lam).ravel()
         self.least, self.most = np.minimum(self.scales, 0), np.maximum(self.scales, 0)
-        self.base = -floats.gradient(np.full(len(self.signs), least_slope)) / floats.two_lam
+        self.base = -floats.gradient(np.full(len(floats.signs), least_slope)) / floats.two_lam
         # Each term starts with the slope nearest to 0.
         alphas = np.clip((-least_slope - np.cumsum(jumps) + jumps) / jumps, 0, 1)
-        self.parts = self.scales * np.repeat(alphas, len(self.signs))
+        self.parts = self.scales * np.repeat(alphas, len(floats.signs))
         self.coefficients, self.values = np.zeros(floats.size), np.zeros(floats.size)
         self.move_to(self.coefficients_of_parts())
 
     @property
     def alphas(self) -> Floats:
         """One row for each kink."""
-        return (self.parts / self.scales).reshape(-1, len(self.signs))
+        return (self.parts / self.scales).reshape(-1, len(self.floats.signs))
 
     def coefficients_of_parts(self) -> Floats:
         return self.base + np.bincount(self.point, self.parts, self.floats.size)
@@ -55,8 +51,8 @@ class Decomposition:
 
     def clearances(self) -> Floats:
         """For each point, how far the predictor can move before a dual variable must: negative if one must now."""
-        wishes = self.targets - self.values[self.point] - self.intercept
-        rising, falling = _open_wishes(wishes, self.parts, self.least, self.most)
+        errors = self.targets - self.values[self.point] - self.constant
+        rising, falling = _violations(errors, self.parts, self.least, self.most)
         clearances = np.full(self.floats.size, np.inf)
         np.minimum.at(clearances, self.point, np.minimum(-rising, falling))
         return clearances
@@ -69,10 +65,10 @@ class Decomposition:
         """Descend until few points are in doubt, or for a few sweeps. Returns which are."""
         half = _BLOCK // 2
         for _ in range(_SWEEPS * self.floats.size // half):
-            wishes = self.targets - self.values[self.point]
-            rising, falling = _open_wishes(wishes, self.parts, self.least, self.most)
+            errors = self.targets - self.values[self.point]
+            rising, falling = _violations(errors, self.parts, self.least, self.most)
             if self.balanced:
-                self.intercept = float(np.nan_to_num((rising.max() + falling.min()) / 2))
+                self.constant = float(np.nan_to_num((rising.max() + falling.min()) / 2))
             clearances = self.clearances()
             near = clearances <= _SAFETY * max(-clearances.min(), 0)
             free = len(self.free_points())
@@ -80,16 +76,16 @@ class Decomposition:
                 break
             report(f"{near.sum():,} rows near a kink")
             block = np.union1d(np.argpartition(-rising, half)[:half], np.argpartition(falling, half)[:half])
-            self._descend(block, wishes[block])
+            self._descend(block, errors[block])
             self.move_to(self.coefficients_of_parts())
         return near
 
-    def _descend(self, block: np.ndarray, wishes: Floats) -> None:
+    def _descend(self, block: np.ndarray, errors: Floats) -> None:
         gram = self.floats.gram.block(self.point[block], self.point[block])
         parts, least, most = self.parts[block], self.least[block], self.most[block]
         first = 0.0
         for _ in range(_BLOCK):
-            rising, falling = _open_wishes(wishes, parts, least, most)
+            rising, falling = _violations(errors, parts, least, most)
             i, j = rising.argmax(), falling.argmin()
             violation = rising[i] - falling[j] if self.balanced else max(rising[i], -falling[j])
             first = first or violation
@@ -110,11 +106,11 @@ class Decomposition:
                     if step <= least[k] - parts[k]
                     else parts[k] + step
                 )
-                wishes -= (part - parts[k]) * gram[k]
+                errors -= (part - parts[k]) * gram[k]
                 parts[k] = part
         self.parts[block] = parts
 
 
-def _open_wishes(wishes: Floats, parts: Floats, least: Floats, most: Floats) -> tuple[Floats, Floats]:
+def _violations(errors: Floats, parts: Floats, least: Floats, most: Floats) -> tuple[Floats, Floats]:
     """Those of the variables that can rise, and of those that can fall."""
-    return np.where(parts < most, wishes, -np.inf), np.where(parts > least, wishes, np.inf)
+    return np.where(parts < most, errors, -np.inf), np.where(parts > least, errors, np.inf)

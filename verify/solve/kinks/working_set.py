@@ -10,15 +10,15 @@ import numpy as np
 from flint import arb, fmpq
 
 from verify.solve.backends import Backend, GramCache, MatrixFreeBackend
-from verify.solve.intercept import InterceptProblem
-from verify.solve.kinks.active_set import Guess, solve_from
+from verify.solve.floats import FloatProblem
+from verify.solve.kinks.active_set import solve_dual
 from verify.solve.kinks.decomposition import Decomposition
-from verify.solve.kinks.factors import crowded
-from verify.solve.kinks.guess import guess
+from verify.solve.kinks.guess import guess, is_degenerate
 from verify.solve.kinks.split import Split
+from verify.solve.matrix_free import BlockedFloats, HeldFloats
 from verify.solve.numbers import Floats
-from verify.solve.start import FloatProblem
-from verify.trusted.certificates.certificate import KinkSlope
+from verify.trusted.certificates.certificate import Proposal
+from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.numbers.balls import ball, total
 from verify.trusted.problem.objective import NOWHERE, Objective, Term
 from verify.trusted.problem.points import Points
@@ -32,9 +32,11 @@ _UNCLEAR = 1e-12
 
 def solve_on_working_set(
     objective: Objective, split: Split, backend: Backend, radius: Fraction, most_points: int
-) -> tuple[list[arb], list[KinkSlope]] | None:
+) -> Proposal | None:
     """None if more than `most_points` are at a kink. The large mode has no other way, so it allows more."""
-    rough = Decomposition(FloatProblem(objective, backend.blocked_floats), split, objective.intercept)
+    rates = gaussian_rates(objective.kernel, objective.space.dimension)
+    gram = BlockedFloats(rates, objective.points) if rates else HeldFloats(backend.floats)
+    rough = Decomposition(FloatProblem(objective, gram), split)
     large, most_points = isinstance(backend, MatrixFreeBackend), min(most_points, _MOST_HELD)
     working, limit = rough.near_kinks(most_points), min(9 * len(objective.points) // 10, _MOST_HELD)
     for _ in range(_LARGE_ROUNDS if large else _ROUNDS):
@@ -72,7 +74,7 @@ class _Part:
 
     def __init__(self, whole: Objective, rough: Decomposition, chosen: np.ndarray) -> None:
         self.whole, self.rough, self.rows = whole, rough, np.flatnonzero(chosen)
-        self.terms, self.variables = np.flatnonzero(chosen[rough.term_points]), chosen[rough.point]
+        self.terms, self.variables = np.flatnonzero(chosen[rough.floats.point]), chosen[rough.point]
         place = {NOWHERE: NOWHERE} | {row: index for index, row in enumerate(self.rows.tolist())}
         terms = (whole.terms[term] for term in self.terms)
         self.objective = replace(
@@ -86,32 +88,30 @@ class _Part:
     def solve_in_floats(self, split: Split) -> bool:
         """Whether float64 could tell which terms are at a kink."""
         rough = self.rough
-        floats = (InterceptProblem if self.whole.intercept else FloatProblem)(self.objective, self.gram)
+        floats = FloatProblem(self.objective, self.gram)
         floats.shifts = floats.shifts + floats.differences(rough.values[self.rows] - self.own_values)
         floats.held = float(np.delete(rough.coefficients, self.rows).sum())
-        coefficients, alphas = guess(floats, split)
+        coefficients, alphas, _ = guess(floats, split)
         self._report(floats.constant(coefficients), alphas, coefficients[: floats.size])
-        return not crowded(floats, alphas)
+        return not is_degenerate(floats, alphas)
 
-    def solve(self, split: Split, backend: Backend, radius: Fraction) -> tuple[list[arb], list[KinkSlope]]:
+    def solve(self, split: Split, backend: Backend, radius: Fraction) -> Proposal:
         rough, rows, coefficients = self.rough, self.rows.tolist(), self._held_coefficients(split)
         held_values = [*(value.mid().fmpq() for value in backend.rigorous.enclose_at(coefficients, rows)), fmpq(0)]
         terms = (t._replace(shift=t.shift + held_values[t.plus] - held_values[t.minus]) for t in self.objective.terms)
         objective = replace(self.objective, terms=tuple(terms))
-        start = Guess(self.own_values + rough.intercept, rough.intercept, rough.alphas[:, self.terms])
-        small = GramCache().backend(objective.kernel, objective.points)
-        dual = solve_from(start, objective, split, small, radius, total(coefficients).mid())
-        found, pins = dual.found
+        small, held = GramCache().backend(objective.kernel, objective.points), total(coefficients).mid()
+        dual = solve_dual(objective, split, small, radius, rough.constant, rough.alphas[:, self.terms], None, held)
+        found, pins, _ = dual.proposal()
         for row, coefficient in zip(rows, found, strict=True):
             coefficients[row] = coefficient
-        self._report(float(dual.intercept), dual.alphas.astype(float), np.array(found, dtype=float))
-        return coefficients, [pin._replace(term=int(self.terms[pin.term])) for pin in pins]
+        self._report(float(dual.bias), dual.alphas.astype(float), np.array(found, dtype=float))
+        return Proposal(coefficients, [pin._replace(term=int(self.terms[pin.term])) for pin in pins])
 
     def _held_coefficients(self, split: Split) -> list[arb]:
         """0 at the chosen points."""
-        slopes = [split.least_slope()]
-        for jump in split.jump_balls():
-            slopes.append(slopes[-1] + jump)
+        _, jumps, least_slope = split.balls()
+        slopes = np.cumsum([least_slope, *jumps])
         pieces = np.rint(self.rough.alphas.sum(axis=0)).astype(int)
         pieces[self.terms] = len(slopes)
         scaled = [*(slope / ball(-2 * self.whole.lam) for slope in slopes), arb(0)]
@@ -120,5 +120,5 @@ class _Part:
     def _report(self, intercept: float, alphas: Floats, own_coefficients: Floats) -> None:
         rough, coefficients = self.rough, self.rough.coefficients_of_parts()
         coefficients[self.rows] = own_coefficients
-        rough.parts[self.variables], rough.intercept = rough.scales[self.variables] * alphas.ravel(), intercept
+        rough.parts[self.variables], rough.constant = rough.scales[self.variables] * alphas.ravel(), intercept
         rough.move_to(coefficients)

@@ -74,7 +74,7 @@ class Certificate(Sealed):
             raise ValueError(fault)
         self._seal(problem=problem, bits=ctx.prec, coefficients=coefficients, pins=pins, _expand=gram.expansion_at)
         rough = gram.enclose_roughly(coefficients, proposal.tolerance) if proposal.tolerance else None
-        screened = screened_values(objective, coefficients, pins, gram)
+        screened = screened_values(objective, coefficients, len(pins), gram)
         values = screened or (None if pins else rough) or gram.enclose(coefficients)
         later = gram.deferred(coefficients) if screened and not rough else values.copy
         self._seal(tolerance=proposal.tolerance, _values=later)
@@ -87,7 +87,7 @@ class Certificate(Sealed):
             return tuple(self._values())
 
     def _certify(self, values: Sequence[arb]) -> None:
-        if self.objective.intercept:
+        if self.objective.intercepts:
             raise ValueError("this certificate is for problems without a free intercept")
         residual, radius = radius_of(self.objective, self.coefficients, values, self.pins)
         self._seal(residual=residual, radius=radius, intercept=arb(0))

@@ -23,6 +23,11 @@ class Gram(Sealed, ABC):
     def __init__(self, kernel: Kernel, points: Points) -> None:
         self._seal(kernel=kernel, points=points)
 
+    def fitting(self, vector: Sequence[arb]) -> Sequence[arb]:
+        if len(vector) != len(self.points):
+            raise ValueError("the vector does not fit the Gram matrix")
+        return vector
+
     @abstractmethod
     def enclose(self, vector: Sequence[arb]) -> list[arb]:
         """Balls that hold K·v for every v in the balls of `vector`."""
@@ -85,9 +90,7 @@ class ArbGram(Gram):
         return ((self._strips[i][0], self._strips[j][0], block.entries()) for (i, j), block in self._blocks.items())
 
     def enclose(self, vector: Sequence[arb]) -> list[arb]:
-        if len(vector) != len(self.points):
-            raise ValueError("the vector does not fit the Gram matrix")
-        columns = [arb_mat(len(part), 1, list(vector[where])) for where, part in self._strips]
+        columns = [arb_mat(len(part), 1, list(self.fitting(vector)[where])) for where, part in self._strips]
         rows = [column.transpose() for column in columns]
         sums = [arb_mat(len(part), 1) for _, part in self._strips]
         for (i, j), block in self._blocks.items():

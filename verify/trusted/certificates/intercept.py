@@ -33,7 +33,7 @@ class InterceptCertificate(Certificate):
 
     def _certify(self, values: Sequence[arb]) -> None:
         objective = self.objective
-        if not objective.intercept:
+        if not objective.intercepts:
             raise ValueError("this certificate is for problems with a free intercept")
         least, greatest = optimal_intercepts(objective, values)
         intercept = ((least.ball() + greatest.ball()) / 2).mid()

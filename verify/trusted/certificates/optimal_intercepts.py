@@ -7,17 +7,19 @@ Inside a long interval S is exactly 0, which no ball can show. But there every t
 loss, and the weights on each such piece are summed exactly.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import accumulate
 
+import numpy as np
 from flint import arb, ctx, fmpq
 
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.formula import ZERO, number
-from verify.trusted.numbers.balls import Indeterminate, ball, precision, upper
+from verify.trusted.numbers.balls import Indeterminate, ball, precision, total, upper
 from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.objective import NOWHERE, Objective
+from verify.trusted.problem.objective import Objective
 
 Sign = Callable[[Interval], bool]
 # For each end, what S shows on its left and on its right.
@@ -32,10 +34,11 @@ _MOST_BITS = 2**13
 
 def optimal_intercepts(objective: Objective, values: Sequence[arb]) -> tuple[Interval, Interval]:
     """Enclosures of the least and the greatest, for every f with its values in these balls. They may be wide."""
-    # An end moves by no more than the values do, so the search can work on exact ones.
-    centres, blur = [value.mid() for value in values], upper(max(value.rad() for value in values))
-    sizes = [*objective.arguments(centres), *map(ball, objective.profile.breaks)]
-    span = (1 + 2 * max(size.abs_upper() for size in sizes)).mid()
+    with precision(ctx.prec + _SPARE_BITS):
+        arguments = objective.arguments(values)
+    # An end moves by no more than the terms' arguments do, so the search can work on exact ones.
+    centres, blur = [z.mid() for z in arguments], upper(max(z.rad() for z in arguments))
+    span = (1 + 2 * max(size.abs_upper() for size in (*centres, *map(ball, objective.profile.breaks)))).mid()
     fine, bits = (span / 2**ctx.prec).mid(), ctx.prec + _SPARE_BITS
     while True:
         with precision(bits):
@@ -46,7 +49,8 @@ def optimal_intercepts(objective: Objective, values: Sequence[arb]) -> tuple[Int
         if bits > _MOST_BITS or max(end.width for end in ends) <= 1024 * upper(fine):
             # Every such f has its ends in `hull`. A term that keeps to one straight piece there is the same for all.
             hull = Interval(ends[0].lower - blur, ends[1].upper + blur).ball()
-            blur = max((upper(values[i].rad()) for i in unsettled_points(objective, values, hull)), default=blur)
+            unsettled = unsettled_terms(objective, arguments, hull)
+            blur = upper(max((arguments[term].rad() for term in unsettled), default=ball(blur)))
             least, greatest = (Interval(end.lower - blur, end.upper + blur) for end in ends)
             return least, greatest
 
@@ -57,32 +61,27 @@ def best_constant(objective: Objective) -> Interval:
     return (least + greatest) / Interval.point(2)
 
 
-def unsettled_points(objective: Objective, values: Sequence[arb], intercepts: arb) -> list[int]:
-    """Those with a term that may not lie strictly inside one straight piece, for these balls of f and b."""
-    profile, points = objective.profile, set[int]()
-    if any(slope.names for slope in profile.slopes):
-        return list(range(len(values)))
-    breaks = list(map(ball, profile.breaks))
-    for term, z in zip(objective.terms, objective.arguments([value + intercepts for value in values]), strict=True):
-        for at in breaks:
-            if not (z < at or z > at):
-                points.update((term.plus, term.minus))
-    return sorted(points - {NOWHERE})
+def unsettled_terms(objective: Objective, arguments: Sequence[arb], intercepts: arb) -> list[int]:
+    """Those that may not lie strictly inside one straight piece, for these balls of b and of their z without b."""
+    if any(slope.names for slope in objective.profile.slopes):
+        return list(range(len(arguments)))
+    meetings = [[ball(at) - sign * intercepts for sign in (0, 1, -1)] for at in objective.profile.breaks]
+    placed = list(enumerate(zip(objective.terms, arguments, strict=True)))
+    return sorted({i for at in meetings for i, (term, z) in placed if z.overlaps(at[term.sign])})
 
 
 class RiskSlope:
-    """S(b), with a record of every b that was tried."""
+    """S(b), with a record of every b that was tried. Terms are sorted, so those on one piece are neighbours."""
 
-    def __init__(self, objective: Objective, values: Sequence[arb]) -> None:
-        profile = objective.profile
-        pairs = zip(objective.terms, objective.arguments(values), strict=True)
-        # A term's z rises or falls with b.
-        self.terms = [
-            (z, term.minus == NOWHERE, term.weight * (-1 if term.plus == NOWHERE else 1)) for term, z in pairs
-        ]
-        self.breaks, self.slope = list(map(ball, profile.breaks)), profile.slope_enclosure()
-        self.straight = {piece: slope for piece, slope in enumerate(profile.slopes) if not slope.names}
-        self.tried: dict[Fraction, Interval] = {}
+    def __init__(self, objective: Objective, arguments: Sequence[arb]) -> None:
+        self.profile, self.tried = objective.profile, dict[Fraction, Interval]()
+        self.breaks = list(map(ball, self.profile.breaks))
+        placed = sorted(zip(arguments, objective.terms, strict=True), key=lambda pair: pair[0])
+        self.sides = []
+        for sign in (1, -1):
+            own = [(z, term.weight) for z, term in placed if term.sign == sign]
+            weights = [weight for _, weight in own]
+            self.sides.append((sign, [z for z, _ in own], weights, [fmpq(0), *accumulate(weights)]))
 
     def __call__(self, b: arb) -> Interval:
         """It holds every subgradient at `b`, which must be exact."""
@@ -93,21 +92,25 @@ class RiskSlope:
         return self.tried[place]
 
     def _enclose(self, b: arb) -> Interval:
-        weights, curved = dict.fromkeys(self.straight, fmpq(0)), arb(0)
-        for start, rises, weight in self.terms:
-            z = start + b if rises else start - b
-            # Bisection leaves z certainly right of the break before `piece`.
-            piece = bisect_left(self.breaks, z)
-            if piece in weights and (piece == len(self.breaks) or z < self.breaks[piece]):
-                weights[piece] += weight
-            else:
-                curved += self.slope(z) * weight
-        shares = (number(Fraction(int(w.p), int(w.q))) * self.straight[piece] for piece, w in weights.items())
-        return enclose(sum(shares, ZERO), {}) + Interval.around(curved)
+        straight = {piece: fmpq(0) for piece, slope in enumerate(self.profile.slopes) if not slope.names}
+        others = arb(0)
+        for sign, arguments, weights, sums in self.sides:
+            # Comparisons with a ball hold only if they are certain.
+            meetings, left = [at - sign * b for at in self.breaks], np.ones(len(arguments), bool)
+            starts = [0, *(bisect_right(arguments, at) for at in meetings)]
+            stops = [*(bisect_left(arguments, at) for at in meetings), len(arguments)]
+            for piece in (piece for piece in straight if starts[piece] < stops[piece]):
+                straight[piece] += sign * (sums[stops[piece]] - sums[starts[piece]])
+                left[starts[piece] : stops[piece]] = False
+            if rest := np.flatnonzero(left).tolist():
+                slopes = self.profile.slopes_at([arguments[i] + sign * b for i in rest])
+                others += sign * total(slope * weights[i] for i, slope in zip(rest, slopes, strict=True))
+        shares = (number(Fraction(int(w.p), int(w.q))) * self.profile.slopes[piece] for piece, w in straight.items())
+        return enclose(sum(shares, ZERO), {}) + Interval.around(others)
 
     def corners(self) -> list[arb]:
         """About where a term meets a break of the loss."""
-        return [(at - z if rises else z - at).mid() for z, rises, _ in self.terms for at in self.breaks]
+        return [(at - z if sign > 0 else z - at).mid() for sign, zs, *_ in self.sides for at in self.breaks for z in zs]
 
     def ends(self) -> list[Interval]:
         tried = self.tried.items()
@@ -121,11 +124,17 @@ def _search(slope: RiskSlope, span: arb, fine: arb) -> None:
     """Find the two corners that an end lies between, then the end, then the nearest signs that are certain."""
     (below, _), (_, above) = _SIGNS
     low, high = _nearest(slope, arb(0), -span, below), _nearest(slope, arb(0), span, above)
-    beside = ((corner + step).mid() for corner in slope.corners() for step in (-fine, fine))
-    stops = [low, *sorted(stop for stop in beside if low < stop < high), high]
+    corners = sorted(slope.corners())
+
+    def stop(place: int) -> arb:
+        """Just left and just right of each corner in turn."""
+        if not 0 <= place < 2 * len(corners):
+            return low if place < 0 else high
+        return min(max((corners[place // 2] + (fine if place % 2 else -fine)).mid(), low), high)
+
     for left, right in _SIGNS:
-        after = bisect_left(stops, True, 1, len(stops) - 1, key=lambda stop: not left(slope(stop)))
-        guess = _zero_between(slope, stops[after - 1], stops[after], left, fine)
+        after = bisect_left(range(2 * len(corners)), True, key=lambda place: not left(slope(stop(place))))
+        guess = _zero_between(slope, stop(after - 1), stop(after), left, fine)
         _nearest(slope, guess, -2 * fine, left)
         _nearest(slope, guess, 2 * fine, right)
 

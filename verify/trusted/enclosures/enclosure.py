@@ -12,9 +12,9 @@ from verify.trusted import limits
 from verify.trusted.certificates.certificate import Certificate
 from verify.trusted.enclosures.carry import carried_radius
 from verify.trusted.enclosures.cells import Expansion
-from verify.trusted.enclosures.cover import Cover
 from verify.trusted.enclosures.difference import Difference, GramMaker, magnitude
 from verify.trusted.enclosures.distances import Distances, KernelWitnesses, distances_of
+from verify.trusted.enclosures.float_supremum import FloatSupremum
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.enclosures.spectral import spectral_range
 from verify.trusted.enclosures.supremum import Supremum
@@ -189,7 +189,7 @@ class Enclosure(Sealed):
             return self
         with precision(self.bits), suppress(Indeterminate):
             if difference.norm is not None:
-                cover = Cover(difference.expansions, difference.points, space, difference.norm, difference.constant)
+                cover = FloatSupremum(difference.expansions, difference.points, space, difference.norm, self.constant)
                 found = cover.search(target - self.error, ratio, budget)
                 upper = _stated(difference.widened(Interval.point(found)).upper, target)
                 raised = self.at(cover.witness) if ratio else self

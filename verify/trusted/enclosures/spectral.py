@@ -14,26 +14,19 @@ import numpy as np
 from flint import arb
 
 from verify.trusted.enclosures.cells import Expansion
-from verify.trusted.fast.formulas import formula_plan
+from verify.trusted.fast.formulas import entries_of
 from verify.trusted.fast.gaussian import gaussian_rates
-from verify.trusted.fast.limbs import LIMB_BITS
-from verify.trusted.fast.rounded import (
-    ROUNDING,
-    Floats,
-    RoundedGaussian,
-    bounding_box,
-    decay,
-    float_above,
-    in_unit_box,
-    normalised,
-)
-from verify.trusted.numbers.balls import Indeterminate
+from verify.trusted.fast.products import LimbGram
+from verify.trusted.fast.rounded import float_above, normalised
+from verify.trusted.numbers.balls import Indeterminate, precision
+from verify.trusted.numbers.float_bounds import UNIT, Floats
+from verify.trusted.problem.definite import residual_eigenvalues
 from verify.trusted.problem.kernel import Embedding, Kernel
 from verify.trusted.problem.points import Points, Space
 
 # The work grows with the cube of this.
 MOST_ROOTS = 4_000
-_BITS, _STRIP = 88, 16
+_BITS = 112
 _MARGIN = 2.0**-16
 
 
@@ -45,14 +38,16 @@ def spectral_range(expansions: Sequence[Expansion], centres: Points, space: Spac
     gram, error = _gram_of_roots([kernel for kernel, _ in expansions], centres, space)
     size, largest = len(gram), float(gram.diagonal().max()) + error
     root = _factor(gram, error, 1)
-    operator = (root.T * np.concatenate(columns)) @ root
-    rounding = 2 * (size + 2) * ROUNDING * float((root**2).sum(axis=1).max())
+    operator = np.tril((root.T * np.concatenate(columns)) @ root)
+    operator += np.tril(operator, -1).T
+    rounding = 2 * (size + 2) * UNIT * float((root**2).sum(axis=1).max())
     eigenvalues = np.linalg.eigvalsh(operator)
     spare = _MARGIN * float(np.abs(eigenvalues).max())
     ends = []
     for sign in (1, -1):
         end = max(float((sign * eigenvalues).max()), 0) + spare
-        _factor(end * np.eye(size) - sign * operator, 0, -1)
+        shifted = end * np.eye(size) - sign * operator
+        _factor(shifted, UNIT * np.abs(shifted).max(), -1)
         ends.append(sign * (arb(end) + rounding + 2 * arb(lost) * largest))
     return ends[0].union(ends[1]) * unit
 
@@ -62,31 +57,20 @@ def _factor(matrix: Floats, error: float, sign: int) -> Floats:
     size, largest = len(matrix), float(np.abs(matrix).max())
     if not 2.0**-200 < largest < 2.0**200:
         raise Indeterminate("a matrix is out of the range of float64")
-    rounding = 4 * (size + 4) * ROUNDING * largest
-    shift = 2 * size * (error + 2 * rounding)
-    shifted = (matrix + matrix.T) / 2 + sign * shift * np.eye(size)
+    shift = size * (2 * error + 4 * (size + 8) * UNIT * largest)
     try:
-        factor = np.linalg.cholesky(shifted)
+        factor = np.asarray(np.linalg.cholesky(matrix + sign * shift * np.eye(size)), np.float64)
     except np.linalg.LinAlgError:
         raise Indeterminate("a matrix is not positive definite in float64") from None
-    if not (shift <= largest / 2 and np.abs(factor @ factor.T - shifted).max() <= rounding):
+    if not (residual_eigenvalues(matrix, factor, sharp=False) * sign).upper <= -size * Fraction(error):
         raise Indeterminate("a factor is not accurate enough")
-    return np.asarray(factor, np.float64)
+    return factor
 
 
 def _gram_of_roots(kernels: Sequence[Kernel], centres: Points, space: Space) -> tuple[Floats, float]:
     """With the error of an entry. The roots of two Gaussians lie in each other's spaces as the Gaussians do."""
-    box = bounding_box(centres)
-    points = in_unit_box(centres, box)
-
-    def root(kernel: Kernel) -> tuple[Floats, float]:
-        if (rates := gaussian_rates(kernel, space.dimension)) is None:
-            return _root_from_limbs(kernel, centres)
-        gaussian = RoundedGaussian([rate / Fraction(2) for rate in rates], box, points)
-        return decay(gaussian.exponents(points)), gaussian.error
-
     if len(kernels) == 1:
-        return root(kernels[0])
+        return _roots(kernels[0], centres)
     if not all(gaussian_rates(kernel, space.dimension) for kernel in kernels):
         raise Indeterminate("of two kernels, only Gaussians serve")
     found = [(kernels[host].embedding_of(kernels[1 - host], space), host) for host in (0, 1)]
@@ -94,21 +78,18 @@ def _gram_of_roots(kernels: Sequence[Kernel], centres: Points, space: Space) -> 
     if not usable:
         raise Indeterminate("neither kernel's root lies in the space of the other's")
     embedding, host = max(usable, key=lambda pair: pair[0].power)
-    (own, cross, inner), errors = zip(*map(root, (kernels[host], kernels[1 - host], embedding.inner)), strict=True)
+    parts = (_roots(kernel, centres) for kernel in (kernels[host], kernels[1 - host], embedding.inner))
+    (own, cross, inner), errors = zip(*parts, strict=True)
     scale = float_above(embedding.scale.ball())
     # A larger scale adds a positive semidefinite matrix.
     blocks = [[own, cross], [cross, scale * inner]] if host == 0 else [[scale * inner, cross], [cross, own]]
     return np.block(blocks), 2 * max(scale, 1) * max(errors)
 
 
-def _root_from_limbs(kernel: Kernel, centres: Points) -> tuple[Floats, float]:
+def _roots(kernel: Kernel, centres: Points) -> tuple[Floats, float]:
     """Roots of non-negative numbers differ by no more than the root of their difference."""
-    if not kernel.has_root or (plan := formula_plan(kernel, centres, _BITS)) is None:
+    if not kernel.has_root or (entries := entries_of(kernel, centres, _BITS)) is None:
         raise Indeterminate("the kernel has no known root")
-    entries, values = plan.entries(), np.zeros((len(centres),) * 2)
-    for start in range(0, len(centres), _STRIP):
-        rows, columns = slice(start, start + _STRIP), slice(0, start + _STRIP)
-        limbs = entries.block(rows, columns)
-        part = np.tensordot(2.0 ** (LIMB_BITS * np.arange(plan.limbs) - plan.places), limbs, 1) * (limbs[-1] >= 0)
-        values[rows, columns], values[columns, rows] = part, part.T
-    return np.sqrt(values), 2 * (plan.error / 2**plan.places) ** 0.5 + 2 * (plan.limbs + 1) * ROUNDING
+    with precision(_BITS):
+        values = np.maximum(LimbGram(kernel, centres, keep=False).floats(entries.limbs), 0)
+    return np.sqrt(values), 2 * (entries.error / 2**entries.places) ** 0.5 + 2 * (entries.limbs + 1) * UNIT

@@ -14,12 +14,10 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from verify.trusted.fast.limbs import LIMB_BITS, Limbs, split
+from verify.trusted.fast.limbs import LIMB_BITS, MOST_LIMBS, Limbs, split
 from verify.trusted.numbers.balls import Indeterminate, ball
 
 BASE = 2**LIMB_BITS
-# Keeps the columns of a product inside int64. Arb is faster well before that fails.
-_MOST_ROWS = 100
 # So many products of two limbs sum exactly in float64.
 _EXACT_TERMS = 31
 
@@ -57,7 +55,7 @@ class Fixed:
         if self.error > 0:
             self.high = max(self.high, places_for(self.error) + 1)
         rows = self.high - low
-        if max(rows, len(columns)) > _MOST_ROWS:
+        if max(rows, len(columns)) > MOST_LIMBS:
             raise OutOfRange
         if len(columns) < rows:
             columns, carried = (
@@ -148,7 +146,7 @@ def total(terms: list[tuple[int, Fixed]], cut: int) -> Fixed:
 
 
 def product(a: Fixed, b: Fixed, cut: int) -> Fixed:
-    """Columns below B^(cut − 1) are left out. Each has at most as many products as the shorter number has limbs."""
+    """Columns below B^(cut − 1) are left out, as in `limbs.multiply`."""
     left, right = a.limbs, b.limbs[::-1]
     size, error = a.size * b.size, a.size * b.error + b.size * a.error + a.error * b.error
     last = len(left) + len(right) - 2

@@ -1,7 +1,6 @@
 """Any kernel's own formula, run on fixed-point numbers. Running it on no pairs at all gives its error."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
@@ -9,20 +8,23 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from verify.trusted.fast.entries import MOST_POINTS, Entries, plan_for
+from verify.trusted.fast.exponential import decay
 from verify.trusted.fast.fixed import BASE, Fixed, Minus, OutOfRange, check_limb, total, unit, whole
-from verify.trusted.fast.functions import decay, root
-from verify.trusted.fast.gaussian import Squares
+from verify.trusted.fast.gaussian import Squares, gaussian_rates
 from verify.trusted.fast.lattice import Indices, Lattice, SquaredDistances, lattice_of
-from verify.trusted.fast.limbs import LIMB_BITS, Limbs, split
-from verify.trusted.numbers.balls import ball, precision
+from verify.trusted.fast.limbs import LIMB_BITS, MOST_LIMBS, Limbs, split
+from verify.trusted.fast.root import root
+from verify.trusted.numbers.balls import ball, precision, upper
 from verify.trusted.problem.kernel import Kernel, Pairs, per_feature
 from verify.trusted.problem.points import Points
+from verify.trusted.sealed import frozen
 
 Maker = Callable[[Indices, Indices], Fixed]
 
-# Past these the bounds would still hold, but Arb is faster.
-_MOST_LIMBS, _MOST_WHOLE_BITS, _MOST_FEATURES = 32, 840, 2**17
+# Past these a sum could round.
+MOST_POINTS, _MOST_FEATURES = 2**21, 2**17
+# Past these the bounds would still hold, but Arb is faster, except for a Gaussian.
+_MOST_LIMBS, _MOST_WHOLE_BITS = 32, 840
 # An entry may be less accurate than the working precision by so many bits, as one in Arb is after a few operations.
 _LOST_BITS = 12
 _BOUND_BITS = 64
@@ -44,31 +46,17 @@ class _Sources:
     def _whole_squares(self, lattice: Lattice) -> Maker:
         if lattice.bits > _MOST_WHOLE_BITS:
             raise OutOfRange
-        count = 2 * -(-lattice.bits // LIMB_BITS)
-        distances = cache(lambda: SquaredDistances(lattice, LIMB_BITS // 2, count))
+        distances, none = cache(lambda: SquaredDistances(lattice)), (-(-lattice.bits // LIMB_BITS), 0)
 
         def make(rows: Indices, columns: Indices) -> Fixed:
-            halves = distances().digits(rows, columns) if self.count(rows) else np.empty((count, 0), np.int64)
-            return Fixed(
-                halves[::2] + (halves[1::2] << LIMB_BITS // 2), 0, -self.limbs, arb(2**lattice.bits), arb(0), True
-            )
+            limbs = distances().limbs(rows, columns) if self.count(rows) else np.empty(none, np.int64)
+            return Fixed(limbs, 0, -self.limbs, arb(lattice.largest or 1), arb(0), True)
 
         return make
 
     def _gaussian(self, rates: tuple[Fraction, ...]) -> Maker:
-        cut = -self.limbs
-        with precision(LIMB_BITS * self.limbs - 8):
-            plan = plan_for(rates, self.points, len(self.points) ** 2 // 2)
-        if plan is None or plan.series_is_faster:
-            lattice, squares = self._lattice(rates)
-            return lambda rows, columns: decay(squares(rows, columns) * lattice.unit, -cut).widened(unit(cut))
-        entries, error = cache(lambda: Entries(plan)), plan.error * unit(cut)
-
-        def make(rows: Indices, columns: Indices) -> Fixed:
-            limbs = entries().block(rows, columns) if self.count(rows) else np.empty((-cut, 0), np.int64)
-            return Fixed(limbs.reshape(-cut, limbs[0].size), cut, cut, arb(1), error, True)
-
-        return make
+        lattice, squares = self._lattice(rates)
+        return lambda rows, columns: decay(squares(rows, columns), lattice.unit).widened(unit(-self.limbs))
 
     def _distance(self, rate: Fraction) -> Maker:
         (lattice, squares), cut = self._lattice([rate] * self.dimension), -self.limbs
@@ -81,8 +69,8 @@ class _Sources:
         if size.bit_length() > _MOST_WHOLE_BITS:
             raise OutOfRange
         count = size.bit_length() // LIMB_BITS + 1
-        limbs = [split(feature, LIMB_BITS, count) for feature in features]
-        ranks = [np.unique(np.array(feature, object), return_inverse=True)[1] for feature in features]
+        limbs = frozen([split(feature, LIMB_BITS, count) for feature in features])
+        ranks = frozen([np.unique(np.array(feature, object), return_inverse=True)[1] for feature in features])
 
         def make(rows: Indices, columns: Indices) -> Fixed:
             sums = np.zeros((count, self.count(rows), self.count(columns)), np.int64)
@@ -98,7 +86,7 @@ class _Sources:
         squares = self._whole_squares(Lattice(points.columns, (1,) * self.dimension, Fraction(1)))
         norms = [sum(x * x for x in point) for point in points.scaled(points.denominator)]
         size = arb(max(norms))
-        limbs = whole(norms, 0, cut, size, arb(0)).limbs
+        limbs = frozen(whole(norms, 0, cut, size, arb(0)).limbs)
 
         def make(rows: Indices, columns: Indices) -> Fixed:
             sums = limbs[:, rows, None] + limbs[:, None, columns]
@@ -127,9 +115,9 @@ class _FixedPairs(Pairs):
         if isinstance(value, Squares) and max(value.rates) <= 0:
             return self.sources.gaussian((-value).rates)(*self.block) if any(value.rates) else Fraction(1)
         if isinstance(value, Fixed):
-            return decay(total([(-1, value)], value.cut), self.sources.limbs)
+            return decay(total([(-1, value)], value.cut), Fraction(1))
         if isinstance(value, Minus):
-            return decay(value.number, self.sources.limbs)
+            return decay(value.number, Fraction(1))
         raise TypeError("this exponent has no fixed-point form")
 
     def sqrt(self, value: Any) -> Any:
@@ -145,65 +133,55 @@ class _FixedPairs(Pairs):
         return self.sources.dot()(*self.block) * Fraction(1, 2 * self.sources.points.denominator**2)
 
 
-@dataclass(frozen=True)
-class FormulaPlan:
-    """An entry has `limbs` limbs, is within `error` units of 2^−places, and the kernel is at most `peak`."""
+class Entries:
+    """A kernel's values at pairs of points, in `limbs` limbs and within `error` units of 2^−places.
 
-    kernel: Kernel
-    points: Points
-    limbs: int
-    places: int
-    error: int
-    peak: Fraction
+    The kernel is at most `peak`. Raises TypeError or OutOfRange where it has no such form.
+    """
 
-    @property
-    def size(self) -> int:
-        return len(self.points)
+    def __init__(self, kernel: Kernel, points: Points, fraction_limbs: int, peak: Fraction) -> None:
+        self.kernel, self.size, self.peak, self.places = kernel, len(points), peak, LIMB_BITS * fraction_limbs
+        self._sources = _Sources(points, fraction_limbs)
+        none = self._values(slice(0, 0), slice(0, 0))
+        self.limbs, self.error = len(none.limbs), int(upper(none.error * 2**self.places)) + 1
 
-    def entries(self) -> "FormulaEntries":
-        return FormulaEntries(self.kernel, self.points, self.places // LIMB_BITS, self.peak)
-
-
-class FormulaEntries:
-    def __init__(self, kernel: Kernel, points: Points, limbs: int, peak: Fraction) -> None:
-        self.kernel, self.sources, self.peak = kernel, _Sources(points, limbs), peak
-
-    def values(self, rows: Indices, columns: Indices) -> Fixed:
+    def _values(self, rows: Indices, columns: Indices) -> Fixed:
         with precision(_BOUND_BITS):
-            values = self.kernel.formula(_FixedPairs(self.sources, rows, columns))
+            values = self.kernel.formula(_FixedPairs(self._sources, rows, columns))
             if not isinstance(values, Fixed):
                 raise TypeError("the formula gives no array")
-            # Room for a last limb that float32 holds, if the kernel can be negative.
-            size = ball(self.peak * (1 if self.kernel.is_gaussian_mixture else 2))
-            low, high = -self.sources.limbs, values.high
-            return Fixed(
-                values.rows(low, high) if values.low > low else values.limbs, low, low, size, values.error, True
-            )
+            # A kernel that can be negative needs a last limb for the sign.
+            size, low = ball(self.peak * (1 if self.kernel.is_gaussian_mixture else 2)), values.cut
+            limbs = values.rows(low, values.high) if values.low > low else values.limbs
+            return Fixed(limbs, low, low, size, values.error, True)
 
     def block(self, rows: Indices, columns: Indices) -> Limbs:
-        """Indexed by limb, row and column."""
-        limbs = self.values(rows, columns).limbs
+        """Indexed by limb, row and column. float32 holds each limb exactly."""
+        limbs = self._values(rows, columns).limbs
         check_limb(limbs[-1], BASE)
-        return limbs.reshape(len(limbs), self.sources.count(rows), -1)
+        return limbs.reshape(len(limbs), self._sources.count(rows), -1)
+
+
+def entries_of(kernel: Kernel, points: Points, bits: int) -> Entries | None:
+    """With the fewest limbs that keep this precision. None outside the range."""
+    # Comparing equal points of another problem would cost more than it saves.
+    return _entries_of(id(points), kernel, points, bits)
 
 
 @lru_cache(maxsize=2)
-def formula_plan(kernel: Kernel, points: Points, bits: int) -> FormulaPlan | None:
-    """None outside the range."""
-    limbs, nothing = max(3, -(-(bits + 8) // LIMB_BITS)), slice(0, 0)
+def _entries_of(_: int, kernel: Kernel, points: Points, bits: int) -> Entries | None:
     # Only a kernel that is proved positive semidefinite peaks on its diagonal.
     if kernel.size is not None or kernel.caveats or len(points) > MOST_POINTS or len(points[0]) > _MOST_FEATURES:
         return None
-    peak = max(kernel.diagonal(points))
-    allowed = peak * Fraction(2) ** (_LOST_BITS - bits)
-    while limbs <= _MOST_LIMBS and 0 < peak < _HIGHEST_PEAK:
+    limbs, peak = max(3, -(-(bits + 8) // LIMB_BITS)), max(kernel.diagonal(points))
+    most = MOST_LIMBS if gaussian_rates(kernel, len(points[0])) else _MOST_LIMBS
+    while limbs <= most and 0 < peak < _HIGHEST_PEAK:
         try:
-            values = FormulaEntries(kernel, points, limbs, peak).values(nothing, nothing)
+            entries = Entries(kernel, points, limbs, peak)
         except (TypeError, OutOfRange):
             return None
-        mantissa, exponent = map(int, values.error.man_exp())
-        error = mantissa * Fraction(2) ** exponent
-        if error <= allowed:
-            return FormulaPlan(kernel, points, len(values.limbs), LIMB_BITS * limbs, int(error * BASE**limbs) + 1, peak)
-        limbs += -(-int(error / allowed).bit_length() // LIMB_BITS)
+        excess = (entries.error - 1) / (peak * Fraction(2) ** (entries.places + _LOST_BITS - bits))
+        if excess <= 1:
+            return entries
+        limbs += -(-int(excess).bit_length() // LIMB_BITS)
     return None

@@ -1,4 +1,10 @@
-"""Points in whole numbers, so that a Gaussian's exponent is a fixed unit times an exact integer."""
+"""Points in whole numbers, so that Σ c_k (x_k − x′_k)² is a fixed unit times an exact integer.
+
+The coordinates are multiplied by their common denominator, and each feature's least value is subtracted. This is exact,
+so an offset of 10⁴⁰ costs nothing. Where it would give very long numbers (1e-300 beside 1, or many unlike
+denominators), each √c_k·(x_k − least) is instead rounded down to a grid of step h = 2^−(places + bit length of d).
+A distance r then moves by less than √d·h ≤ 2^−places/2, and exp(−r²) by less still.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +14,13 @@ from math import isqrt
 
 import numpy as np
 
-from verify.trusted.fast.limbs import FLOAT_BITS, Limbs, carry, split
+from verify.trusted.fast.limbs import DIGIT_BITS, FLOAT_BITS, LIMB_BITS, Limbs, carry, split
 from verify.trusted.problem.points import Points, common_denominator
+from verify.trusted.sealed import frozen
 
 Indices = slice | np.ndarray
+# Sums below this are exact in float64, and still fit int64 when they are shifted by a digit.
+_SUM_BITS = 50
 
 
 @dataclass(frozen=True)
@@ -23,9 +32,13 @@ class Lattice:
     unit: Fraction
 
     @cached_property
+    def largest(self) -> int:
+        """No N is larger."""
+        return sum(w * max(column) ** 2 for w, column in zip(self.weights, self.columns, strict=True))
+
+    @property
     def bits(self) -> int:
-        """Every N is below 2^bits."""
-        return sum(w * max(column) ** 2 for w, column in zip(self.weights, self.columns, strict=True)).bit_length() or 1
+        return self.largest.bit_length() or 1
 
 
 def lattice_of(points: Points, rates: Sequence[Fraction], places: int) -> Lattice:
@@ -47,30 +60,32 @@ def _on_a_grid(points: Points, rates: tuple[Fraction, ...], grid: int) -> Lattic
 
 
 class SquaredDistances:
-    """The `count` digits of N in base 2^bits, from N = (−2wx, ‖x‖², 1)·(x′, 1, ‖x′‖²) modulo 2^(bits·count)."""
+    """N in limbs, from N = (−2wx, ‖x‖², 1)·(x′, 1, ‖x′‖²) modulo a power of two. Integers cancel without loss."""
 
-    def __init__(self, lattice: Lattice, bits: int, count: int) -> None:
-        self.bits, self.count, self.width = bits, count, len(lattice.columns) + 2
-        if count * self.width * 4**bits > 2**FLOAT_BITS or bits * count < lattice.bits:
-            raise ValueError("these squared distances would not be exact")
-        weighted = [[-2 * w * x for x in column] for w, column in zip(lattice.weights, lattice.columns, strict=True)]
-        plain, scaled = np.array(lattice.columns, dtype=object), np.array(weighted, dtype=object)
+    def __init__(self, lattice: Lattice) -> None:
+        plain = np.array(lattice.columns, object)
+        scaled = plain * (-2 * np.array(lattice.weights, object))[:, None]
         norms = (plain * scaled).sum(axis=0) // -2
-        ones = np.ones_like(norms)
-        self.left = self._side_by_side(np.vstack([scaled, norms, ones]), 1)
-        self.right = self._side_by_side(np.vstack([plain, ones, norms]), -1)
+        left, right = np.vstack([scaled, norms, norms * 0 + 1]), np.vstack([plain, norms * 0 + 1, norms])
+        # The terms of N add up to at most four times the largest N. Most data keep that within float64.
+        self.short = max(4 * lattice.largest, plain.max()) < 2**FLOAT_BITS
+        self.count = -(-lattice.bits // LIMB_BITS)
+        if 2 * self.count * len(left) * 4**DIGIT_BITS > 2**_SUM_BITS:
+            raise ValueError("these squared distances would not be exact")
+        self.left, self.right = self._side_by_side(left, 1), self._side_by_side(right, -1)
 
     def _side_by_side(self, numbers: np.ndarray, order: int) -> np.ndarray:
-        """One row for each point, holding the digits of its numbers in rising or falling order."""
-        digits = split(numbers.ravel().tolist(), self.bits, self.count)[::order]
-        return np.ascontiguousarray(digits.reshape(self.count * self.width, -1).T, np.float64)
+        """One row for each point, holding its numbers, or their digits in rising or falling order."""
+        digits = numbers if self.short else split(numbers.ravel(), DIGIT_BITS, 2 * self.count)[::order]
+        return frozen(np.ascontiguousarray(digits.reshape(-1, numbers.shape[1]).T, np.float64))
 
-    def digits(self, rows: Indices, columns: Indices) -> Limbs:
+    def limbs(self, rows: Indices, columns: Indices) -> Limbs:
         """For each pair, row by row."""
         left, right = self.left[rows], self.right[columns]
-        digits = np.empty((self.count, len(left), len(right)), np.int64)
-        for k in range(self.count):
-            used = (k + 1) * self.width
-            digits[k] = left[:, :used] @ right[:, -used:].T
-        carry(digits, self.bits)
-        return digits.reshape(self.count, -1)
+        if self.short:
+            return split((left @ right.T).ravel(), LIMB_BITS, self.count)
+        ends = np.arange(1, 2 * self.count + 1) * (left.shape[1] // (2 * self.count))
+        digits = np.array([(left[:, :end] @ right[:, -end:].T).ravel() for end in ends], np.int64)
+        limbs = digits[::2] + (digits[1::2] << DIGIT_BITS)
+        carry(limbs, LIMB_BITS)
+        return limbs

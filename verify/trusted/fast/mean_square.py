@@ -6,11 +6,11 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from verify.trusted.fast.gaussian import gaussian_rates
-from verify.trusted.fast.products import LimbMatrix, symmetric_plan
+from verify.trusted.fast.products import LimbGram, limbs_serve
 from verify.trusted.numbers.balls import ball, precision, total
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Kernel
-from verify.trusted.problem.points import Points
+from verify.trusted.problem.points import Points, Space
 
 _SPARE_BITS = 24
 
@@ -24,10 +24,10 @@ def root_mean_square(first: Kernel, second: Kernel, points: Points, masses: Sequ
     wanted, mean = ctx.prec - _SPARE_BITS, arb(0)
     with precision(ctx.prec + 2 * int(1 / change).bit_length() + _SPARE_BITS):
         weights = list(map(ball, masses))
-        for factor, left, right in ((1, ours, ours), (-2, ours, theirs), (1, theirs, theirs)):
-            plan = symmetric_plan([a + b for a, b in zip(left, right, strict=True)], points)
-            if plan is None:
+        for factor, left, right in ((1, first, first), (-2, first, second), (1, second, second)):
+            kernel = left.times(right, Space(len(points[0])))
+            if kernel is None or not limbs_serve(kernel, points):
                 return None
-            values = LimbMatrix(plan, keep=False).enclose(weights)
+            values = LimbGram(kernel, points, keep=False).enclose(weights)
             mean += factor * total(weight * value for weight, value in zip(weights, values, strict=True))
     return Interval.around(mean.sqrt()) if mean > 0 and mean.rel_accuracy_bits() >= wanted else None

@@ -1,105 +1,69 @@
-"""A pass over a symmetric matrix, cut into tiles that can be worked anywhere. The cut depends on the input alone."""
+"""A product with a symmetric matrix that is made a block at a time, in shares that can be worked anywhere."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from itertools import pairwise
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
-T = TypeVar("T")
-Arrays = Sequence[np.ndarray]
+from verify.trusted.fast.lattice import Indices
 
-TILE = 2**12
-# So that the arrays of a block stay in the processor's cache.
-BLOCK = 128
+# Rows, columns, whether the block stands for its transpose too, and its planes.
+Block = tuple[Indices, Indices, bool, Any]
+# A share's number, and how many there are.
+Share = tuple[int, int]
 
-
-class Tile(NamedTuple):
-    """A `mirrored` tile stands for its transpose too. A `diagonal` one is its own."""
-
-    rows: np.ndarray
-    columns: np.ndarray
-    mirrored: bool
-    diagonal: bool
-
-    def blocks(self, side: int = BLOCK) -> Iterator[tuple[slice, slice, bool]]:
-        """Parts of `rows` and `columns`, and whether the block stands for its transpose too."""
-        for i in range(0, len(self.rows), side):
-            for j in range(0, i + 1 if self.diagonal else len(self.columns), side):
-                yield slice(i, i + side), slice(j, j + side), self.mirrored or (self.diagonal and i != j)
+SHARE_ROWS, _MOST_SHARES = 2**12, 32
+# So that a block of floats stays in the processor's cache.
+SIDE = 128
+# Runs each call once, and yields what they return in any order.
+SPREAD: ContextVar[Callable[[Sequence[Callable[[], Any]]], Iterable[Any]] | None] = ContextVar("spread", default=None)
 
 
-def tiles(needed: np.ndarray) -> list[Tile]:
-    """They cover each entry once in the columns where `needed` is true, and no other."""
+def strips(size: int, side: int) -> list[slice]:
+    count = -(-size // side)
+    return [slice(*ends) for ends in pairwise(size * k // max(count, 1) for k in range(count + 1))]
+
+
+def blocks(
+    make: Callable[[Indices, Indices], Any], needed: np.ndarray, side: int = SIDE, share: Share = (0, 1)
+) -> Iterator[Block]:
+    """All shares together cover each entry once in the columns that are `needed`, and no other."""
     inner, outer = (
-        [at[i : i + TILE] for i in range(0, len(at), TILE)] for at in map(np.flatnonzero, (needed, ~needed))
+        [strip if needed.all() else at[strip] for strip in strips(len(at), side)]
+        for at in map(np.flatnonzero, (needed, ~needed))
     )
-    square = [Tile(rows, inner[j], j < i, j == i) for i, rows in enumerate(inner) for j in range(i + 1)]
-    return square + [Tile(rows, columns, False, False) for rows in outer for columns in inner]
+    for i, rows in list(enumerate(inner + outer))[share[0] :: share[1]]:
+        for j, columns in enumerate(inner[: i + 1]):
+            yield rows, columns, j < i < len(inner), make(rows, columns)
 
 
-@dataclass(frozen=True)
-class TileWork:
-    """`function` of a tile and of its parts of arrays with a row for each point. Only those parts travel."""
-
-    function: Callable[[Tile, Arrays, Arrays], Any]
-    tile: Tile
-    of_rows: Arrays
-    of_columns: Arrays
-
-    def _bound(self) -> partial[Any]:
-        of_rows = [array[self.tile.rows] for array in self.of_rows]
-        return partial(self.function, self.tile, of_rows, [array[self.tile.columns] for array in self.of_columns])
-
-    def __call__(self) -> Any:
-        return self._bound()()
-
-    def __reduce__(self) -> Any:
-        return partial, (self._bound(),)
+def products(blocks: Iterable[Block], operands: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Of each plane, or stack of planes, with its own operand of as many axes, in float64."""
+    sums = [np.zeros(operand.shape) for operand in operands]
+    for rows, columns, mirrored, planes in blocks:
+        for plane, operand, total in zip(planes, operands, sums, strict=True):
+            plane = plane.astype(np.float64, copy=False)
+            total[..., rows, :] += plane @ operand[..., columns, :]
+            if mirrored:
+                total[..., columns, :] += plane.mT @ operand[..., rows, :]
+    return sums
 
 
-@dataclass(frozen=True)
-class Job:
-    """Its outcome carries its label, so that it cannot be taken for that of another."""
-
-    label: tuple[int, int]
-    work: Callable[[], Any]
-
-    def __call__(self) -> tuple[tuple[int, int], Any]:
-        return self.label, self.work()
-
-
-Spread = Callable[[Sequence[Job]], Iterable[Any]]
-_SPREAD: ContextVar[Spread | None] = ContextVar("spread", default=None)
+def summed(part: Callable[[Share], np.ndarray], size: int) -> np.ndarray:
+    """The sum over the shares of a matrix of this size. Their number and order depend on the size alone."""
+    count, this_pass = min(max(size // SHARE_ROWS, 1), _MOST_SHARES), uuid4().int
+    calls = [partial(_labelled, part, this_pass, (number, count)) for number in range(count)]
+    # A few shares do not repay starting workers.
+    spread = SPREAD.get() if count > 2 else None
+    outcomes = sorted(spread(calls) if spread else (call() for call in calls), key=lambda outcome: outcome[0])
+    if [label for label, _ in outcomes] != [(this_pass, number) for number in range(count)]:
+        raise ValueError("a part of the Gram matrix is missing, repeated, or of another product")
+    return np.sum([found for _, found in outcomes], axis=0)
 
 
-@contextmanager
-def spreading(spread: Spread) -> Iterator[None]:
-    """`spread` runs each job once, and yields the outcomes in any order."""
-    token = _SPREAD.set(spread)
-    try:
-        yield
-    finally:
-        _SPREAD.reset(token)
-
-
-def in_order(works: Sequence[Callable[[], T]]) -> Iterator[T]:
-    """What each returns. Exhaust it: only then is it known that none is missing."""
-    # A few tiles do not repay starting workers.
-    if (spread := _SPREAD.get()) is None or len(works) < 3:
-        yield from (work() for work in works)
-        return
-    this_pass, done, early = uuid4().int, 0, dict[int, T]()
-    for (of_pass, place), outcome in spread([Job((this_pass, i), work) for i, work in enumerate(works)]):
-        if of_pass != this_pass or place in early or not done <= place < len(works):
-            raise ValueError("a worker returned a part of the Gram matrix that was not asked for")
-        early[place] = outcome
-        while done in early:
-            yield early.pop(done)
-            done += 1
-    if done != len(works):
-        raise ValueError("a part of the Gram matrix is missing")
+def _labelled(part: Callable[[Share], np.ndarray], this_pass: int, share: Share) -> tuple[tuple[int, int], np.ndarray]:
+    return (this_pass, share[0]), part(share)

@@ -13,33 +13,36 @@ M = 9Y√d·2^−g, so their computed sum S is within (3d + 9)uM. If M > 2¹¹, 
 Taylor polynomial of degree 4. In units of uρ, truncation loses 0.3, Horner's rule 2.1, and r, T₁p, the omitted T₂p,
 adding T₂ and splitting off a whole number 1 each. That is less than 4·2⁻⁶⁴.
 
-4. 2²⁴K is now a whole number, whose product is exact as in products.py, plus a rest below 0.51. Summing rests over
-a tile of 2¹² columns loses less than 2⁻⁶⁵ of ‖ṽ‖₁. Tiles are added as integers.
+4. 2²⁴K is now a whole number, whose product is exact as in products.py, plus a rest below 0.51. Up to 2¹⁸ points,
+a rest meets fewer than 2¹² roundings in its block and in the sum of the blocks, which lose less than 2⁻⁶⁵ of ‖ṽ‖₁.
 
-With v rounded to ṽ of 80 bits, the radius is (5·2⁻⁶⁴ + (3d + 10)uM/2¹¹)·‖ṽ‖₁, plus the radii of v and a last place
-for each entry that is not 0.
+With v rounded to ṽ of 80 bits, the radius is (5·2⁻⁶⁴ + (3d + 10)uM/2¹¹)·‖ṽ‖₁, plus what that rounding loses, and a
+last place for cutting the sums of rests to whole numbers.
 """
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
-from math import factorial, isqrt, prod
-from typing import NamedTuple
+from functools import cache, partial
+from math import factorial, isqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb
 
-from verify.trusted.fast.functions import powers
-from verify.trusted.fast.limbs import LIMB_BITS, join, signed_digits
-from verify.trusted.fast.passes import BLOCK, Arrays, Tile, TileWork, in_order, tiles
-from verify.trusted.numbers.balls import ball, total
+from verify.trusted.fast.exponential import powers
+from verify.trusted.fast.lattice import Indices
+from verify.trusted.fast.limbs import LIMB_BITS, FixedVector, join, signed_digits
+from verify.trusted.fast.passes import SIDE, Share, blocks, products, summed
+from verify.trusted.numbers.balls import ball
 from verify.trusted.problem.points import Points
+from verify.trusted.sealed import frozen
 
 # Exponents are counted in steps of the table, which ends at exp(−48) < 2⁻⁶⁹.
 STEPS, _END = 2**11, 48
 _TAYLOR = [1 / (factorial(k) * STEPS**k) for k in range(1, 5)]
 _FINEST_GRID, _LOW_BITS = 25, 52
-_VECTOR_BITS = 80
+_VECTOR_BITS, _MOST_POINTS = 80, 2**18
+DECAY_ERROR = 2.0**-50
 
 
 @cache
@@ -49,7 +52,7 @@ def table() -> tuple[np.ndarray, np.ndarray]:
     exact = np.append(np.outer(np.array(coarse, object), np.array(fine, object)).ravel(), 0)
     high = exact.astype(np.float64)
     low = (exact - np.frompyfunc(int, 1, 1)(high)).astype(np.float64)
-    return np.ldexp(high, LIMB_BITS - 200), np.ldexp(low, LIMB_BITS - 200)
+    return frozen((np.ldexp(high, LIMB_BITS - 200), np.ldexp(low, LIMB_BITS - 200)))
 
 
 class Side(NamedTuple):
@@ -58,25 +61,39 @@ class Side(NamedTuple):
     high: np.ndarray
     low: np.ndarray
 
-    def at(self, indices: slice) -> "Side":
-        return Side(self.high[indices], self.low[indices])
 
-
-def block(left: Side, right: Side, scratch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """2²⁴·K as whole numbers up to 2²⁴ and rests below 0.51. They lie in `scratch`, since new arrays are dear."""
-    shape = len(left.high), len(right.high)
-    high, low, rest, spare = scratch[: 4 * prod(shape)].reshape(4, *shape)
-    np.matmul(left.high, right.high.T, out=high)
-    np.matmul(left.low, right.low.T, out=low)
-    steps = spare.view(np.int64)
-    steps[:] = np.rint(np.add(high, low, out=rest), out=rest)
-    rest -= high
-    rest -= low
-    change = np.multiply(rest, _TAYLOR[-1], out=high)
+def _exponential(steps: np.ndarray, rest: np.ndarray, spare: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """2²⁴·exp((rest − steps)/STEPS) as T₁ and what is to be added. It works in place, since new arrays are dear."""
+    change = np.multiply(rest, _TAYLOR[-1], out=spare)
     for coefficient in _TAYLOR[-2::-1]:
         change += coefficient
         change *= rest
     change *= (value := table()[0].take(steps, mode="clip", out=rest))
+    return value, change
+
+
+def decay(exponents: np.ndarray) -> np.ndarray:
+    """Within `DECAY_ERROR` of exp(−max(t, 0)): leaving out T₂ and rounding the sum each lose at most u."""
+    scaled = np.clip(exponents, 0, _END)
+    scaled *= STEPS
+    nearest = np.rint(scaled)
+    value, change = _exponential(nearest.astype(np.intp), np.subtract(nearest, scaled, out=scaled), nearest)
+    value += change
+    value *= 2.0**-LIMB_BITS
+    return value
+
+
+def block(left: Side, right: Side, scratch: np.ndarray, rows: Indices, columns: Indices) -> tuple[Any, Any]:
+    """2²⁴·K as whole numbers up to 2²⁴ and rests below 0.51. They lie in `scratch`."""
+    ours, theirs = left.high[rows], right.high[columns]
+    high, low, rest, spare = scratch[: 4 * len(ours) * len(theirs)].reshape(4, len(ours), len(theirs))
+    np.matmul(ours, theirs.T, out=high)
+    np.matmul(left.low[rows], right.low[columns].T, out=low)
+    steps = spare.view(np.int64)
+    steps[:] = np.rint(np.add(high, low, out=rest), out=rest)
+    rest -= high
+    rest -= low
+    value, change = _exponential(steps, rest, high)
     change += table()[1].take(steps, mode="clip", out=low)
     whole = np.rint(np.add(value, change, out=low), out=low)
     value -= whole
@@ -84,27 +101,20 @@ def block(left: Side, right: Side, scratch: np.ndarray) -> tuple[np.ndarray, np.
     return whole, value
 
 
-def _tile_product(tile: Tile, of_rows: Arrays, of_columns: Arrays) -> list[int]:
-    """2²⁴·K·v, rounded to whole numbers: for the rows, and then for the columns."""
-    left, right, vector = Side(*of_rows[:2]), Side(*of_columns[:2]), np.append(of_rows[2], of_columns[2])
-    (digits, bits), floats, count = signed_digits(vector.tolist()), vector.astype(np.float64), len(tile.rows)
-    wholes, rests, scratch = np.zeros(digits.shape), np.zeros(floats.shape), np.empty(4 * BLOCK**2)
-    for rows, columns, mirrored in tile.blocks():
-        whole, rest = block(left.at(rows), right.at(columns), scratch)
-        wholes[:count][rows] += whole @ digits[count:][columns]
-        rests[:count][rows] += rest @ floats[count:][columns]
-        if mirrored:
-            wholes[count:][columns] += whole.T @ digits[:count][rows]
-            rests[count:][columns] += floats[:count][rows] @ rest
-    return [whole + int(rest) for whole, rest in zip(join(wholes[None], bits), rests.tolist(), strict=True)]
+def _share_times(left: Side, right: Side, integers: Sequence[int], share: Share) -> np.ndarray:
+    """2²⁴·K·v, cut to whole numbers."""
+    (digits, bits), floats = signed_digits(integers), np.array(integers, np.float64)
+    made = blocks(partial(block, left, right, np.empty(4 * SIDE**2)), floats != 0, SIDE, share)
+    wholes, rests = products(made, [digits, floats[:, None]])
+    return np.array(join(wholes[None], bits), object) + np.frompyfunc(int, 1, 1)(rests[:, 0])
 
 
 class RoughMatrix:
-    """`error` bounds what an entry and its part in a product lose. It is None for points that lie too far apart."""
+    """`error` bounds what an entry and its part in a product lose. It is None outside the range."""
 
     def __init__(self, rates: Sequence[Fraction], points: Points) -> None:
         self.size, features = len(points), len(rates)
-        self._last: tuple[list[int], list[int]] = ([], [])
+        self._last: tuple[Sequence[int], Sequence[int]] = (), ()
         # Any centre will do, and the median keeps most numbers short.
         columns = [np.array(column, object) - sorted(column)[self.size // 2] for column in points.columns]
         squares = [rate * STEPS / points.denominator**2 for rate in rates]
@@ -113,42 +123,35 @@ class RoughMatrix:
         # Each point, and each point of the grid that stands for one, is within about 2^(25 − grid) of the centre.
         grid = min(_FINEST_GRID, 25 + _FINEST_GRID - longest.bit_length())
         low_terms = 9 * (isqrt(features) + 1) * Fraction(2) ** (25 - 2 * grid) / STEPS
-        self.error = None if low_terms > 1 else Fraction(5, 2**64) + (3 * features + 10) * low_terms / 2**53
+        error = Fraction(5, 2**64) + (3 * features + 10) * low_terms / 2**53
+        self.error = error if low_terms <= 1 and self.size <= _MOST_POINTS else None
         if self.error is None:
             return
         scaled = scaled.T >> (_FINEST_GRID - grid)
         high = np.ldexp((scaled >> _LOW_BITS).astype(np.float64, order="C"), -grid)
         low = np.ldexp((scaled & (2**_LOW_BITS - 1)).astype(np.float64, order="C"), -grid - _LOW_BITS)
         norms, rests, ones = (high * high).sum(axis=1), ((2 * high + low) * low).sum(axis=1), np.ones(self.size)
-        self.left = Side(np.column_stack([-2 * high, norms, ones]), np.column_stack([-2 * high, -2 * low, rests, ones]))
-        self.right = Side(np.column_stack([high, ones, norms]), np.column_stack([low, high + low, ones, rests]))
+        left = Side(np.column_stack([-2 * high, norms, ones]), np.column_stack([-2 * high, -2 * low, rests, ones]))
+        right = Side(np.column_stack([high, ones, norms]), np.column_stack([low, high + low, ones, rests]))
+        self.left, self.right = frozen((left, right))
 
     def enclose(self, vector: Sequence[arb], tolerance: Fraction | None = None) -> list[arb] | None:
         """Balls that hold K·v for every v in the balls of `vector`, or None if their radius would pass `tolerance`."""
-        if len(vector) != self.size:
-            raise ValueError("the vector does not fit the Gram matrix")
-        if self.error is None or not all(entry.is_finite() for entry in vector):
+        integers, exponent, lost = FixedVector.of(vector, _VECTOR_BITS)
+        if self.error is None or not lost.is_finite():
             return None
-        parts = [(int(m), int(e)) for m, e in (entry.mid().man_exp() for entry in vector)]
-        low = max((e + m.bit_length() for m, e in parts if m), default=0) - _VECTOR_BITS
-        integers = [m and (m << (e - low) if e >= low else ((m >> (low - e - 1)) + 1) >> 1) for m, e in parts]
-        # Half a unit of each entry is lost just above, and far less where the tiles round their sums.
-        units = ball(self.error * sum(map(abs, integers))) + sum(m != 0 for m, _ in parts)
-        reach = units * arb((1, low)) + total(entry.rad() for entry in vector)
+        # Short numbers are lengthened, so that cutting the sums loses nothing that counts.
+        spare = _VECTOR_BITS - max(map(abs, integers)).bit_length()
+        integers, exponent = tuple([number << max(spare, 0) for number in integers]), exponent - max(spare, 0)
+        reach = ball(self.error * sum(map(abs, integers)) + any(integers)) * arb((1, exponent)) + lost
         if tolerance is not None and not reach <= ball(tolerance):
             return None
         # A certificate often asks for the very product with which the solver ended.
-        if self._last[0] != integers:
-            self._last = integers, self._times(np.array(integers, object))
+        if (last := self._last)[0] != integers:
+            found = summed(partial(_share_times, self.left, self.right, integers), self.size)
+            self._last = last = integers, tuple(found)
         error = reach.union(-reach)
-        return [arb((product, low - LIMB_BITS)) + error for product in self._last[1]]
-
-    def _times(self, vector: np.ndarray) -> list[int]:
-        cut, sums = tiles(vector != 0), np.zeros(self.size, object)
-        works = [TileWork(_tile_product, tile, (*self.left, vector), (*self.right, vector)) for tile in cut]
-        for tile, part in zip(cut, in_order(works), strict=True):
-            np.add.at(sums, np.append(tile.rows, tile.columns), np.array(part, object))
-        return sums.tolist()
+        return [arb((product, exponent - LIMB_BITS)) + error for product in last[1]]
 
 
 def _times_root(integers: np.ndarray, square: Fraction, bits: int) -> np.ndarray:

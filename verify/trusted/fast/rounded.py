@@ -1,45 +1,19 @@
-"""Gaussians in float64, within the absolute errors that docs/error-bounds.md proves. No library's exp is trusted."""
+"""Gaussians in float64, within the absolute errors that docs/error-bounds.md proves."""
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 from flint import arb
-from numpy.typing import NDArray
 
-from verify.trusted.numbers.balls import Indeterminate, precision, total
+from verify.trusted.fast.rough import DECAY_ERROR
+from verify.trusted.numbers.balls import Indeterminate, total
+from verify.trusted.numbers.float_bounds import UNIT, Floats
 from verify.trusted.problem.points import Points
 
-Floats = NDArray[np.float64]
 Box = Sequence[tuple[Fraction, Fraction]]
 
-ROUNDING = 2.0**-53
-DECAY_ERROR = 2.0**-48
-_STEPS, _LAST = 256, 40
 _WIDEST = 2**30
-
-
-@cache
-def _table() -> Floats:
-    with precision(128):
-        whole = [float(arb(-k).exp()) for k in range(_LAST + 1)]
-        return np.outer(whole, [float((arb(-k) / _STEPS).exp()) for k in range(_STEPS)]).ravel()
-
-
-def decay(exponents: Floats) -> Floats:
-    """Within `DECAY_ERROR` of exp(−max(t, 0))."""
-    rest = np.clip(exponents, 0, _LAST)
-    rest *= _STEPS
-    steps = np.rint(rest)
-    rest -= steps
-    values = rest * (_STEPS**-4 / 24)
-    for coefficient in (-(_STEPS**-3) / 6, _STEPS**-2 / 2, -1 / _STEPS):
-        values += coefficient
-        values *= rest
-    values += 1
-    values *= _table().take(steps.astype(np.intp))
-    return values
 
 
 def bounding_box(points: Points) -> Box:
@@ -73,7 +47,7 @@ class RoundedGaussian:
         self.weights = np.array(list(map(float, weights)))
         self._right = np.vstack([centres.T, np.ones(len(centres)), centres**2 @ self.weights])
         # Of an exponent, and of a value.
-        self.error = float((len(rates) + 6) * 8 * ROUNDING * self.weights.sum() + DECAY_ERROR)
+        self.error = float((len(rates) + 6) * 8 * UNIT * self.weights.sum() + DECAY_ERROR)
 
     def exponents(self, points: Floats) -> Floats:
         left = np.column_stack([-2 * self.weights * points, points**2 @ self.weights, np.ones(len(points))])

@@ -1,8 +1,8 @@
-"""A proved lower bound on the least eigenvalue of a symmetric float64 matrix A, from any rough Cholesky factor.
+"""The one proof of definiteness: the eigenvalues of A − FFᵀ, for a symmetric float64 matrix A and any rough factor F.
 
-Split the factor into H, on the grid 2⁻¹⁹, and a rest T. With F = H + T, A − FFᵀ has no larger least eigenvalue than A,
-and Gershgorin's discs bound that one. Entries of H are at most 2, so for n ≤ 2¹³ every partial sum of HHᵀ is a whole
-number of at most 2⁵³ units 2⁻³⁸: it is exact, in whatever order BLAS adds.
+Gershgorin's discs hold them, and A has no smaller least eigenvalue. Write F = H + T, where H is 0, or for a sharp bound
+F on the grid 2⁻¹⁹. Entries of H are at most 2, so for n ≤ 2¹³ every partial sum of HHᵀ is a whole number of at most 2⁵³
+units 2⁻³⁸: it is exact, in whatever order BLAS adds.
 
 Let h and t bound the norms of the rows of H and T, and m = 2ht + t². By Cauchy–Schwarz the products in
 S = HTᵀ + THᵀ + TTᵀ add up to at most m in size, so S is computed to within γ(n + 2)·m, with γ(k) = ku/(1 − ku) and
@@ -14,26 +14,30 @@ u = 2⁻⁵³. The two subtractions in R = (A − HHᵀ) − S add 3u·|R| + 2u�
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
+
+from verify.trusted.numbers.float_bounds import UNIT, Floats
+from verify.trusted.numbers.interval import Interval
 
 _GRID = 2.0**19
 _MOST_ROWS = 2**13
 _RELATIVE, _UNDERFLOW = Fraction(1, 2**30), Fraction(1, 2**400)
 
 
-def least_eigenvalue_bound(matrix: NDArray[np.float64], factor: NDArray[np.float64]) -> Fraction:
-    """For entries of at most 1. It is near −t if factor·factorᵀ is near matrix + t·I."""
-    size = len(matrix)
+def residual_eigenvalues(matrix: Floats, factor: Floats, sharp: bool = True) -> Interval:
+    """They are near −t if factor·factorᵀ is near matrix + t·I. If `sharp`, no entry of the matrix may pass 1."""
+    size, most = len(matrix), 1 if sharp else 2.0**200
     fitting = matrix.dtype == factor.dtype == np.float64 and matrix.shape == factor.shape and size <= _MOST_ROWS
-    if not (fitting and np.array_equal(matrix, matrix.T) and abs(matrix).max() <= 1 and abs(factor).max() <= 2):
+    bounded = abs(matrix).max() <= most and abs(factor).max() <= 2 * most
+    if not (fitting and bounded and np.array_equal(matrix, matrix.T)):
         raise ValueError("the error bound does not cover this matrix or this factor")
-    head = np.rint(factor * _GRID) / _GRID
+    head = np.rint(factor * _GRID) / _GRID if sharp else np.zeros((1, 1))
     tail = factor - head
-    cross = head @ tail.T
+    cross = head @ tail.T if sharp else head
     residual = (matrix - head @ head.T) - ((cross + cross.T) + tail @ tail.T)
     h, t = (Fraction(np.linalg.norm(part, axis=1).max()) * (1 + _RELATIVE) + _UNDERFLOW for part in (head, tail))
     centres = list(map(Fraction, residual.diagonal().tolist()))
     np.fill_diagonal(residual, 0)
     radii = map(Fraction, abs(residual).sum(axis=1).tolist())
-    discs = min(c - r - _RELATIVE * (abs(c) + r) for c, r in zip(centres, radii, strict=True))
-    return discs - size * (size + 8) * (2 * h * t + t * t) / 2**53 - _UNDERFLOW
+    discs = [(c, r + _RELATIVE * (abs(c) + r)) for c, r in zip(centres, radii, strict=True)]
+    rounding = size * (size + 8) * (2 * h * t + t * t) * Fraction(UNIT) + _UNDERFLOW
+    return Interval(min(c - r for c, r in discs) - rounding, max(c + r for c, r in discs) + rounding)

@@ -25,12 +25,17 @@ class Term(NamedTuple):
     minus: int
     shift: fmpq
 
+    @property
+    def sign(self) -> int:
+        """How z moves if a constant is added to f."""
+        return (self.minus == NOWHERE) - (self.plus == NOWHERE)
+
 
 @dataclass(frozen=True, eq=False)
 class Objective:
     """Σ terms + λ‖f‖², to be minimized over the kernel's Hilbert space. The points are distinct.
 
-    With `intercept` the terms see f + b in place of f, and the minimum is over b too.
+    `intercepts` counts the unknowns beside f. If it is 1, the terms see f + b, and the minimum is over b too.
     """
 
     profile: Profile
@@ -39,7 +44,7 @@ class Objective:
     kernel: Kernel
     points: Points
     space: Space
-    intercept: bool = False
+    intercepts: int = 0
 
     @cached_property
     def kappa_squared(self) -> Fraction:

@@ -114,7 +114,7 @@ class FrozenProblem:
         terms = self.risk.terms(atoms, rational(self.offset))
         profile = profile if measure.noise is None else averaged(profile, measure.noise)
         kernel = self.canonical_kernel
-        return Objective(profile, tuple(terms), self.lam, kernel, measure.support, self.space, self.intercept)
+        return Objective(profile, tuple(terms), self.lam, kernel, measure.support, self.space, int(self.intercept))
 
     def check_inputs(self, points: Points, key: str) -> None:
         space = self.space

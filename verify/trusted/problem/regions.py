@@ -15,18 +15,18 @@ from verify.trusted.problem.points import Point, Points, Space
 
 # (c, −1) lies just below the number c, and (c, 1) just above it. The number itself is (c, 0).
 Cut = tuple[Fraction | float, int]
-Range = tuple[Cut, Cut]
-EVERYWHERE: Range = ((-inf, 1), (inf, -1))
+Side = tuple[Cut, Cut]
+EVERYWHERE: Side = ((-inf, 1), (inf, -1))
 
 
 @dataclass(frozen=True, order=True)
 class Box:
     """The inputs that lie within a range in each of some features."""
 
-    ranges: tuple[tuple[int, Range], ...]
+    ranges: tuple[tuple[int, Side], ...]
 
     @staticmethod
-    def of(ranges: Mapping[int, Range]) -> "Box":
+    def of(ranges: Mapping[int, Side]) -> "Box":
         return Box(tuple(sorted(ranges.items())))
 
     def __contains__(self, point: Point) -> bool:
@@ -78,7 +78,7 @@ class Cell(NamedTuple):
 def cells_of(space: Space, boxes: Sequence[Box]) -> Iterator[Cell]:
     """They cover the space."""
     sides = space.box or (() if space.size is None else ((Fraction(0), Fraction(space.size - 1)),))
-    whole: dict[int, Range] = {feature: ((low, -1), (high, 1)) for feature, (low, high) in enumerate(sides)}
+    whole: dict[int, Side] = {feature: ((low, -1), (high, 1)) for feature, (low, high) in enumerate(sides)}
     pending = [(whole, tuple(range(len(boxes))))]
     for _ in range(2 * limits.REGION_CELLS):
         if not pending:
@@ -98,11 +98,11 @@ def cells_of(space: Space, boxes: Sequence[Box]) -> Iterator[Cell]:
     raise InputError(f"the regions cut the space into more than the limit of {limits.REGION_CELLS:,} cells")
 
 
-def _meets(box: Box, cell: Mapping[int, Range]) -> bool:
+def _meets(box: Box, cell: Mapping[int, Side]) -> bool:
     pairs = ((ends, cell.get(feature, EVERYWHERE)) for feature, ends in box.ranges)
     return all(max(ours[0], theirs[0]) < min(ours[1], theirs[1]) for ours, theirs in pairs)
 
 
-def _holds_a_whole_number(ends: Range) -> bool:
+def _holds_a_whole_number(ends: Side) -> bool:
     near = floor(ends[0][0])
     return any(ends[0] < (k, 0) < ends[1] for k in (near, near + 1))

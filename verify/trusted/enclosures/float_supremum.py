@@ -19,18 +19,10 @@ from flint import arb
 
 from verify.trusted.enclosures.cells import Expansion
 from verify.trusted.fast.gaussian import gaussian_rates
-from verify.trusted.fast.rounded import (
-    DECAY_ERROR,
-    ROUNDING,
-    Floats,
-    RoundedGaussian,
-    bounding_box,
-    decay,
-    float_above,
-    in_unit_box,
-    normalised,
-)
+from verify.trusted.fast.rough import DECAY_ERROR, decay
+from verify.trusted.fast.rounded import RoundedGaussian, bounding_box, float_above, in_unit_box, normalised
 from verify.trusted.numbers.balls import Indeterminate, ball, upper
+from verify.trusted.numbers.float_bounds import UNIT, Floats
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.points import Point, Points, Space
 
@@ -48,7 +40,7 @@ _OVERHEAD = 100
 _BLOCK = 2**14
 
 
-class Cover:
+class FloatSupremum:
     """`norm` is a Gaussian and a bound on ‖e‖ in its space. Raises Indeterminate where float64 cannot serve."""
 
     def __init__(
@@ -64,7 +56,7 @@ class Cover:
         self.gaussians = [RoundedGaussian(each, self.box, points) for each in rates]
         self.weights, self.norm = self.gaussians[kernels.index(norm[0])].weights, float_above(norm[1] / self.unit)
         self.constants = np.array([[float_above(sign * constant / self.unit)] for sign in (1, -1)])
-        self.error = 2 * (max(each.error for each in self.gaussians) + lost + (len(centres) + 4) * ROUNDING)
+        self.error = 2 * (max(each.error for each in self.gaussians) + lost + (len(centres) + 4) * UNIT)
         self.tail = arb(0) if space.box else abs(constant) + self.unit * arb(-(_MARGIN**2)).exp()
         self.spent, self.best, self._closed, self._witness = 0, 0.0, 0.0, points[0]
         self.middles = np.array(list(product((-1.0, 0.0, 1.0) if space.box else (0.0,), repeat=space.dimension)))
