@@ -1,13 +1,11 @@
-"""NumPy's .npz and .npy files. Each array's size is checked from its header, and nothing is unpickled."""
+"""NumPy's .npz and .npy files. Nothing is unpickled."""
 
 import io
 import math
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from tokenize import TokenError
-from typing import IO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -17,7 +15,7 @@ from verify.data.options import Options, option
 from verify.data.table import Table, folded
 from verify.data.workbook import is_workbook
 from verify.notation.words import listed
-from verify.trusted.errors import InputError, located, quoted
+from verify.trusted.errors import InputError, quoted
 
 _FEATURES = ("x", "data", "features", "arr_0")
 _TARGETS = ("y", "target", "targets", "labels", "label", "arr_1")
@@ -72,49 +70,32 @@ def _named(names: Iterable[str], wanted: Iterable[object]) -> str | None:
     return next(filter(None, (known.get(str(name)) or known.get(folded(str(name))) for name in wanted)), None)
 
 
-@contextmanager
-def _undamaged() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGED as error:
-        raise InputError(f"it is not a sound NumPy file ({quoted(error, 80)})") from None
-
-
 def _arrays(content: bytes) -> dict[str, np.ndarray]:
-    with _undamaged():
-        if content.startswith(npy.MAGIC_PREFIX):
-            check_cells(_size(io.BytesIO(content)))
-            return {"x": _array(io.BytesIO(content))}
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        members = archive.infolist()
-        if not members or not all(member.filename.endswith(".npy") for member in members):
-            raise InputError("it is an archive, but not one of NumPy arrays; unpack it")
-        if sum(member.file_size for member in members) > FILE_BYTES:
-            raise InputError(f"unpacked, the file is past the limit of {FILE_BYTES // 2**20} MiB")
-        cells = 0
-        for member in members:
-            with located(f"array {quoted(member.filename.removesuffix('.npy'))}"):
-                cells += _size(archive.open(member))
-        check_cells(cells)
-        arrays = {member.filename.removesuffix(".npy"): _array(archive.open(member)) for member in members}
+    try:
+        members = [] if content.startswith(npy.MAGIC_PREFIX) else zipfile.ZipFile(io.BytesIO(content)).infolist()
+        fits = sum(member.file_size for member in members) <= FILE_BYTES
+        loaded = np.load(io.BytesIO(content), allow_pickle=False) if fits else {}
+        arrays = {"x": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
+    except MemoryError:
+        fits = False
+    except _DAMAGED as error:
+        raise InputError(f"it is not a sound NumPy file, or holds pickled objects ({quoted(error, 80)})") from None
+    if not fits:
+        raise InputError(f"unpacked, the file is past the limit of {FILE_BYTES // 2**20} MiB")
+    if not arrays or not all(isinstance(array, np.ndarray) for array in arrays.values()):
+        raise InputError("it is an archive, but not one of NumPy arrays; unpack it")
     if {"format", "shape", "data"} <= set(arrays):
         raise InputError("it holds a SciPy sparse matrix; save matrix.toarray() with numpy.savez")
+    check_cells(sum(math.prod(side or 1 for side in array.shape) for array in arrays.values()))
+    for name, array in arrays.items():
+        if array.dtype.kind not in "biufUS":
+            raise InputError(f"the array {quoted(name)} has the type {array.dtype}; save it with .astype(float)")
+        if array.dtype.kind in "bUS":
+            arrays[name] = (
+                array.astype(int)
+                if array.dtype.kind == "b"
+                else np.strings.strip(
+                    np.strings.decode(array, errors="backslashreplace") if array.dtype.kind == "S" else array
+                )
+            )
     return arrays
-
-
-def _size(file: IO[bytes]) -> int:
-    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(file)
-    if dtype.kind not in "biufUS":
-        kind = "pickled Python objects, which are never loaded" if dtype.hasobject else f"values of the type {dtype}"
-        raise InputError(f"it holds {kind}; save it with .astype(float), or .astype(str) for labels")
-    return math.prod(max(side, 1) for side in shape) * max(1, dtype.itemsize // 16)
-
-
-def _array(file: IO[bytes]) -> np.ndarray:
-    array = npy.read_array(file, allow_pickle=False)
-    if array.dtype.kind in "US":
-        return np.strings.strip(array.astype(str))
-    return array.astype(int) if array.dtype.kind == "b" else array
