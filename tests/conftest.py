@@ -1,4 +1,6 @@
 import gc
+import json
+import os
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,26 @@ gc.set_threshold(100_000)
 
 def pytest_collection_finish():
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def keep_what_is_certified():
+    """With CERTIFIED_FOLDER set, each file that a test certifies is kept there for tests/checker/recheck.py."""
+    if not (folder := os.environ.get("CERTIFIED_FOLDER")):
+        yield
+        return
+    from verify.check.faults import digest
+
+    def keeping(document):
+        sha256 = digest(document)
+        test = os.environ.get("PYTEST_CURRENT_TEST")
+        Path(folder, f"{sha256}.json").write_text(json.dumps([test, {**document, "sha256": sha256}]))
+        return sha256
+
+    with pytest.MonkeyPatch.context() as patch:
+        for writer in ("reference.document", "suites.results"):
+            patch.setattr(f"verify.{writer}.digest", keeping)
+        yield
 
 
 @pytest.fixture(scope="session")

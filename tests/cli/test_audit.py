@@ -65,7 +65,7 @@ def test_the_report_has_the_plots_the_rows_and_a_sentence_and_can_be_rendered_ag
         assert part in Path("out/fragments/audit-sentence.tex").read_text()
     assert verify("report out/audit.json --out again").status == 0
     assert Path("again/report.html").read_text() == page
-    assert "cannot be checked" in verify("check out/audit.json").err
+    assert "without its proof" in verify("check out/audit.json").out
     Path("edited.json").write_text(json.dumps(stored()).replace('"status": "fragile"', '"status": "stable"'))
     assert "does not count" in verify("report edited.json --out edited").err
 
@@ -86,7 +86,7 @@ audit = { drop = 1 }
 """
     assert verify("run suite.toml --digits 10", data_csv=DATA, suite_toml=suite).status == 0
     assert "By the audit, none moves by more than" in Path("out/report.html").read_text()
-    assert "not decided again" in verify("check out/results.json").out
+    assert "without its proof" in verify("check out/results.json").out
     assert "drop" in verify("run suite.toml", suite_toml=suite.replace("drop = 1 }", "dorp = 1 }")).err
 
 

@@ -34,3 +34,10 @@ def test_results_of_format_1():
 
 def test_results_with_regions_and_an_intercept_are_still_borne_out():
     check_results(read_results(HERE / "results-1-regions.json"))
+
+
+def test_an_audit_without_its_proof_says_so(verify):
+    for option in ("", "--independent"):
+        for name in ("audit-1.json", "results-1-regions.json"):
+            done = verify("check", option, HERE / name)
+            assert (done.status, "without its proof" in done.out) == (3, True)

@@ -63,6 +63,7 @@ class _Solved(BaseModel):
 class _Archive(BaseModel):
     data: list[dict[str, Any]]
     minimizers: list[StoredMinimizer]
+    within_regions: list[dict[str, Any]] = []
     sha256: str
 
 
@@ -111,7 +112,7 @@ def check_results(document: Record, advance: Callable[[], None] = lambda: None) 
     archive, claims, known = validated(_Archive, document), _claims(document), vocabulary(document)
     replay = Replay(archive.data, archive.minimizers)
     inequalities = [each for each in inequalities_with(claims) if known(each.id)]
-    faults = [*_statement_faults(document, claims, known)]
+    faults = [*_statement_faults(document, archive, claims, known)]
     faults += unsupported(document.get("summary"), summary_of(document["experiments"]), "summary")
     for record in document["experiments"]:
         with reproducible_floats():
@@ -132,12 +133,12 @@ def _claims(document: Record) -> list[Claim]:
     return claims
 
 
-def _statement_faults(document: Record, claims: Sequence[Claim], known: Known) -> Iterator[str]:
+def _statement_faults(document: Record, archive: _Archive, claims: Sequence[Claim], known: Known) -> Iterator[str]:
     """The LaTeX counts as well, since that is what a report shows."""
     derived = {entry["id"]: {key: entry[key] for key in filter(known, entry)} for entry in describe(claims)}
-    for entry in document["inequalities"]:
-        if derived.get(entry["id"], {}) | {"source": entry["source"]} != entry:
-            yield f"inequalities: {quoted(entry['id'])} is not the bound that is derived under that name"
+    for entry in (*document["inequalities"], *archive.within_regions):
+        if derived.get(str(entry.get("id")), {}) | {"source": entry.get("source")} != entry:
+            yield f"inequalities: {quoted(entry.get('id'))} is not the bound that is derived under that name"
     if document.get("published") and document["published"]["table"] != describe_published()["table"]:
         yield "published: its table is not the one that is computed"
 

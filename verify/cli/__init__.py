@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from verify.cli import audit, derive, experiments, references, refute, theory
+from verify.cli import audit, check, derive, experiments, references, refute, theory
 from verify.cli.status import Status
 from verify.trusted.errors import InputError
 from verify.work.shortage import is_full_disk, shortage
@@ -32,6 +32,7 @@ for command in (
     *derive.COMMANDS,
     *refute.COMMANDS,
     *references.COMMANDS,
+    *check.COMMANDS,
 ):
     app.command()(command)
 

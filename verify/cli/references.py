@@ -80,55 +80,6 @@ def _solved(
         return reference_document(minimizer, points, grams)
 
 
-def check(
-    file: Annotated[Path, Argument(metavar="FILE.json", help="A reference, or the results.json of a run.")],
-) -> None:
-    """Certify a reference or decide a run's verdicts again, with no solver. Exits 1 if anything is not borne out."""
-    from verify.check.faults import NotBorneOut
-    from verify.check.storage import read_document
-
-    document = read_document(file)
-    if isinstance(document, dict) and "neighbourhood" in document:
-        raise InputError(f"{file}: an audit's refits are not stored, so it cannot be checked; run the audit again")
-    with located(str(file)):
-        try:
-            outcome = (_results if isinstance(document, dict) and "experiments" in document else _reference)(document)
-        except NotBorneOut as error:
-            print(f"{file}: {error}")
-            raise Exit(Status.VIOLATED) from None
-    if outcome is None:
-        print(f"{file} was written without its problems and coefficients, so it cannot be checked; run the suite again")
-        raise Exit(Status.UNDECIDED)
-    print(f"{file} is borne out: {outcome}")
-
-
-def _reference(document: Any) -> str:
-    from verify.check.reference import check_document
-    from verify.cli.summary import print_notes
-    from verify.work.progress import showing_progress
-
-    with showing_progress("checking", time.monotonic()):
-        stated = check_document(document).stated
-    print_notes(stated.problem.kernel.caveats)
-    counts = f"{len(stated.fitted)} fitted values and {len(stated.predictions)} predictions"
-    return f"radius {document['radius']}, {counts} to {stated.digits} digits"
-
-
-def _results(document: dict[str, Any]) -> str | None:
-    from verify.check.results import check_results, has_evidence
-    from verify.cli.progress import progress_bar
-    from verify.cli.summary import print_caveats, tally
-
-    if not has_evidence(document):
-        return None
-    with progress_bar(len(document["experiments"])) as advance:
-        check_results(document, advance)
-    print_caveats(document)
-    if document.get("audits"):
-        print("note: an audit's refits are not stored, so its statuses were not decided again")
-    return tally(document["summary"])
-
-
 def grade(
     reference: ReferenceFile,
     values: Annotated[Path, Argument(metavar="VALUES", help="Your solver's f at each row: one a line, or .npy.")],
@@ -165,4 +116,4 @@ def grade(
         raise Exit(Status.VIOLATED)
 
 
-COMMANDS = (solve, check, grade)
+COMMANDS = (solve, grade)

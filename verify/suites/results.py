@@ -38,6 +38,7 @@ def results_document(
             del records[-1]["fingerprint"]
             records[-1]["evidence"] = archive.filed(found["evidence"], experiment.pair)
     checked = {check["inequality"] for record in records for check in record["checks"]}
+    on_sup = [entry for entry in describe(()) if (entry["kind"], entry["quantity"]) == ("theorem", "sup")]
     document = {
         "format": FORMAT,
         "revision": REVISION,
@@ -46,6 +47,7 @@ def results_document(
         "version": version("total-stability"),
         "summary": summary_of(records),
         "inequalities": [entry for entry in describe(suite.claims) if entry["id"] in checked],
+        **({"within_regions": on_sup} if any("regions" in record for record in records) else {}),
         "axioms": describe_axioms(),
         "trusted": list(TRUSTED),
         "published": describe_published(),

@@ -1,0 +1,31 @@
+"""About how long the second checker takes, from sizes alone, so that a file is treated alike on every machine.
+
+The rates are seconds on a core of 2 GHz at 600 bits.
+"""
+
+from typing import Any
+
+_KERNEL_VALUE, _TERM, _SEARCHED_VALUE, _SEARCH = 3e-5, 1e-4, 3e-5, 15
+
+
+def independent_seconds(document: dict[str, Any]) -> float:
+    """Of a well-formed file."""
+    if "experiments" not in document:
+        bits = 4 * max(map(len, document["coefficients"]))
+        return _minimizer(document["problem"], len(document["coefficients"]), len(document["at"]), bits)
+    minimizers = document.get("minimizers", ())
+    seconds = sum(_minimizer(each["problem"], len(each["coefficients"]), 0, each["bits"]) for each in minimizers)
+    for evidence in (record["evidence"] for record in document["experiments"] if "evidence" in record):
+        for link in evidence.get("links", [evidence]):
+            inputs = sum(len(minimizers[place]["coefficients"]) for place in link["minimizers"])
+            searches = sum(
+                hint.get("search", 0) * _SEARCHED_VALUE + _SEARCH * ("cover" in hint) for hint in link["sup"]
+            )
+            seconds += inputs**2 * _KERNEL_VALUE + min(searches, _SEARCH)
+    return seconds
+
+
+def _minimizer(problem: dict[str, Any], inputs: int, points: int, bits: int) -> float:
+    """An intercept is found by bisection, one pass over the terms for each bit."""
+    terms = inputs**2 if "pairwise" in problem else inputs * (1 + bits // 4 * ("intercept" in problem))
+    return (inputs * (inputs + points) * _KERNEL_VALUE + terms * _TERM) * max(1, bits / 600) ** 2

@@ -1,0 +1,123 @@
+"""The checks of an experiment: whether each inequality applies, its two sides, and its verdict."""
+
+import ast
+from typing import Any
+
+from verify.checker.findings import Findings
+from verify.checker.formulas import ON_INTERVALS, Truth, evaluate, every, names_in, parse
+from verify.checker.numbers import ZERO, Interval, Unchecked, exact, largest
+
+Record = dict[str, Any]
+# Hypotheses that say no more than that a symbol of the bound has a value.
+_OF_A_SYMBOL = ("a loss with a Lipschitz slope", "every K₂(·, x) in H₁", "a bound sup_bound", "in each region a bound")
+_WITH_AN_INTERCEPT = ("regularization",)
+_WITH_THE_SAME_REGIONS = ("published-localized-sup", "published-localized-lp")
+_TIGHT_DIGITS = 30
+
+
+class Scope:
+    """What is proved of an experiment, or of two regions that meet. `traits` are hypotheses in words, by their text."""
+
+    def __init__(
+        self, values: dict[str, Interval], traits: dict[str, Truth], stated: Record, links: list["Scope"]
+    ) -> None:
+        self.values, self.traits, self.stated, self.links = values, traits, stated, links
+
+    def names(self, inequalities: list[Record], at_upper: bool) -> dict[str, Any]:
+        """With `at_upper`, δ and tv stand at the upper ends that the file states."""
+        names: dict[str, Any] = ON_INTERVALS | self.values
+        for rough in {"delta", "tv"} & self.stated.keys() if at_upper else ():
+            names[rough] = Interval.around(exact(self.stated[rough][1]))
+        if self.links:
+            p, zero = self.values["p"], Interval(ZERO, ZERO)
+            names["links"] = [link.names(inequalities, at_upper) for link in self.links]
+            names["max_over_regions"] = largest
+            names["min_over_regions"] = lambda terms: names["min"](*terms)
+            names["sum_over_regions"] = lambda terms: sum(terms, zero)
+            names["norm_over_regions"] = lambda terms: (
+                sum((largest([t, zero]) ** p for t in terms), zero) ** (Interval.around(1) / p)
+            )
+            return names
+        theorems = [each for each in inequalities if each["kind"] == "theorem" and each["quantity"] == "sup"]
+        bounds = [evaluate(parse(each["bound"]["text"]), names) for each in theorems if self.applies(each, names)]
+        return names | ({"sup_bound": names["min"](*bounds)} if bounds else {})
+
+    def applies(self, inequality: Record, names: dict[str, Any]) -> Truth:
+        bound, is_claim = inequality["bound"]["text"], inequality["kind"] == "claim"
+        texts = [each["text"] for each in inequality["hypotheses"] if not each["text"].startswith(_OF_A_SYMBOL)]
+        truths = [self.traits[text] for text in texts if text in self.traits]
+        try:
+            conditions = [parse(text) for text in texts if text not in self.traits]
+        except SyntaxError:
+            raise Unchecked(f"a hypothesis of {inequality['id']} is unknown") from None
+        if not is_claim:
+            truths.append(inequality.get("pairwise", False) == self.traits["pairwise"])
+            truths.append(("_over_regions" in bound) == bool(self.links))
+            truths.append(not self.traits["intercept"] or inequality["id"] in _WITH_AN_INTERCEPT)
+        if inequality["id"] in _WITH_THE_SAME_REGIONS:
+            truths.append(self.traits["the same regions"])
+        truths += [self._has(tree, names) for tree in (parse(bound), parse(inequality["quantity"]), *conditions)]
+        return every(truths) and every([evaluate(condition, names) for condition in conditions])
+
+    def _has(self, tree: ast.AST, names: dict[str, Any]) -> Truth:
+        """A symbol has no value if neither the file nor this checker finds one."""
+        match tree:
+            case ast.Call(ast.Name(name), [term]) if name.endswith("_over_regions"):
+                links = zip(self.links, names.get("links", ()), strict=True)
+                return bool(self.links) and every([link._has(term, own) for link, own in links])
+            case ast.Call(args=parts):
+                return every([self._has(part, names) for part in parts])
+            case ast.Name(name):
+                return True if name in names else None if name in self.stated else False
+        return every([self._has(part, names) for part in ast.iter_child_nodes(tree)])
+
+
+def check_verdicts(record: Record, scope: Scope, inequalities: list[Record], digits: int, findings: Findings) -> None:
+    names = {at_upper: scope.names(inequalities, at_upper) for at_upper in (False, True)}
+    by_id = {each["id"]: each for each in inequalities}
+    for check in record["checks"]:
+        inequality, verdict, at_upper = by_id[check["inequality"]], check["verdict"], bool(check.get("at_upper"))
+        bound = parse(inequality["bound"]["text"])
+
+        def encloses(place: str, ends: list[str], found: Interval, at_upper: bool = at_upper) -> None:
+            # The file rounds the upper ends at which it took a bound, so that bound is known only to its digits.
+            spare = abs(found).high * exact(f"1e-{digits}") * at_upper
+            low, high = map(exact, ends)
+            findings.encloses(place, [str(low - spare), str(high + spare)], lambda: found)
+
+        with findings.at(f"check {check['inequality']!r}"):
+            if verdict != "undecided":
+                applies = scope.applies(inequality, names[False])
+                agrees = None if applies is None else applies == (verdict != "not-applicable")
+                findings.require(agrees, f"its hypotheses do not show that it is {verdict}")
+            findings.require(not (at_upper and inequality["kind"] == "claim"), "a claim is taken at upper ends")
+            if check.get("lhs"):
+                lhs = evaluate(parse(inequality["quantity"]), names[False])
+                encloses("lhs", check["lhs"], lhs, False)
+            if check.get("rhs"):
+                encloses("rhs", check["rhs"], rhs := evaluate(bound, names[at_upper]))
+            if check.get("ratio"):
+                encloses("ratio", check["ratio"], lhs / rhs)
+            if verdict not in ("undecided", "not-applicable"):
+                left, right = Interval.read(check["lhs"]), Interval.read(check["rhs"])
+                width, size = abs(left - right).high, max(abs(left).high, abs(right).high)
+                shown = {
+                    "confirmed": left.high <= min(right.low, rhs.low if at_upper else right.low),
+                    "violated": left.low > right.high,
+                    "tight": not left.misses(right) and width <= size * exact(f"1e-{max(digits, _TIGHT_DIGITS)}"),
+                }
+                findings.require(shown[verdict], f"lhs and rhs do not show the verdict {verdict}")
+            if (best := record.get("best")) and best["inequality"] == check["inequality"]:
+                encloses("best", best["rhs"], evaluate(bound, names[at_upper]))
+                for part, ends in best["parts"].items():
+                    terms = [evaluate(term, names[at_upper]) for term in _summands(bound) if _part_of(term) == part]
+                    encloses(f"best.parts.{part}", ends, sum(terms, Interval(ZERO, ZERO)))
+
+
+def _summands(tree: ast.expr) -> list[ast.expr]:
+    is_sum = isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Add)
+    return [*_summands(tree.left), tree.right] if is_sum else [tree]  # type: ignore[attr-defined]
+
+
+def _part_of(term: ast.expr) -> str:
+    return "K" if "delta" in names_in(term) else "lambda" if "lam2" in names_in(term) else "P"

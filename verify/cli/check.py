@@ -1,0 +1,101 @@
+"""The command that decides a stored file again."""
+
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from verify.cli.status import Status
+from verify.trusted.errors import InputError, located
+
+_SECONDS = 60
+
+
+def check(
+    file: Annotated[Path, Argument(metavar="FILE.json", help="A reference, a results.json or an audit.json.")],
+    independent: Annotated[
+        bool, Option("--independent", help="Use the second checker alone, however long it takes.")
+    ] = False,
+) -> None:
+    """Decide a stored file again, with no solver. Exits 1 if anything is not borne out, and 3 if it cannot be checked.
+
+    A second checker, which shares no code with the first, follows wherever it needs under a minute.
+    """
+    from verify import checker
+    from verify.check.cost import independent_seconds
+    from verify.check.faults import NotBorneOut
+    from verify.check.storage import read_document
+    from verify.work.progress import showing_progress
+
+    document = read_document(file)
+    with located(str(file)):
+        if not independent:
+            try:
+                unchecked = _first(file, document)
+            except NotBorneOut as error:
+                print(f"{file}: {error}")
+                raise Exit(Status.VIOLATED) from None
+            if unchecked:
+                raise Exit(Status.UNDECIDED)
+            if (seconds := independent_seconds(document)) > _SECONDS:
+                print(f"note: the second checker needs about {seconds / 60:,.0f} min, so only --independent runs it")
+                return
+        try:
+            with showing_progress("the second checker", time.monotonic()):
+                findings = checker.check(document)
+        except checker.Malformed as error:
+            if not independent:
+                raise  # The first checker read it, so the fault is ours.
+            raise InputError(str(error)) from None
+    print(f"{file}: {findings}")
+    # What the first checker proved stays proved where the second cannot follow it.
+    raise Exit(findings.status if independent or findings.false else Status.RESPECTED)
+
+
+def _first(file: Path, document: Any) -> list[str]:
+    """It prints what is borne out, and returns what cannot be checked."""
+    from verify.schema import is_audit, parse_audit
+
+    if is_audit(document):
+        parse_audit(document)
+        unchecked = ["it was written without its proof, so it cannot be checked; run the audit again"]
+    elif isinstance(document, dict) and "experiments" in document:
+        unchecked = _results(file, document)
+    else:
+        unchecked = _reference(file, document)
+    for reason in unchecked:
+        print(f"{file}: {reason}")
+    return unchecked
+
+
+def _reference(file: Path, document: Any) -> list[str]:
+    from verify.check.reference import check_document
+    from verify.cli.summary import print_notes
+    from verify.work.progress import showing_progress
+
+    with showing_progress("checking", time.monotonic()):
+        stated = check_document(document).stated
+    print_notes(stated.problem.kernel.caveats)
+    counts = f"{len(stated.fitted)} fitted values and {len(stated.predictions)} predictions"
+    print(f"{file} is borne out: radius {document['radius']}, {counts} to {stated.digits} digits")
+    return []
+
+
+def _results(file: Path, document: dict[str, Any]) -> list[str]:
+    from verify.check.results import check_results, has_evidence
+    from verify.cli.progress import progress_bar
+    from verify.cli.summary import print_caveats, tally
+
+    if not has_evidence(document):
+        return ["it was written without its problems and coefficients, so it cannot be checked; run the suite again"]
+    with progress_bar(len(document["experiments"])) as advance:
+        check_results(document, advance)
+    print_caveats(document)
+    print(f"{file} is borne out: {tally(document['summary'])}")
+    return [
+        f"the audit {name!r} was written without its proof; run the suite again" for name in document.get("audits", ())
+    ]
+
+
+COMMANDS = (check,)
