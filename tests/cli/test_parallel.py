@@ -35,7 +35,7 @@ first = { data = { x = [0, 0.5, 3], y = [1, -3, 0.25] }, lambda = 0.1, kernel = 
 second.kernel = { name = "gaussian", width = 1.1 }
 second.lambda = 0.2
 """
-# More than one batch, with warm starts and shared minimizers.
+# More than one batch, with shared minimizers.
 SUITE = f"""{ONE.replace("1.1", "{ sweep = [1, 1.1] }").replace("= 0.2", "= { sweep = [0.01, 0.02, 0.05, 0.2, 1] }")}
 [[experiment]]
 name = "kinked"

@@ -1,7 +1,6 @@
 """Sweeps share their work, and no result shows it."""
 
 import json
-from collections import Counter
 from fractions import Fraction
 
 import pytest
@@ -44,13 +43,11 @@ def run(folder, second):
     assert {check["verdict"] for check in checks} - {"not-applicable"} == {"confirmed"}
 
 
-def test_a_sweep_along_lambda_has_one_matrix_one_cold_start_and_one_solve_for_each_problem(tmp_path, monkeypatch):
+def test_a_sweep_along_lambda_has_one_matrix_and_one_solve_for_each_problem(tmp_path, monkeypatch):
     matrices, solves = spy(monkeypatch, LimbGram, "__init__"), spy(monkeypatch, sharing, "minimize_unchecked")
-    starts = spy(monkeypatch, FloatProblem, "solve")
     run(tmp_path, f"{{ lambda = {{ sweep = [{', '.join(LAMBDAS)}] }} }}")
     assert sum(matrix.keep for matrix, *_ in matrices) == 1
     assert sorted(problem.lam for problem, *_ in solves) == sorted(map(Fraction, ["0.01", *LAMBDAS]))
-    assert Counter(bool(start.any()) for _, start in starts) == {False: 1, True: 5}
 
 
 def test_run_takes_its_left_sides_from_the_limbs(tmp_path, monkeypatch):
@@ -62,23 +59,12 @@ def test_run_takes_its_left_sides_from_the_limbs(tmp_path, monkeypatch):
     assert not means
 
 
-def test_a_warm_start_saves_newton_steps(monkeypatch):
-    steps, counts = spy(monkeypatch, FloatProblem, "solver"), []
-    for cache in (MinimizerCache(), MinimizerCache(warm=True)):
-        cache.minimizer(random_problem("logistic", rows=12, lam="1e-4"), 20)
-        steps.clear()
-        cache.minimizer(random_problem("logistic", rows=12, lam="1.2e-4"), 20)
-        counts.append(len(steps))
-    assert counts[1] < counts[0]
-
-
-@pytest.mark.parametrize("warm", [False, True])
-def test_a_result_does_not_depend_on_what_came_before_or_was_forgotten(warm):
+def test_a_result_does_not_depend_on_what_came_before_or_was_forgotten():
     base = random_problem("logistic", rows=33, lam="0.02")
     changes = [{}, {"lam": "0.008"}, {"lam": "1e-9"}, {"offset": 1}, {"loss": "hinge"}, {"weights": range(1, 34)}]
     asked = [(base.replace(**change), 20) for change in [*changes, {"kernel": "gaussian:width=2"}]] + [(base, 50)]
-    alone = [fingerprint(MinimizerCache(warm).minimizer(*request)) for request in asked]
-    shared, forgetful = MinimizerCache(warm), MinimizerCache(warm)
+    alone = [fingerprint(MinimizerCache().minimizer(*request)) for request in asked]
+    shared, forgetful = MinimizerCache(), MinimizerCache()
     forgetful.grams = GramCache(budget=0)
     assert [fingerprint(shared.minimizer(*request)) for request in asked] == alone
     assert [fingerprint(forgetful.minimizer(*request)) for request in asked[::-1]] == alone[::-1]
@@ -87,6 +73,7 @@ def test_a_result_does_not_depend_on_what_came_before_or_was_forgotten(warm):
 
 def test_a_left_side_is_the_same_whether_or_not_a_solver_left_its_matrix(monkeypatch):
     monkeypatch.setattr(backends, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr("verify.trusted.fast.products._WORTH_KEEPING", 0)
     problem, grams = random_problem("logistic", rows=40), GramCache()
     vector, setting = minimize(problem, 20).certified.coefficients, (problem.kernel, problem.measure.support)
     with precision(192):

@@ -48,8 +48,8 @@ def _certified(stated: Stated) -> tuple[Certificate, list[str]]:
     large = _STREAMED_POINTS < len(points) <= limits.LARGE_ROWS and ctx.prec <= _STREAMED_BITS
     if large:
         # Only here, where plain Arb would take hours.
-        from verify.trusted.fast.gaussian import gaussian_rates
         from verify.trusted.fast.products import LimbGram, limbs_serve
+        from verify.trusted.problem.kernel import gaussian_rates
 
         if gaussian_rates(kernel, len(points[0])) and limbs_serve(kernel, points):
             gram = LimbGram(kernel, points, keep=False)

@@ -11,14 +11,12 @@ from mpmath.ctx_mp import MPContext
 
 from verify.solve.cache import Cache
 from verify.solve.matrix_free import RANK, BlockedFloats
-from verify.solve.numbers import Balls, from_ball, magnitude, midpoints, to_balls
-from verify.trusted import limits
-from verify.trusted.certificates.gram import ArbGram, Gram, StreamedArbGram
-from verify.trusted.fast.gaussian import gaussian_rates
+from verify.solve.numbers import Balls, from_ball, midpoints, to_balls
+from verify.trusted.certificates.gram import ArbGram, Gram
 from verify.trusted.fast.limbs import LIMB_BITS, FixedVector, join
-from verify.trusted.fast.products import LimbGram, limbs_serve
-from verify.trusted.numbers.balls import precision
-from verify.trusted.problem.kernel import Kernel
+from verify.trusted.fast.products import LimbGram, lean_gram, limbs_serve
+from verify.trusted.numbers.balls import magnitude, precision
+from verify.trusted.problem.kernel import Kernel, gaussian_rates
 from verify.trusted.problem.pairs import ExactPairs
 from verify.trusted.problem.points import Points
 from verify.trusted.sealed import frozen
@@ -187,12 +185,10 @@ class GramCache:
     def gram(self, kernel: Kernel, points: Points) -> Gram:
         """For a few products, which do not repay holding a large matrix that no solver has built."""
         kind = self._kind(kernel, points)
-        needed = bytes_needed(kind, len(points), ctx.prec)
-        if kind is LimbBackend and needed > _WORTH_KEEPING and (kind, kernel, points, ctx.prec) not in self._built:
-            kind = MatrixFreeBackend
-        elif kind is Backend and needed > limits.MEMORY_BYTES:
-            return StreamedArbGram(kernel, points)
-        return self._get(kind, kernel, points).rigorous
+        small = bytes_needed(kind, len(points), ctx.prec) <= _WORTH_KEEPING
+        if small or (kind, kernel, points, ctx.prec) in self._built:
+            return self._get(kind, kernel, points).rigorous
+        return lean_gram(kernel, points)
 
     def _kind(self, kernel: Kernel, points: Points) -> type[Backend]:
         return self.kind or (LimbBackend if limbs_serve(kernel, points) else Backend)

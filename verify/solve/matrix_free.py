@@ -8,7 +8,7 @@ import numpy as np
 
 from verify.solve.numbers import LARGE, Floats
 from verify.trusted.fast.lattice import Indices
-from verify.trusted.fast.passes import SIDE, Share, blocks, products, summed
+from verify.trusted.fast.passes import SIDE, Share, blocks, products, strips, summed
 from verify.trusted.problem.points import Points
 from verify.work.progress import report
 
@@ -18,7 +18,7 @@ _LEAST_PIVOT = 1e-11
 # Past this squared norm, ‖x‖² + ‖x′‖² − 2x·x′ cancels to too few digits.
 _LARGEST_NORM = 1e3
 # np.exp is slow where it underflows.
-_LEAST_EXPONENT = -700
+_LEAST_EXPONENT = -80
 
 
 class HeldFloats:
@@ -30,21 +30,22 @@ class HeldFloats:
     def block(self, rows: np.ndarray, columns: np.ndarray) -> Floats:
         return self.matrix[np.ix_(rows, columns)]
 
-    def columns_times(self, columns: np.ndarray, vector: Floats) -> Floats:
+    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: type) -> Floats:
         return vector @ self.matrix[columns]
+
+    def __matmul__(self, vector: Floats) -> Floats:
+        return self.matrix @ vector
 
 
 class BlockedFloats:
     """A Gaussian, which is never held whole."""
 
     def __init__(self, rates: Sequence[Fraction], points: Points) -> None:
-        features = []
-        for rate, column in zip(rates, points.columns, strict=True):
-            above, below = rate.numerator, rate.denominator * points.denominator**2
-            middle, most = sorted(column)[len(column) // 2], LARGE * below
-            squares = [min(above * (x - middle) ** 2, most) / below for x in column]
-            features.append(np.sqrt(squares) * [1 if x > middle else -1 for x in column])
-        x = np.array(features).T.copy()
+        # Any centre will do, and the median keeps most numbers small.
+        whole = np.array([np.array(column, object) - sorted(column)[len(column) // 2] for column in points.columns]).T
+        above, below = np.array([(rate / points.denominator**2).as_integer_ratio() for rate in rates], object).T
+        squares = np.minimum(whole * whole * above, LARGE * below) / below
+        x = np.sqrt(squares.astype(np.float64, order="C")) * np.where(whole > 0, 1, -1)
         norms, ones = (x**2).sum(axis=1), np.ones(len(x))
         self.left, self.right = np.column_stack([2 * x, -norms, -ones]), np.column_stack([x, ones, norms])
         self.size, self.reach = len(x), float(norms.max())
@@ -52,11 +53,11 @@ class BlockedFloats:
     def block(self, rows: Indices, columns: Indices) -> Floats:
         return _block(self.reach, self.left[rows], self.right[columns])
 
-    def columns_times(self, columns: np.ndarray, vector: Floats) -> Floats:
-        """For a few columns."""
-        right, step = self.right[columns], max(SIDE**2 // len(columns), 1)
-        parts = (_block(self.reach, self.left[i : i + step], right) @ vector for i in range(0, self.size, step))
-        return np.concatenate(list(parts))
+    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: type) -> Floats:
+        """For a few columns, in the arithmetic of `dtype`."""
+        left, right, vector = self.left.astype(dtype, copy=False), self.right[columns].astype(dtype), vector.astype(dtype)
+        parts = strips(self.size, 4 * SIDE**2 // len(columns))
+        return np.concatenate([_block(self.reach, left[rows], right) @ vector for rows in parts])
 
     def __matmul__(self, vector: Floats) -> Floats:
         return summed(partial(_share_times, self.reach, self.left, self.right, vector), self.size)

@@ -1,6 +1,6 @@
 """Propose, certify, and raise the precision until the digits are there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -16,7 +16,7 @@ from verify.notation.notebook import html_table
 from verify.solve.backends import BACKENDS, Backend, GramCache
 from verify.solve.kinks import solve_kinked
 from verify.solve.newton import centred
-from verify.solve.numbers import Floats, Mpf, from_ball, log2_ceiling
+from verify.solve.numbers import Mpf, from_ball, log2_ceiling
 from verify.solve.rows import coefficients_by_row
 from verify.solve.size import check_size, dense_memory, is_large, spare_digits, working_bits
 from verify.solve.smooth import folded, smooth_proposals
@@ -35,8 +35,6 @@ from verify.work.passes import spread_passes
 from verify.work.progress import report
 
 _ATTEMPTS = 3
-
-Start = Callable[[Problem, Backend], Floats]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -152,7 +150,7 @@ def minimize(
         return minimize_unchecked(problem, digits, GramCache(backend))
 
 
-def minimize_unchecked(problem: Problem, digits: int, grams: GramCache, start: Start | None = None) -> Minimizer:
+def minimize_unchecked(problem: Problem, digits: int, grams: GramCache) -> Minimizer:
     """For callers that raise the digits themselves, past what a user may ask for."""
     objective = problem.objective
     bits, radius = working_bits(objective, digits), _target_radius(objective, digits + spare_digits(objective))
@@ -161,7 +159,7 @@ def minimize_unchecked(problem: Problem, digits: int, grams: GramCache, start: S
         with precision(tried), reproducible_floats():
             report(f"solving at {tried} bits")
             backend = grams.backend(objective.kernel, objective.points, large)
-            found = Minimizer(problem, digits, _attempt(problem, backend, radius, None if best else start), tried)
+            found = Minimizer(problem, digits, _attempt(problem, backend, radius), tried)
         if best is None or found.reached or found.certified.radius < best.certified.radius:
             best = found
         if best.reached:
@@ -179,10 +177,10 @@ def _attempts(problem: Problem, bits: int, automatic: bool) -> Iterator[tuple[bo
             yield False, bits << doubling
 
 
-def _attempt(problem: Problem, backend: Backend, radius: Fraction, start: Start | None) -> Certificate:
+def _attempt(problem: Problem, backend: Backend, radius: Fraction) -> Certificate:
     objective = problem.objective
     try:
-        for proposal in _proposals(problem, backend, radius, start):
+        for proposal in _proposals(problem, backend, radius):
             report("the certificate")
             certified = certify(problem, _rounded(proposal), backend.rigorous)
             if certified.radius <= radius:
@@ -198,7 +196,7 @@ def _rounded(proposal: Proposal) -> Proposal:
     return Proposal([(+a.mid()).mid() for a in proposal.coefficients], shares, proposal.tolerance)
 
 
-def _proposals(problem: Problem, backend: Backend, radius: Fraction, start: Start | None) -> Iterator[Proposal]:
+def _proposals(problem: Problem, backend: Backend, radius: Fraction) -> Iterator[Proposal]:
     objective = centred(problem.objective)
     if not objective.terms:
         yield Proposal([arb(0)] * len(objective.points))
@@ -206,7 +204,7 @@ def _proposals(problem: Problem, backend: Backend, radius: Fraction, start: Star
         yield solve_kinked(objective, backend, radius)
     else:
         objective = folded(objective) if isinstance(problem.risk, Differences) else objective
-        yield from smooth_proposals(objective, backend, radius, start(problem, backend) if start else None)
+        yield from smooth_proposals(objective, backend, radius)
 
 
 def _target_radius(objective: Objective, digits: int) -> Fraction:

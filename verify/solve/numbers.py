@@ -79,12 +79,6 @@ def to_balls(values: Any) -> Balls:
     return midpoints(_each_arb(np.asarray(values, object)))
 
 
-def magnitude(value: arb) -> int:
-    """The least e with |value| < 2^e, of a midpoint that is not 0."""
-    mantissa, exponent = value.mid().man_exp()
-    return int(exponent) + int(mantissa).bit_length()
-
-
 def solved(matrix: Balls, right: Balls) -> Balls:
     """By Gaussian elimination at the precision in force, for each column of `right`."""
     try:

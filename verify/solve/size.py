@@ -7,10 +7,10 @@ from verify.solve.numbers import log2_ceiling
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import GUARD_DIGITS
 from verify.trusted.errors import InputError, quoted
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.limbs import LIMB_BITS
 from verify.trusted.fast.products import limbs_serve
 from verify.trusted.numbers.balls import bits_for, precision
+from verify.trusted.problem.kernel import gaussian_rates
 from verify.trusted.problem.objective import Objective
 from verify.trusted.problem.points import Points
 from verify.trusted.problem.problem import FrozenProblem

@@ -13,9 +13,9 @@ from scipy.linalg import LinAlgError
 from verify.solve.backends import Backend
 from verify.solve.floats import FloatProblem, LargeProblem, float_problem
 from verify.solve.newton import Function, Newton
-from verify.solve.numbers import Balls, Floats, magnitude, midpoints, solved, to_balls
+from verify.solve.numbers import Balls, midpoints, solved, to_balls
 from verify.trusted.certificates.certificate import Proposal
-from verify.trusted.numbers.balls import Indeterminate, ball, precision
+from verify.trusted.numbers.balls import Indeterminate, ball, magnitude, precision
 from verify.trusted.problem.objective import Objective, Term
 from verify.trusted.problem.profile import Piecewise
 from verify.work.progress import report
@@ -68,12 +68,10 @@ def allowed_residual(objective: Objective, radius: Fraction) -> arb:
     return (ball(objective.lam * radius) / ball(objective.kappa_squared).sqrt()).mid()
 
 
-def smooth_proposals(
-    objective: Objective, backend: Backend, radius: Fraction, start: Floats | None = None
-) -> Iterator[Proposal]:
+def smooth_proposals(objective: Objective, backend: Backend, radius: Fraction) -> Iterator[Proposal]:
     """Coefficients meant to lie within `radius` of the minimizer, and better ones for as long as more are asked for."""
     floats, balls = float_problem(objective, backend.floats), BallProblem(objective, None)
-    unknowns = to_balls(floats.solve(floats.zeros() if start is None else start))
+    unknowns = to_balls(floats.solve(floats.zeros()))
     report("refining")
     # An error in f's values that does no harm. The kernel of the large mode is a Gaussian, so κ = 1.
     harmless, tolerance = Fraction(0), allowed_residual(objective, radius)

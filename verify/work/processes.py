@@ -13,13 +13,12 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection, wait
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from verify.work.shortage import WorkerDied
-from verify.work.task import BATCH, Work, batches
+from verify.work.task import BATCH, Call, Work, batches
 
 T = TypeVar("T")
 
@@ -61,7 +60,7 @@ def in_processes(jobs: int, tasks: Sequence[Work]) -> Generator[Any, None, None]
 
 def apart(work: Callable[[], T]) -> T:
     """What `work` returns or raises in a process of its own, or else WorkerDied."""
-    (outcome,) = in_processes(1, [_Call(work)])
+    (outcome,) = in_processes(1, [Call(work)])
     return outcome
 
 
@@ -69,21 +68,9 @@ def spread(jobs: int, works: Sequence[Callable[[], T]]) -> list[T]:
     """What each returns, in order. They run here unless several forks can share them."""
     if min(jobs, len(works)) < 2 or _CONTEXT.get_start_method() != "fork":
         return [work() for work in works]
-    calls = [_Call(partial(lambda number: (number, works[number]()), number), BATCH) for number in range(len(works))]
+    calls = [Call(partial(lambda number: (number, works[number]()), number), BATCH) for number in range(len(works))]
     found = dict(in_processes(jobs, calls))
     return [found[number] for number in range(len(works))]
-
-
-@dataclass(frozen=True)
-class _Call:
-    work: Callable[[], Any]
-    cost: int = 0
-
-    def run(self, kept: dict[Any, Any]) -> Any:
-        return self.work()
-
-    def failed(self, cause: str) -> NoReturn:
-        raise WorkerDied(cause)
 
 
 class _Worker:

@@ -1,10 +1,13 @@
 """What an executor asks of a piece of work."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
+
+from verify.work.shortage import WorkerDied
 
 # About a third of a second of work, in entries of a Gram matrix.
 BATCH = 40_000
@@ -22,6 +25,18 @@ class Work(Protocol):
 
     def failed(self, cause: str) -> Any:
         """The outcome to report in place of one that was lost."""
+
+
+@dataclass(frozen=True)
+class Call:
+    work: Callable[[], Any]
+    cost: int = 0
+
+    def run(self, kept: dict[Any, Any]) -> Any:
+        return self.work()
+
+    def failed(self, cause: str) -> NoReturn:
+        raise WorkerDied(cause)
 
 
 def batches(tasks: Sequence[Work]) -> Iterator[list[Work]]:

@@ -11,10 +11,11 @@ from tests.support import KERNELS
 from tests.trusted.fast.cases import COORDINATES, gaussian, points_of, settings_of, whole
 from verify.model.kernel import read_kernel
 from verify.trusted.fast.formulas import entries_of
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.lattice import Lattice, SquaredDistances, lattice_of
 from verify.trusted.numbers.balls import ball, precision
+from verify.trusted.problem.kernel import gaussian_rates
 from verify.trusted.problem.pairs import values_between
+from verify.trusted.problem.points import Space
 
 
 def integer_exponents(lattice):
@@ -95,8 +96,12 @@ def test_squared_distances_that_would_not_be_exact_are_refused(monkeypatch):
 
 
 def test_gaussians_are_recognised_and_nothing_else():
-    found = {i: rates for i, spec in enumerate(KERNELS) if (rates := gaussian_rates(read_kernel(spec), 2))}
+    found = {
+        i: rates
+        for i, spec in enumerate(KERNELS)
+        if (rates := gaussian_rates(read_kernel(spec).canonical(Space(2)), 2))
+    }
     assert found == {0: [1, 1], 1: [Fraction(100, 49), Fraction(1, 4)], 5: [0, Fraction(16, 25)]}
     first_feature = read_kernel({"name": "hierarchical", "features": [0], "weights": [2]})
-    assert gaussian_rates(first_feature, 3) == [4, 0, 0]
+    assert gaussian_rates(first_feature.canonical(Space(3)), 3) == [4, 0, 0]
     assert gaussian_rates(read_kernel({"name": "table", "matrix": [[1]]}), 1) is None

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from tests.trusted.fast.cases import COORDINATES, gaussian, points_of, settings_of, vector_of
 from verify.trusted.certificates.gram import ArbGram
 from verify.trusted.fast import passes, rough
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.products import LimbGram
 from verify.trusted.numbers.balls import ball, precision, upper
+from verify.trusted.problem.kernel import gaussian_rates
 from verify.trusted.problem.pairs import matrix_between
 
 

@@ -15,6 +15,7 @@ from verify.trusted.problem.points import Points, Space
 @dataclass(frozen=True)
 class Constant(Kernel):
     name = "constant"
+    is_gaussian_mixture = True
     value: Fraction
 
     @classmethod
@@ -27,10 +28,6 @@ class Constant(Kernel):
 
     def formula(self, pairs: Pairs) -> Any:
         return ONE.formula(pairs) * pairs.number(self.value)
-
-    @property
-    def is_gaussian_mixture(self) -> bool:
-        return True
 
     def kappa_squared(self, space: Space) -> Fraction:
         return self.value

@@ -22,6 +22,7 @@ from verify.trusted.problem.points import Points, Space
 @dataclass(frozen=True)
 class Gaussian(Kernel):
     name = "gaussian"
+    has_root = is_gaussian_mixture = True
     rates: tuple[Fraction, ...]  # 1/width². In a canonical form it is 0 for a feature that is ignored.
 
     @classmethod
@@ -52,12 +53,8 @@ class Gaussian(Kernel):
         return pairs.exp(-pairs.squares(self.rates))
 
     @property
-    def has_root(self) -> bool:
-        return True
-
-    @property
-    def is_gaussian_mixture(self) -> bool:
-        return True
+    def gaussian_rates(self) -> tuple[Fraction, ...]:
+        return self.rates
 
     @property
     def radial(self) -> bool:

@@ -29,6 +29,10 @@ Factors = tuple[Fraction, Fraction] | None
 @dataclass(frozen=True)
 class Hierarchical(Kernel):
     name = "hierarchical"
+    # The root has half the exponent.
+    has_root = True
+    # exp(c·K) is a power series in K with positive coefficients, so it is again a mixture of Gaussians.
+    is_gaussian_mixture = True
     weights: tuple[Fraction, ...]
     features: tuple[int, ...] = ()
     children: tuple[Kernel, ...] = ()
@@ -77,16 +81,6 @@ class Hierarchical(Kernel):
         if self.children:
             return pairs.exp(reduce(add, [(child.formula(pairs) - 1) * pairs.number(w) for child, w in self.terms]))
         return pairs.exp(-pairs.squares(self._rates()))
-
-    @property
-    def has_root(self) -> bool:
-        """The root has half the exponent."""
-        return True
-
-    @property
-    def is_gaussian_mixture(self) -> bool:
-        """exp(c·K) is a power series in K with positive coefficients, so it is again a mixture of Gaussians."""
-        return True
 
     def check(self, space: Space) -> None:
         if (last := max(self.features, default=0)) >= space.dimension:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeGuard
 
-from verify.model.kernel import exponential_gap, exponential_gap_along, squared_sides
+from flint import arb
+
+from verify.model.kernel import exponential_gap, exponential_gap_along
 from verify.model.keys import Spec, check_keys, positive
 from verify.trusted.numbers.balls import ball
 from verify.trusted.numbers.exact import exact_text
@@ -16,6 +18,7 @@ from verify.trusted.problem.points import Space
 @dataclass(frozen=True)
 class Laplacian(Kernel):
     name = "laplacian"
+    has_root = is_gaussian_mixture = radial = True
     width: Fraction
 
     @classmethod
@@ -29,31 +32,25 @@ class Laplacian(Kernel):
     def formula(self, pairs: Pairs) -> Any:
         return pairs.exp(-pairs.distance(self.width**-2))
 
-    @property
-    def has_root(self) -> bool:
-        return True
-
-    @property
-    def is_gaussian_mixture(self) -> bool:
-        return True
-
-    @property
-    def radial(self) -> bool:
-        return True
-
     def times(self, other: Kernel, space: Space) -> Kernel | None:
-        return Laplacian(1 / (1 / self.width + 1 / other.width)) if isinstance(other, Laplacian) else None
+        return type(self)(1 / (1 / self.width + 1 / other.width)) if self._is_like(other) else None
 
     def rescaling_to(self, other: Kernel, space: Space) -> list[Fraction] | None:
-        return [(self.width / other.width) ** 2] * space.dimension if isinstance(other, Laplacian) else None
+        return [(self.width / other.width) ** 2] * space.dimension if self._is_like(other) else None
 
     def distance_to(self, other: Kernel, space: Space) -> Interval | None:
-        if not isinstance(other, Laplacian):
+        if not self._is_like(other):
             return None
         if space.box is None or self == other:
             return exponential_gap(self.width / other.width)
         slow, fast = sorted((1 / self.width, 1 / other.width))
-        return exponential_gap_along([(slow, fast, ball(sum(squared_sides(space), Fraction(0))).sqrt())])
+        return exponential_gap_along([(slow, fast, self.diameter([high - low for low, high in space.box]))])
+
+    def diameter(self, sides: list[Fraction]) -> arb:
+        return ball(sum((side * side for side in sides), Fraction(0))).sqrt()
+
+    def _is_like(self, other: Kernel) -> TypeGuard["Laplacian"]:
+        return type(other) is type(self)
 
 
 KERNEL = Laplacian

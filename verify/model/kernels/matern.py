@@ -14,6 +14,9 @@ from verify.trusted.problem.points import Space
 @dataclass(frozen=True)
 class Matern(Kernel):
     name = "matern"
+    is_gaussian_mixture = radial = True
+    # −log K is a Bernstein function of s²: its slope is 1/(2 + 2s), or 1/(6 + 2s²/(1 + s)).
+    has_root = True
     nu: Fraction
     width: Fraction
 
@@ -31,19 +34,6 @@ class Matern(Kernel):
     def formula(self, pairs: Pairs) -> Any:
         s = pairs.distance(2 * self.nu / self.width**2)
         return (1 + s if 2 * self.nu == 3 else 1 + s + s * s / 3) * pairs.exp(-s)
-
-    @property
-    def has_root(self) -> bool:
-        """−log K is a Bernstein function of s²: its slope is 1/(2 + 2s), or 1/(6 + 2s²/(1 + s))."""
-        return True
-
-    @property
-    def is_gaussian_mixture(self) -> bool:
-        return True
-
-    @property
-    def radial(self) -> bool:
-        return True
 
     def rescaling_to(self, other: Kernel, space: Space) -> list[Fraction] | None:
         if not isinstance(other, Matern) or other.nu != self.nu:

@@ -23,6 +23,7 @@ from verify.trusted.problem.points import Space
 @dataclass(frozen=True)
 class Wendland(Kernel):
     name = "wendland"
+    decaying = radial = True
     dimension: int
     smoothness: int
     width: Fraction
@@ -60,14 +61,6 @@ class Wendland(Kernel):
         for coefficient in reversed(self._coefficients):
             factor = s * factor + pairs.number(coefficient)
         return power(pairs.function("max", 1 - s, pairs.number(Fraction(0))), self._exponent) * factor
-
-    @property
-    def decaying(self) -> bool:
-        return True
-
-    @property
-    def radial(self) -> bool:
-        return True
 
     def check(self, space: Space) -> None:
         if space.dimension > self.dimension:

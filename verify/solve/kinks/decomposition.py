@@ -42,11 +42,11 @@ class Decomposition:
     def coefficients_of_parts(self) -> Floats:
         return self.base + np.bincount(self.point, self.parts, self.floats.size)
 
-    def move_to(self, coefficients: Floats) -> None:
+    def move_to(self, coefficients: Floats, dtype: type = np.float64) -> None:
         changed = np.flatnonzero(coefficients != self.coefficients)
         for start in range(0, len(changed), _BLOCK):
             some = changed[start : start + _BLOCK]
-            self.values += self.floats.gram.columns_times(some, (coefficients - self.coefficients)[some])
+            self.values += self.floats.gram.columns_times(some, (coefficients - self.coefficients)[some], dtype)
         self.coefficients = coefficients
 
     def clearances(self) -> Floats:
@@ -77,38 +77,38 @@ class Decomposition:
             report(f"{near.sum():,} rows near a kink")
             block = np.union1d(np.argpartition(-rising, half)[:half], np.argpartition(falling, half)[:half])
             self._descend(block, errors[block])
-            self.move_to(self.coefficients_of_parts())
+            # Its exponential is four times as fast, and a few digits will do here.
+            self.move_to(self.coefficients_of_parts(), np.float32)
+        self.values = self.floats.gram @ self.coefficients
         return near
 
     def _descend(self, block: np.ndarray, errors: Floats) -> None:
-        gram = self.floats.gram.block(self.point[block], self.point[block])
-        parts, least, most = self.parts[block], self.least[block], self.most[block]
-        first = 0.0
+        """Each step moves weight from one variable to another. Without an intercept, a last one with no kernel and no
+        bounds can take part too.
+        """
+        gram, errors = (
+            np.pad(self.floats.gram.block(self.point[block], self.point[block]), (0, 1)),
+            np.append(errors, 0),
+        )
+        reach, first = 0 if self.balanced else np.inf, 0.0
+        parts, least, most = np.append(
+            [self.parts[block], self.least[block], self.most[block]], [[0], [-reach], [reach]], 1
+        )
         for _ in range(_BLOCK):
             rising, falling = _violations(errors, parts, least, most)
             i, j = rising.argmax(), falling.argmin()
-            violation = rising[i] - falling[j] if self.balanced else max(rising[i], -falling[j])
-            first = first or violation
-            if not violation > max(first / 10, 0):
+            first = first or rising[i] - falling[j]
+            if not rising[i] - falling[j] > max(first / 10, 0):
                 break
-            if self.balanced:
-                bend = gram[i, i] + gram[j, j] - 2 * gram[i, j]
-                step = min(violation / max(bend, 1e-300), most[i] - parts[i], parts[j] - least[j])
-                moves = [(i, step), (j, -step)]
-            else:
-                moves = [(i, violation / gram[i, i]) if violation == rising[i] else (j, -violation / gram[j, j])]
-            for k, step in moves:
-                # A step to a bound must end on it exactly.
-                part = (
-                    most[k]
-                    if step >= most[k] - parts[k]
-                    else least[k]
-                    if step <= least[k] - parts[k]
-                    else parts[k] + step
-                )
-                errors -= (part - parts[k]) * gram[k]
-                parts[k] = part
-        self.parts[block] = parts
+            curvature, up, down = gram[i, i] + gram[j, j] - 2 * gram[i, j], most[i] - parts[i], parts[j] - least[j]
+            step = min((rising[i] - falling[j]) / max(curvature, 1e-300), up, down)
+            # A step to a bound must end on it exactly.
+            parts[i], parts[j] = (
+                most[i] if step == up else parts[i] + step,
+                least[j] if step == down else parts[j] - step,
+            )
+            errors -= step * (gram[i] - gram[j])
+        self.parts[block] = parts[:-1]
 
 
 def _violations(errors: Floats, parts: Floats, least: Floats, most: Floats) -> tuple[Floats, Floats]:

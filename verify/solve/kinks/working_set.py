@@ -18,8 +18,8 @@ from verify.solve.kinks.split import Split
 from verify.solve.matrix_free import BlockedFloats, HeldFloats
 from verify.solve.numbers import Floats
 from verify.trusted.certificates.certificate import Proposal
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.numbers.balls import ball, total
+from verify.trusted.problem.kernel import gaussian_rates
 from verify.trusted.problem.objective import NOWHERE, Objective, Term
 from verify.trusted.problem.points import Points
 

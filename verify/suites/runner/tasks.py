@@ -33,15 +33,10 @@ class Task:
 
     @property
     def key(self) -> object:
-        return [self.fingerprint, self.warm]
+        return self.fingerprint
 
     def answered_by(self, record: Record) -> bool:
         return record.get("fingerprint") == self.fingerprint
-
-    @property
-    def warm(self) -> bool:
-        series = self.experiment.series
-        return series is not None and series.varies.endswith((".lambda", ".C"))
 
     @property
     def cost(self) -> int:
@@ -49,7 +44,7 @@ class Task:
         return _OVERHEAD + rows**2 + _TERM * problem.risk.most_terms(rows)
 
     def run(self, kept: dict[Any, Any]) -> Record:
-        experiment, cache = self.experiment, kept.setdefault((MinimizerCache, self.warm), MinimizerCache(self.warm))
+        experiment, cache = self.experiment, kept.setdefault(MinimizerCache, MinimizerCache())
         try:
             pair, inequalities = experiment.pair, inequalities_with(self.claims)
             if isinstance(pair, LocalizedPair):

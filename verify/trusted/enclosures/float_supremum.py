@@ -18,12 +18,11 @@ import numpy as np
 from flint import arb
 
 from verify.trusted.enclosures.cells import Expansion
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.rough import DECAY_ERROR, decay
 from verify.trusted.fast.rounded import RoundedGaussian, bounding_box, float_above, in_unit_box, normalised
 from verify.trusted.numbers.balls import Indeterminate, ball, upper
 from verify.trusted.numbers.float_bounds import UNIT, Floats
-from verify.trusted.problem.kernel import Kernel
+from verify.trusted.problem.kernel import Kernel, gaussian_rates
 from verify.trusted.problem.points import Point, Points, Space
 
 # A relative error that covers the few roundings in a cell's bound.

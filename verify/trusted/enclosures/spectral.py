@@ -15,13 +15,12 @@ from flint import arb
 
 from verify.trusted.enclosures.cells import Expansion
 from verify.trusted.fast.formulas import entries_of
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.products import LimbGram
 from verify.trusted.fast.rounded import float_above, normalised
 from verify.trusted.numbers.balls import Indeterminate, precision
 from verify.trusted.numbers.float_bounds import UNIT, Floats
 from verify.trusted.problem.definite import residual_eigenvalues
-from verify.trusted.problem.kernel import Embedding, Kernel
+from verify.trusted.problem.kernel import Embedding, Kernel, gaussian_rates
 from verify.trusted.problem.points import Points, Space
 
 # The work grows with the cube of this.

@@ -1,6 +1,7 @@
 """Any kernel's own formula, run on fixed-point numbers. Running it on no pairs at all gives its error."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
@@ -10,7 +11,6 @@ from flint import arb
 
 from verify.trusted.fast.exponential import decay
 from verify.trusted.fast.fixed import BASE, Fixed, Minus, OutOfRange, check_limb, total, unit, whole
-from verify.trusted.fast.gaussian import Squares, gaussian_rates
 from verify.trusted.fast.lattice import Indices, Lattice, SquaredDistances, lattice_of
 from verify.trusted.fast.limbs import LIMB_BITS, MOST_LIMBS, Limbs, split
 from verify.trusted.fast.root import root
@@ -29,6 +29,16 @@ _MOST_LIMBS, _MOST_WHOLE_BITS = 32, 840
 _LOST_BITS = 12
 _BOUND_BITS = 64
 _HIGHEST_PEAK = 2**400
+
+
+@dataclass(frozen=True)
+class _Squares:
+    """Kernels use it only in an exponent, so it is not worked out before that."""
+
+    rates: tuple[Fraction, ...]
+
+    def __neg__(self) -> "_Squares":
+        return _Squares(tuple(-rate for rate in self.rates))
 
 
 class _Sources:
@@ -108,11 +118,11 @@ class _FixedPairs(Pairs):
     def number(self, value: Fraction) -> Fraction:
         return value
 
-    def squares(self, rates: Sequence[Fraction]) -> Squares:
-        return Squares(tuple(per_feature(rates, self.sources.dimension)))
+    def squares(self, rates: Sequence[Fraction]) -> _Squares:
+        return _Squares(tuple(per_feature(rates, self.sources.dimension)))
 
     def exp(self, value: Any) -> Any:
-        if isinstance(value, Squares) and max(value.rates) <= 0:
+        if isinstance(value, _Squares) and max(value.rates) <= 0:
             return self.sources.gaussian((-value).rates)(*self.block) if any(value.rates) else Fraction(1)
         if isinstance(value, Fixed):
             return decay(total([(-1, value)], value.cut), Fraction(1))
@@ -174,7 +184,7 @@ def _entries_of(_: int, kernel: Kernel, points: Points, bits: int) -> Entries | 
     if kernel.size is not None or kernel.caveats or len(points) > MOST_POINTS or len(points[0]) > _MOST_FEATURES:
         return None
     limbs, peak = max(3, -(-(bits + 8) // LIMB_BITS)), max(kernel.diagonal(points))
-    most = MOST_LIMBS if gaussian_rates(kernel, len(points[0])) else _MOST_LIMBS
+    most = MOST_LIMBS if kernel.gaussian_rates else _MOST_LIMBS
     while limbs <= most and 0 < peak < _HIGHEST_PEAK:
         try:
             entries = Entries(kernel, points, limbs, peak)

@@ -5,11 +5,10 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.products import LimbGram, limbs_serve
 from verify.trusted.numbers.balls import ball, precision, total
 from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.kernel import Kernel
+from verify.trusted.problem.kernel import Kernel, gaussian_rates
 from verify.trusted.problem.points import Points, Space
 
 _SPARE_BITS = 24

@@ -19,11 +19,10 @@ from verify.trusted import limits
 from verify.trusted.certificates import gram
 from verify.trusted.fast import passes
 from verify.trusted.fast.formulas import Entries, entries_of
-from verify.trusted.fast.gaussian import gaussian_rates
 from verify.trusted.fast.limbs import LIMB_BITS, FixedVector, join, signed_digits
 from verify.trusted.fast.rough import RoughMatrix
 from verify.trusted.numbers.balls import ball
-from verify.trusted.problem.kernel import Kernel
+from verify.trusted.problem.kernel import Kernel, gaussian_rates
 from verify.trusted.problem.points import Points
 
 # Limbs in a block, so that it stays in the processor's cache.

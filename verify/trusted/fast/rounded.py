@@ -7,9 +7,9 @@ import numpy as np
 from flint import arb
 
 from verify.trusted.fast.rough import DECAY_ERROR
-from verify.trusted.numbers.balls import Indeterminate, total
+from verify.trusted.numbers.balls import Indeterminate, magnitude, total
 from verify.trusted.numbers.float_bounds import UNIT, Floats
-from verify.trusted.problem.points import Points
+from verify.trusted.problem.points import Points, Space
 
 Box = Sequence[tuple[Fraction, Fraction]]
 
@@ -17,24 +17,15 @@ _WIDEST = 2**30
 
 
 def bounding_box(points: Points) -> Box:
-    unit = points.denominator
-    least = [x - Fraction(column[0], unit) for x, column in zip(points[0], points.columns, strict=True)]
-    return [(low, low + Fraction(max(column), unit)) for low, column in zip(least, points.columns, strict=True)]
+    return [(min(column), max(column)) for column in zip(*points, strict=True)]
 
 
 def in_unit_box(points: Points, box: Box) -> Floats:
     """Correctly rounded coordinates in which `box`, which holds the points, is [−1, 1]ᵈ."""
-    columns = []
-    for (low, high), (least, most), column in zip(box, bounding_box(points), points.columns, strict=True):
-        if not low <= least <= most <= high:
-            raise ValueError("a point lies outside the box")
-        start, step = (
-            (value / ((high - low) or 1)) for value in (2 * least - low - high, Fraction(2, points.denominator))
-        )
-        below = start.denominator * step.denominator
-        first, each = start.numerator * step.denominator, step.numerator * start.denominator
-        columns.append([(first + each * x) / below for x in column])
-    return np.array(columns).T
+    if not all(point in Space(len(box), tuple(box)) for point in points):
+        raise ValueError("a point lies outside the box")
+    sides = [((low + high) / 2, (high - low) / 2 or 1) for low, high in box]
+    return np.array([[(x - middle) / half for x, (middle, half) in zip(p, sides, strict=True)] for p in points], float)
 
 
 class RoundedGaussian:
@@ -59,8 +50,7 @@ def normalised(columns: Sequence[Sequence[arb]]) -> tuple[list[Floats], arb, flo
     mass = total(abs(a) for column in columns for a in column).upper()
     if not (mass.is_finite() and mass > 0):
         raise Indeterminate("the coefficients have no positive, finite size")
-    mantissa, exponent = mass.man_exp()
-    unit = arb((1, int(exponent) + int(mantissa).bit_length() + 1))
+    unit = arb((1, magnitude(mass) + 1))
     scaled = [[a / unit for a in column] for column in columns]
     floats = [list(map(float, column)) for column in scaled]
     lost = total(abs(a - b) for pair in zip(scaled, floats, strict=True) for a, b in zip(*pair, strict=True))

@@ -42,6 +42,12 @@ def total(balls: Iterable[arb]) -> arb:
     return sum(balls, arb(0))
 
 
+def magnitude(value: arb) -> int:
+    """The least e with |midpoint| < 2^e, unless the midpoint is 0."""
+    mantissa, exponent = value.mid().man_exp()
+    return int(exponent) + int(mantissa).bit_length()
+
+
 def root(value: arb) -> arb:
     """The square root of a quantity known to be non-negative, whose ball may reach below 0."""
     return value.nonnegative_part().sqrt() if value.is_finite() else value

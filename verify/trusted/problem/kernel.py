@@ -57,6 +57,11 @@ def per_feature(rates: Sequence[Fraction], dimension: int) -> list[Fraction]:
     return list(rates) * dimension if len(rates) == 1 else [*rates, *[Fraction(0)] * dimension][:dimension]
 
 
+def gaussian_rates(kernel: "Kernel", dimension: int) -> list[Fraction] | None:
+    """The c_k ≥ 0 with K(x, x′) = exp(−Σ c_k (x_k − x′_k)²), if this canonical kernel has that form and is not 1."""
+    return per_feature(kernel.gaussian_rates, dimension) if any(kernel.gaussian_rates) else None
+
+
 @dataclass(frozen=True)
 class Embedding:
     """How the functions K₂(·, x) lie in the space H₁ of another kernel: ⟨K₂(·, x), K₂(·, x′)⟩ = scale·inner(x, x′).
@@ -103,6 +108,11 @@ class Kernel(ABC):
     def is_gaussian_mixture(self) -> bool:
         """Whether K is a non-negative mixture of the functions exp(−Σ s_k (x_k − x′_k)²), s ≥ 0."""
         return False
+
+    @property
+    def gaussian_rates(self) -> tuple[Fraction, ...]:
+        """The rates of `Pairs.squares`, if K is exp(−squares)."""
+        return ()
 
     @property
     def decaying(self) -> bool:
