@@ -1,5 +1,6 @@
 """Walks everything that a trusted object holds, or would compute and keep."""
 
+import gc
 from collections.abc import Mapping
 from functools import cached_property, partial
 from types import FunctionType, MethodType
@@ -31,10 +32,13 @@ def _parts(value):
         return [(".__self__", value.__self__)]
     if isinstance(value, partial):
         return [("._bound", (value.func, value.args, value.keywords))]
+    if hasattr(value, "cache_info"):
+        return [("._cached", gc.get_referents(value))]
     if isinstance(value, FunctionType):
         return [("._closure", [cell.cell_contents for cell in value.__closure__ or ()])]
     parts = [(f"[{i}]", entry) for i, entry in enumerate(value)] if isinstance(value, tuple | list | set) else []
-    if type(value).__module__.startswith("verify."):
+    # A solver may be held as a source of proposals, which are checked.
+    if type(value).__module__.startswith("verify.") and not type(value).__module__.startswith("verify.solve"):
         kept = [name for name in dir(type(value)) if isinstance(getattr(type(value), name, None), cached_property)]
         parts += [(f".{name}", getattr(value, name)) for name in {*getattr(value, "__dict__", ()), *kept}]
     return parts

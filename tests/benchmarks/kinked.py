@@ -51,11 +51,13 @@ def _named(loss, intercept):
 @benchmark
 def svm():
     for name, loss in LOSSES.items():
-        peer = cost(libsvm, name, repeats=3).seconds
+        peer, most = cost(libsvm, name, repeats=3).seconds, 2 if name == "SVC" else 8
         for intercept in (False, True):
             ours = cost(certified_svm, name, intercept, repeats=3)
             what, ratio = f"{_named(loss, intercept)}, n = 3,000, d = 8, 15 digits", ours.seconds / peer
-            yield Figure(what, ours, f"`{name}(tol=1e-9)`: {peer:.2g} s", f"{ratio:.1f}× as long", "≤ 8×", ratio <= 8)
+            yield Figure(
+                what, ours, f"`{name}(tol=1e-9)`: {peer:.2g} s", f"{ratio:.1f}× as long", f"≤ {most}×", ratio <= most
+            )
 
 
 @benchmark

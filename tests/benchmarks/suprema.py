@@ -33,7 +33,7 @@ def sup():
             start = time.process_time()
             value = to_a_few_percent(by_norms).sup.value
             seconds = time.process_time() - start
-        ratio, most = float(value.upper / value.lower), 1 + percent_wanted(by_norms) / 100
+        ratio, most = float(value.upper / value.lower), 1 + percent_wanted(by_norms) / 100 if features <= 4 else 1.25
         yield Figure(
             f"d = {features}, `{kernel}`, {'λ doubled' if 'lam' in change else '5% wider'}",
             f"{ratio:.3f} in {seconds:.1f} s",

@@ -5,14 +5,17 @@ import copy
 import dataclasses
 import pickle
 from fractions import Fraction
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import sympy
 from flint import arb
 
 import verify
+from tests.reachable import writable_parts
 from tests.support import random_problem, reaching_pair
 from verify import compare, minimize
 from verify.trusted.certificates.certificate import Certificate, Proposal
@@ -20,9 +23,12 @@ from verify.trusted.certificates.gram import ArbGram
 from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.fast.lattice import lattice_of
+from verify.trusted.fast.products import LimbGram
 from verify.trusted.logic.facts import Premise, assume
+from verify.trusted.numbers.balls import precision
 from verify.trusted.problem.points import Points
 from verify.trusted.problem.problem import KEYS
+from verify.trusted.sealed import frozen
 from verify.trusted.verdicts.inequality import Claimed, Proved
 from verify.trusted.verdicts.judge import Judgement
 from verify.trusted.verdicts.record import record_of
@@ -55,6 +61,45 @@ def test_a_sealed_value_cannot_be_changed_copied_with_changes_or_unpickled(judge
         assert copy.deepcopy(value) is copy.copy(value) is value
     with pytest.raises(TypeError):
         judgement.enclosure.symbols["tv"] = 0
+
+
+def searched():
+    first = random_problem("logistic", rows=40, intercept=True)
+    enclosure = compare(first, first.replace(kernel="gaussian:width=1.1"), digits=10)._settled.judgement.enclosure
+    return enclosure.searched(10_000)
+
+
+def used_gram(kernel):
+    objective = random_problem("logistic", kernel, rows=40).objective
+    with precision(128):
+        gram = LimbGram(objective.kernel, objective.points)
+        gram.enclose([arb(1)] * 40)
+    return gram
+
+
+HELD = {
+    "a judgement": lambda: compare(*reaching_pair())._settled.judgement,
+    "a search for sup": searched,
+    "a certificate with kinks": lambda: minimize(random_problem("hinge", rows=40), 10).certified,
+    "a matrix given in floats": lambda: minimize(verify.Problem(np.eye(2), [1, -1], **PRECOMPUTED), 10).certified,
+    **{f"limbs of {k}": partial(used_gram, k) for k in ("gaussian:width=1", "laplacian-l1:width=1", "linear")},
+}
+PRECOMPUTED = {"loss": "hinge", "kernel": "precomputed", "lam": 1}
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_nothing_that_a_sealed_value_holds_can_be_written_to(name):
+    assert writable_parts(HELD[name]()) == []
+
+
+def test_the_walk_finds_what_can_be_written_to():
+    view = np.zeros(2)[:]
+    view.flags.writeable = False
+    remembered = cache(lambda: np.zeros(1))
+    remembered()
+    for writable in (view, [], partial(abs, view), lambda: view, remembered):
+        assert writable_parts(Proposal((writable,)))
+    assert not writable_parts(frozen(Proposal([view, [np.zeros(1)]])))
 
 
 def test_a_look_alike_is_refused(judgement):

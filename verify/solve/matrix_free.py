@@ -55,7 +55,11 @@ class BlockedFloats:
 
     def columns_times(self, columns: np.ndarray, vector: Floats, dtype: type) -> Floats:
         """For a few columns, in the arithmetic of `dtype`."""
-        left, right, vector = self.left.astype(dtype, copy=False), self.right[columns].astype(dtype), vector.astype(dtype)
+        left, right, vector = (
+            self.left.astype(dtype, copy=False),
+            self.right[columns].astype(dtype),
+            vector.astype(dtype),
+        )
         parts = strips(self.size, 4 * SIDE**2 // len(columns))
         return np.concatenate([_block(self.reach, left[rows], right) @ vector for rows in parts])
 

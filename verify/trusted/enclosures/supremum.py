@@ -18,6 +18,7 @@ from verify.trusted.numbers.balls import ball, precision, total
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.points import Point, Points, Space
+from verify.trusted.sealed import frozen
 
 # Corners lie on a grid of this many steps along each side of the whole box.
 _GRID = 2**1024
@@ -51,7 +52,7 @@ class Supremum:
         norm: tuple[Kernel, arb] | None = None,
         constant: arb | int = 0,
     ) -> None:
-        self.expansions = [(kernel, np.array(coefficients, dtype=object)) for kernel, coefficients in expansions]
+        self.expansions = frozen([(kernel, np.array(column, dtype=object)) for kernel, column in expansions])
         self.centres, self.space, self.spent, self.serials = centres, space, 0, count()
         self.norm = norm if norm is not None and norm[0].is_gaussian_mixture else None
         self.constant, self.best = constant, arb(0)
@@ -63,7 +64,7 @@ class Supremum:
         self.bits = bits + 32 + int(balls.upper(mass) / scale).bit_length()
         with precision(self.bits):
             self.curved = cells.curved_weights(expansions, space)
-            self.columns = [np.array([ball(x) for x in column], dtype=object) for column in zip(*centres, strict=True)]
+            self.columns = frozen(np.array([list(map(ball, centre)) for centre in centres], dtype=object).T)
             self.box, self.tail = (space.box, arb(0)) if space.box else self._box(ball(scale) / 2**bits)
             self.heap = [self._cell(((0, _GRID),) * space.dimension, True)]
 
@@ -119,16 +120,12 @@ class Supremum:
         exact = balls.rational(x)
         differences = [exact - balls.rational(centre[feature]) for centre in self.centres]
         self.spent += len(differences) + _OVERHEAD
-        return (
-            ball(x),
-            np.array([arb(d * d) for d in differences], dtype=object),
-            np.array([d < 0 for d in differences]),
-        )
+        return frozen((ball(x), np.array([arb(d * d) for d in differences]), np.array([d < 0 for d in differences])))
 
     def _gaps(self, feature: int, start: int, end: int) -> Any:
         """The least squared difference between each centre and the range."""
         (_, to_start, past_start), (_, to_end, past_end) = self.squared(feature, start), self.squared(feature, end)
-        return np.where(past_end, to_end, np.where(past_start, arb(0), to_start))
+        return frozen(np.where(past_end, to_end, np.where(past_start, arb(0), to_start)))
 
     def _sum(self, kind: type[GapPairs], coordinates: Sequence[arb], squared: Sequence[Any]) -> arb:
         decaying = all(kernel.decaying for kernel, _ in self.expansions)
