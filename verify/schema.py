@@ -292,7 +292,7 @@ class Results(BaseModel):
 
 def parse(document: Any, any_verdict: bool = False) -> Results:
     """With `any_verdict`, one that does not fit its two sides is left for the caller to find."""
-    _check_format(document)
+    check_format(document, FORMAT, "a results.json")
     return validated(Results, document, context=any_verdict)
 
 
@@ -301,16 +301,17 @@ def is_audit(document: Any) -> bool:
 
 
 def parse_audit(document: Any) -> dict[str, Any]:
-    _check_format(document)
+    check_format(document, FORMAT, "a results.json")
     return _checked_audit(document)
 
 
-def _check_format(document: Any) -> None:
+def check_format(document: Any, newest: int, what: str, key: str = "format") -> None:
+    """`key` tells this kind of file from the others."""
     found = document.get("format") if isinstance(document, dict) else None
-    if type(found) is not int or found < FORMAT:
-        raise InputError(f'this is not a results.json: it lacks "format": {FORMAT}')
-    if found > FORMAT:
-        raise InputError(f"format {quoted(found)} is newer than this version reads ({FORMAT}); upgrade total-stability")
+    if type(found) is int and found > newest:
+        raise InputError(f"format {found} is newer than format {newest}, which this version reads; upgrade it")
+    if type(found) is not int or found < 1 or key not in document:
+        raise InputError(f"this is not {what}: it needs the key {key!r}, and a 'format' from 1 to {newest}")
 
 
 def validated(model: type[Model], document: Any, key: str = "", context: Any = None) -> Model:

@@ -133,31 +133,19 @@ class StoredMinimizer(BaseModel):
     pins: list[tuple[Count, Count, DecimalText]]
 
 
-class _Through(BaseModel):
-    through: Count
-
-
-class _Search(BaseModel):
-    search: Annotated[int, Field(strict=True, ge=0, le=2 * limits.SEARCH_BUDGET)]
-
-
-class _Spectrum(BaseModel):
-    spectrum: ExactText
-
-
-class _Cover(BaseModel):
-    cover: ExactText
-
-
-class _At(BaseModel):
-    at: list[ExactText]
+class _Hint(BaseModel):
+    at: list[ExactText] = []
+    through: Count | None = None
+    search: Annotated[Count, Field(le=2 * limits.SEARCH_BUDGET)] | None = None
+    spectrum: ExactText | None = None
+    cover: ExactText | None = None
 
 
 class Evidence(BaseModel):
     p: ExactText
     minimizers: tuple[Count, Count]
     delta: list[tuple[list[ExactText], list[ExactText]]] = Field(max_length=_MOST_HINTS)
-    sup: list[_Through | _Search | _Spectrum | _Cover | _At] = Field(max_length=_MOST_HINTS)
+    sup: list[_Hint] = Field(max_length=_MOST_HINTS)
 
 
 class LocalizedEvidence(BaseModel):
@@ -165,7 +153,7 @@ class LocalizedEvidence(BaseModel):
     problems: tuple[dict[str, Any], dict[str, Any]]
     regions: tuple[list[dict[str, Any]], list[dict[str, Any]]]
     links: list[Evidence]
-    sup: list[_At] = Field(max_length=_MOST_HINTS)
+    sup: list[_Hint] = Field(max_length=_MOST_HINTS)
 
 
 def read_point(problem: Any, coordinates: list[str], key: str) -> Point:
@@ -220,18 +208,18 @@ class Replay:
         witnesses = tuple((read_point(problem, a, "delta"), read_point(problem, b, "delta")) for a, b in evidence.delta)
         enclosure = Enclosure(Pair(problem, second.problem, exact(evidence.p)), first, second, witnesses, self._gram)
         for hint in evidence.sup:
-            if isinstance(hint, _Through):
+            if hint.through is not None:
                 middle = self._certificate(hint.through, more_bits)
                 if middle.problem.kernel not in (problem.kernel, second.problem.kernel) or problem.unshared(
                     middle.problem
                 ):
                     raise InputError("sup: it passes through a problem that does not lie between the two")
                 enclosure = enclosure.through(middle)
-            elif isinstance(hint, _Search):
+            elif hint.search is not None:
                 enclosure = enclosure.searched(hint.search)
-            elif isinstance(hint, _Spectrum):
+            elif hint.spectrum is not None:
                 enclosure = enclosure.by_spectrum(exact(hint.spectrum, limits.NUMBER_LENGTH))
-            elif isinstance(hint, _Cover):
+            elif hint.cover is not None:
                 enclosure = enclosure.covered(exact(hint.cover, limits.NUMBER_LENGTH), 2 * limits.COVER_BUDGET)
             else:
                 enclosure = enclosure.at(read_point(problem, hint.at, "sup"))
