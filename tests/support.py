@@ -135,3 +135,32 @@ def reaching_pair():
     """One input, Huber's loss and far targets: sup equals the bound, 15/4."""
     first = Problem([[0], [0]], [100, -100], weights=[1, 0], loss="huber:alpha=1", kernel=GAUSSIAN, lam="0.1")
     return first, first.replace(weights=[3, 1], lam="0.2")
+
+
+def moved_extremes():
+    """By the theorem and the symbol: two problems that reach its term in that move, or nearly."""
+
+    def pair(loss, features, rows, others, lam, weights=None):
+        matrix = [
+            [sum(Fraction(s) * Fraction(t) for s, t in zip(a, b, strict=True)) for b in features] for a in features
+        ]
+        first = Problem(*rows, weights=weights, loss=loss, lam=lam, kernel={"name": "table", "matrix": matrix})
+        return first, first.replace(x=others[0], y=others[1])
+
+    absolute, huber, short = "epsilon-insensitive:epsilon=0", "huber:alpha=1", [[1], ["1/2"]]
+    # A light row at its kink moves along f, which the heavy row makes as long as it can be.
+    along_f = [[1, 0], ["-0.0001", "0.1"], ["0.0001", "0.1"], [0, 1]]
+    return {
+        ("lipschitz", "move_y"): pair(absolute, short, ([1], ["1/8"]), ([1], ["-1/8"]), 1),
+        ("smooth", "move_y_rms"): pair(huber, short, ([1], ["0.1"]), ([1], ["0.2"]), "1/8"),
+        ("lipschitz", "move_x"): pair(absolute, along_f, ([0, 1], [99, 0]), ([0, 2], [99, 0]), 1, [99, 1]),
+        ("smooth", "move_x"): pair(huber, [[1], ["0.99"]], ([0], [99]), ([1], [99]), 100),
+        ("smooth", "move_x_rms"): pair(
+            huber,
+            [[1, 0], ["-1e-6", "0.001"], ["1e-6", "0.001"], [0, 1]],
+            ([0, 1], [10**9, 0]),
+            ([0, 2], [10**9, 0]),
+            "5e-9",
+            [99, 1],
+        ),
+    }

@@ -25,7 +25,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Verdict = Literal["violated", "undecided", "tight", "confirmed", "not-applicable"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 Kind = Literal["theorem", "quoted", "claim"]
-Quantity = Literal["sup", "lp", "rkhs", "risk"]
+Quantity = Literal["spread", "sup", "lp", "rkhs", "risk"]
 
 _DECIMAL = r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]{1,9})?"
 DecimalText = Annotated[str, StringConstraints(pattern=f"^{_DECIMAL}$", max_length=10 * limits.DIGITS)]

@@ -48,12 +48,12 @@ def test_movement_parts_and_signs(verify):
 def test_a_useful_bound_gets_no_warning(verify):
     done = verify("compare a.csv --lambda 0.1 --lambda2 0.101 --at at.csv", HUBER, a_csv="0,1\n1,-2\n", at_csv="0\n")
     assert done.out.splitlines()[-1].endswith("same")
-    assert not any(warning in done.out for warning in ("vacuous", "tv is 2", "too large"))
+    assert not any(warning in done.out for warning in ("vacuous", "rows moved", "too large"))
 
 
 def test_rows_that_all_moved_a_little(verify):
     done = verify("compare a.csv b.csv --lambda 0.1", HUBER, a_csv="0,1\n1,-2\n", b_csv="0.001,1\n1.001,-2\n")
-    assert "tv is 2" in done.out
+    assert all(text in done.out for text in ("2 rows moved", "(transport-smooth-sup)", "unpaired = 0)"))
 
 
 def test_the_second_file_is_standardized_like_the_first(verify):

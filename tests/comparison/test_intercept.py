@@ -20,11 +20,12 @@ def test_the_intercept_alone_moves_past_every_bound_that_holds_without_one():
     assert verdicts == {"false": Verdict.VIOLATED, "true": Verdict.CONFIRMED, "mean": Verdict.TIGHT}
     assert 0 in found.quantities["rkhs"]
     assert 0 in found.quantities["risk"]
-    others = [check for name, check in found.checks.items() if name not in (*verdicts, "regularization")]
+    others = [check for name, check in found.checks.items() if name.startswith(("total", "published", "uniform"))]
+    assert 200 <= found.checks["intercept-sup"].rhs < 202
     assert {check.kind for check in others} == {"theorem", "quoted"}
     assert all(check.verdict is Verdict.NOT_APPLICABLE and "free intercept" in check.reason for check in others)
-    with pytest.raises(InputError, match=r"no theorem bounds sup.*free intercept"):
-        assert_stable(lambda case: np.sin, first, first)
+    with pytest.raises(InputError, match=r"no theorem bounds sup"):
+        assert_stable(lambda case: np.sin, first, first.replace(y=[7, 8]))
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -14,7 +14,7 @@ from verify.theory.constants import render
 from verify.trusted.logic import grammar
 from verify.trusted.logic.axioms import AXIOMS
 from verify.trusted.logic.convert import as_sympy
-from verify.trusted.logic.symbols import SYMBOLS, delta, lip, sup_bound, tv
+from verify.trusted.logic.symbols import SYMBOLS, delta, lip, spread_bound, sup_bound, tv
 
 NAMES = {**SYMBOLS, "sup_bound": sup_bound}
 FORMULAS = st.recursive(
@@ -29,7 +29,7 @@ FORMULAS = st.recursive(
 
 
 def typed(formula):
-    return as_sympy(grammar.parse_formula(formula, NAMES))
+    return as_sympy(grammar.parse_formula(formula, {**NAMES, "spread_bound": spread_bound}))
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def appendix():
     for theorem in theorems():
         lines += [rf"\section{{{theorem.id}}}"]
         lines += [f"${scalar.latex} = {scalar.meaning}$;" for scalar in theorem.scalars]
-        lines += [rf"\par {step.text} \[{latex(step.statement, theorem.names)}\]" for step in theorem.steps]
+        lines += [rf"\par \[{latex(step.statement, theorem.names)}\]" for step in theorem.steps]
     return "\n".join([r"\documentclass{article}\usepackage{amsmath}\begin{document}", *lines, r"\end{document}"])
 
 

@@ -1,6 +1,5 @@
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
 from sympy import Rational, Symbol, simplify, sqrt
@@ -38,7 +37,7 @@ def test_the_smooth_maximiser_is_the_top_or_the_corner():
 @pytest.mark.parametrize(("name", "size"), [("total-lipschitz", lip), ("pairwise-total-lipschitz", 3 * lip / 2)])
 def test_the_lipschitz_maximiser_is_a_tangent_point(name, size):
     step, ellipse = ellipse_of(name, "mean_slope")
-    objective, maximum = step["kernel-values"].rhs, step["kernel-level"].rhs
+    objective, maximum = step["kernel-values"].rhs, step["kernel-values"].lhs.subs(*step["kernel-sup"].args)
     best, share = maxima.tangent(ellipse, objective, maximum), sqrt(delta) / sqrt(delta + 2 * kappa**2)
     assert (simplify(best.x - size * kappa * share), simplify(best.y - size * (1 + share) / 2)) == (0, 0)
     with pytest.raises(Unproved):
@@ -63,11 +62,8 @@ def test_a_statement_is_clean_and_defines_its_symbols():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex")
-def test_every_theorem_fits_a_column_with_no_package_and_so_does_one_with_no_template():
-    untold = [replace(theorem_named(name), id=f"new-{name}") for name in ("total-lp", "risk")]
-    assert "Take the root" in exposition.body(untold[0])
-    assert "Insert this bound" not in exposition.body(untold[0])
-    body = "".join(with_defaults(exposition.whole(theorem)) for theorem in (*reversed(theorems()), *untold))
+def test_every_theorem_fits_a_column_with_no_package():
+    body = "".join(with_defaults(exposition.whole(theorem)) for theorem in reversed(theorems()))
     source = (
         rf"\documentclass[twocolumn]{{article}}\usepackage{{amsmath,amssymb}}\begin{{document}}{body}\end{{document}}"
     )

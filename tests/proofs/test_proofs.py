@@ -113,13 +113,13 @@ def test_the_trace_prints_every_step_once_as_it_was_checked():
             assert all(chapter.labels[used] < chapter.labels[step] for used in step.uses)
             if step.premise is None:
                 assert sources()[step_file(chapter, step)].decode().endswith(step.smtlib)
-    assert printed.count("{z3, from") == len({step for each in theorems() for step in each.steps if step.smtlib})
+    assert printed.count("By z3, from") == len({step for each in theorems() for step in each.steps if step.smtlib})
 
 
 def test_a_citation_lists_exactly_its_steps():
     second = chapters()[1]
     steps = second.theorem.steps
-    assert second.cited([steps[i] for i in (8, 0, 1, 2, 4, 5)]) == "(2.1)--(2.3), (2.5), (2.6) and (2.9)"
+    assert second.cited([steps[i] for i in (8, 0, 1)]) == "(2.1), (2.2) and (2.9)"
 
 
 def test_constants_json():

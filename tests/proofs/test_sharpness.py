@@ -7,7 +7,7 @@ import sympy
 from sympy import Rational, S, sqrt
 
 from verify.proofs import sources
-from verify.proofs.sharpness import BEST_FOUND, IN_THE_LIMIT, REACHED, _best_found, closest, sharpness, studies
+from verify.proofs.sharpness import BEST_FOUND, IN_THE_LIMIT, REACHED, experiments, sharpness, studies
 from verify.proofs.sharpness.cases import CASES, far, lam, share
 from verify.proofs.sharpness.closed_form import ClosedForm
 from verify.proofs.sharpness.findings import study
@@ -49,16 +49,25 @@ def test_every_term_has_a_status():
     found = {(theorem.id, term): known for theorem in theorems() for term, known in sharpness(theorem).items()}
     # 2/3 and 16/27, rounded down.
     best = {("pairwise-total-lipschitz", "K"): "0.666", ("pairwise-risk", "P"): "0.592"}
+    in_a_limit = [
+        f"{name}-{loss}{end}"
+        for loss in ("smooth", "lipschitz")
+        for name, end in (("intercept", ""), ("transport", "-sup"), ("transport", "-spread"))
+    ]
+    best |= {(name, "K"): "0.999" for name in in_a_limit} | {("intercept-sup", "P"): "0.999"}
     assert {key: known.ratio for key, known in found.items() if known.status == BEST_FOUND} == best
     for (name, term), known in found.items():
-        exactly = {"P": "risk" not in name and "pairwise" not in name, "K": "rkhs" in name}.get(term, True)
+        exactly = {
+            "P": "risk" not in name and "pairwise" not in name,
+            "K": "rkhs" in name or name.startswith("transport"),
+        }.get(term, True)
         assert (name, term) in best or known.status == (REACHED if exactly else IN_THE_LIMIT)
     assert [key for key, known in found.items() if known.p] == [("total-lp", "K")]
 
 
 def test_the_suite_holds_the_very_experiments():
     suite = parse_suite(sources()["sharpness.toml"].decode(), Path(), "sharpness.toml")
-    expected = [*(each.experiment for each in studies()), *closest().values()]
+    expected = experiments()
     assert [(e.name, e.first, e.second, e.p) for e in suite.experiments] == [
         (e.name, e.first, e.second, e.p) for e in expected
     ]
@@ -90,10 +99,15 @@ def test_the_experiment_catches_a_wrong_closed_form(monkeypatch):
 def test_the_manual_gives_the_best_ratios_that_were_certified():
     manual = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text(encoding="utf-8")
     stated = dict(re.findall(r"^\| `([\w-]+)` .*best ratio found: ([\d.]+)", manual, re.MULTILINE))
-    assert stated == {each.id: known.ratio for each in theorems() for known in sharpness(each).values() if known.ratio}
+    assert stated == {
+        each.id: known.ratio
+        for each in theorems()
+        for known in sharpness(each).values()
+        if known.ratio not in (None, "0.999")
+    }
 
 
-def test_a_best_ratio_must_come_from_an_experiment_on_that_term():
-    (theorem,) = (each for each in theorems() if each.id == "pairwise-risk")
-    with pytest.raises(Unproved, match="must change K alone"):
-        _best_found(theorem, "K")
+def test_a_best_ratio_comes_from_an_experiment_on_that_term_alone():
+    changes = {each.name: each.changes for each in experiments()}
+    best = [(term, known) for each in theorems() for term, known in sharpness(each).items() if known.ratio]
+    assert [changes[known.experiments[0]] for _, known in best] == [[term] for term, _ in best]

@@ -212,6 +212,8 @@ def intercept_verdicts():
     """f = (−1/8, 1/8) and (−1/16, 1/16), with b = 15 and 20 − 1/16. So sup is 5, at the first input."""
     (record,) = run_suite(parse_suite(INTERCEPT_SUITE, None, "faults.toml"))["experiments"]
     decided = [check for check in record["checks"] if check["verdict"] in ("confirmed", "tight", "violated")]
+    theorems, decided = ([check for check in decided if check["kind"] == kind] for kind in ("theorem", "claim"))
+    assert "violated" not in [check["verdict"] for check in theorems]
     for check in decided:
         assert 5 in Interval.read(check["lhs"])
         assert check["verdict"] == ("confirmed" if Fraction(check["inequality"]) > 5 else "violated")

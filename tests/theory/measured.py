@@ -11,9 +11,11 @@ from itertools import product
 
 from flint import arb
 
-from verify import minimize
+from verify import Interval, minimize
 from verify.theory import loss_constants
 from verify.trusted.certificates.certificate import term_slopes
+from verify.trusted.certificates.optimal_intercepts import best_constant
+from verify.trusted.enclosures.intercept import intercept_shift
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.numbers.balls import ball, root, total
 from verify.trusted.numbers.balls import upper as upper_end
@@ -46,9 +48,10 @@ class Corner:
         self.gram = world.grams[corner[2] - 1]
         certified = minimize(measure.replace(lam=lam.lam, kernel=kernel.kernel), DIGITS).certified
         self.profile, self.values = certified.objective.profile, certified.minimizer_at(world.inputs)
+        self.certified, self.intercept = certified, certified.enclose_intercept().ball()
         objective, shares = certified.objective, defaultdict(list)
         places = [*map(world.inputs.index, objective.points), None]
-        slopes, _ = term_slopes(objective, certified.values, certified.pins)
+        slopes, _ = term_slopes(objective, [v + certified.intercept for v in certified.values], certified.pins)
         for term, slope in zip(objective.terms, slopes, strict=True):
             shift = Fraction(int(term.shift.p), int(term.shift.q))
             shares[places[term.plus], places[term.minus], shift].append((arb(term.weight), slope))
@@ -82,11 +85,12 @@ class Corner:
 
     @property
     def represented(self):
-        return [dot(row, self.coefficients) for row in self.gram]
+        return [dot(row, self.coefficients) + self.intercept for row in self.gram]
 
 
 class World:
-    def __init__(self, first, second, p=2):
+    def __init__(self, first, second, p=2, pairing=()):
+        self.pairing, self.centred = pairing, first.intercept
         self.problems, self.p, self.pairwise, self.corners = (first, second), p, first.pairwise, {}
         laws = [
             {(x, y): mass for x, masses in problem.measure.by_input.items() for y, mass in masses.items()}
@@ -169,22 +173,63 @@ class World:
     def rising(self):
         return self.problems[0].lam <= self.problems[1].lam
 
+    @cached_property
+    def pairs(self):
+        """The mass, the two atoms and the moves in x and in y of each pair of rows."""
+        found, (first, second) = [], (problem.measure for problem in self.problems)
+        for i, j, mass in self.pairing:
+            a, b = self.atoms.index((first.x[i], first.y[i])), self.atoms.index((second.x[j], second.y[j]))
+            moves = self.distance(self.places[a], self.places[b]), ball(abs(first.y[i] - second.y[j]))
+            found.append((ball(mass), a, b, *moves))
+        return found
+
+    def distance(self, i, j):
+        return root(largest(K[i][i] + K[j][j] - 2 * K[i][j] for K in self.grams)) if i != j else arb(0)
+
+    def along_pairs(self, start, end, e):
+        size = total(root(square(each.gram, each.coefficients)) for each in (start, end)) / 2
+        at = [e[place] for place in self.places]
+        paired = total(mass * (end.gamma[b] * at[b] - start.gamma[a] * at[a]) for mass, a, b, _, _ in self.pairs)
+        whole = self.mean(end.masses, end.gamma, e) - self.mean(start.masses, start.gamma, e)
+        drifts = [(mass, size * in_x + in_y) for mass, _, _, in_x, in_y in self.pairs]
+        norms = dict(zip(("mean_drift", "rms_drift"), mean_and_rms(drifts), strict=True))
+        return {"mean_norm": size, "paired": paired, "left_over": whole - paired, **norms}
+
+    def of_intercept_and_pairing(self, kappa, lip, tv, e):
+        diameter = largest(self.distance(i, j) for i in range(len(e)) for j in range(i + 1))
+        left = minus(*self.masses)
+        for mass, a, b, _, _ in self.pairs:
+            left[a], left[b] = left[a] - mass, left[b] + mass
+        moves = [mean_and_rms([(pair[0], pair[k]) for pair in self.pairs]) for k in (3, 4)]
+        shift = self.centred and intercept_shift(self.corner(FIRST).certified, *map(Interval.around, (lip, tv)))
+        return {
+            "unpaired": total(map(abs, left)) * (diameter if self.centred else kappa),
+            **dict(zip(("move_x", "move_x_rms", "move_y", "move_y_rms"), (*moves[0], *moves[1]), strict=True)),
+            **dict.fromkeys(("spread", "spread_bound"), spread_of(e)),
+            "diameter": diameter,
+            "gap": abs(gap_of(e)),
+            "intercept_shift": ball(shift.upper) if shift else None,
+        }
+
     def on_leg(self, leg):
         start, end = map(self.corner, leg.rising if self.rising else leg.falling)
         e, here, there = minus(start.values, end.values), start.masses, end.masses
+        e = minus(e, [gap_of(e) if self.centred else 0] * len(e))
         h, other = start.slope(here), end.slope(here)
-        u, kept = minus(h, other), here if start.lam <= end.lam else there
+        u = minus(h, other)
         coupling = self.mean(there, minus(start.slope(there), end.slope(there)), e)
         pull = self.by_input(here, u)
         return {
+            **({} if self.pairwise else self.along_pairs(start, end, e)),
             "sup": largest(e),
+            "half_spread": spread_of(e) / 2,
             "lp": self.lp(self.marginal, e),
             "norm": self.norm(start, end),
             "coupling": coupling,
             "weighted_coupling": coupling / (2 * end.lam),
             "moved": abs(self.mean(here, h, e) - self.mean(there, start.slope(there), e)),
             "removed": abs(self.mean(here, h, e) / start.lam - self.mean(there, start.slope(there), e) / end.lam) / 2,
-            "kept": abs(self.mean(kept, start.slope(kept), e)),
+            "kept": abs(self.mean(here, h, e)),
             "embedded": root((square(start.gram, pull) + square(end.gram, pull)) / 2),
             "slope_change": dot(here, map(abs, u)),
             "mean_slope": dot(here, [abs(a + b) / 2 for a, b in zip(h, other, strict=True)]),
@@ -200,8 +245,9 @@ class World:
         pairs = [[a * b for a, b in product(masses, repeat=2)] for masses in (*self.masses, self.marginal)]
         one_kernel = first.kernel == second.kernel
         squared = upper_end(largest(row[i] for gram in self.grams for i, row in enumerate(gram)))
-        lip = enclose(constants.lip, {}) if constants.lip else local_lipschitz(self.problems, squared)
-        return {
+        centres = [best_constant(problem.objective) for problem in self.problems if self.centred]
+        lip = enclose(constants.lip, {}) if constants.lip else local_lipschitz(self.problems, squared, centres)
+        found = {
             "lip": lip.ball(),
             "smooth": constants.smooth and enclose(constants.smooth, {}).ball(),
             "kappa": root(largest(row[i] for gram in self.grams for i, row in enumerate(gram))),
@@ -225,6 +271,20 @@ class World:
             "size_norm": root(square(upper.gram, upper.coefficients)),
             "size_slope": dot(upper.masses, map(abs, upper.slope(upper.masses))),
         }
+        return found | self.of_intercept_and_pairing(found["kappa"], found["lip"], found["tv"], e)
+
+
+def spread_of(values):
+    return reduce(arb.max, values) - reduce(arb.min, values)
+
+
+def gap_of(values):
+    """The point of their hull that is nearest to 0."""
+    return reduce(arb.min, values).max(reduce(arb.max, values).min(0))
+
+
+def mean_and_rms(weighted):
+    return total(mass * v for mass, v in weighted), root(total(mass * v * v for mass, v in weighted))
 
 
 def square(gram, vector):

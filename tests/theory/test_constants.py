@@ -35,7 +35,7 @@ def test_two_lambdas_give_the_others(lambdas):
 
 
 def test_a_theorem_that_cannot_apply_says_why():
-    assert len(bounds()) == 18
+    assert len(bounds()) == 28
     assert {"total-smooth", "regularization"}.isdisjoint(bounds(loss="hinge", values={"tv": 1}))
     assert "not applicable: it needs a loss with a Lipschitz slope, and the loss has a kink" in render(loss="hinge")
     assert "not applicable: it needs 2λ₊ > κ²|L′|₁" in render("total-contraction", "huber", VALUES)

@@ -228,11 +228,14 @@ def test_every_trait_that_a_theorem_requires_is_handed_on(name, monkeypatch):
     monkeypatch.setattr(
         library,
         "theorem_named",
-        lambda _: SimpleNamespace(fact=fact, setting=theorem.setting, pairwise=theorem.pairwise),
+        lambda _: SimpleNamespace(fact=fact, setting=theorem.setting),
     )
     used = library.cited.__wrapped__(name)
     needs = _derivation(Outcome(system("", ""), (used,)), None).needs
-    assert ("an odd number of rows" in needs, "pairwise learning" in needs) == (True, theorem.pairwise)
+    assert ("an odd number of rows" in needs, "pairwise learning" in needs) == (
+        True,
+        theorem.setting.name == "pairwise",
+    )
 
 
 def test_the_theorem_on_a_dropped_row_says_once_that_it_needs_one():

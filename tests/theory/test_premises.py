@@ -10,14 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Le, Rational
 
-from tests.support import GAUSSIAN, KERNELS, LOSSES, MARGIN_LOSSES, random_problem
+from tests.support import GAUSSIAN, KERNELS, LOSSES, MARGIN_LOSSES, moved_extremes, random_problem
 from tests.theory.measured import BITS, World, minus
 from verify import Interval, Problem
-from verify.proofs.sharpness import closest
-from verify.proofs.sharpness.cases import CASES
-from verify.proofs.sharpness.findings import sample_of
+from verify.comparison.pairing import pairing_for
+from verify.proofs.sharpness import experiments as sharp_experiments
+from verify.proofs.sharpness import with_intercept
+from verify.suites import Experiment
 from verify.theory import theorems as every_theorem
-from verify.theory.settings import LOCALIZED
+from verify.theory.settings import LOCALIZED, PAIRWISE
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.evaluate import enclose, holds
 from verify.trusted.logic.symbols import SYMBOLS
@@ -32,14 +33,17 @@ def theorems():
     return [theorem for theorem in every_theorem() if theorem.setting != LOCALIZED]
 
 
-# A premise that the two settings share says something else in each.
+def kind(theorem):
+    """A premise that settings share says something else in each."""
+    return "pairwise" if theorem.setting == PAIRWISE else "intercept" if theorem.setting.centred else "pointwise"
+
+
 PREMISES = {
-    (theorem.pairwise, premise.name): premise
-    for theorem in theorems()
+    (kind(theorem), premise): f"{theorem.id}-{premise.name}"
+    for theorem in reversed(theorems())
     for premise in theorem.fact.premises
     if premise.axioms
 }
-IDS = [f"{'pairwise' if pairwise else 'pointwise'}-{name}" for pairwise, name in PREMISES]
 OWN_LOSS = {
     "name": "pieces",
     "argument": "residual",
@@ -92,20 +96,29 @@ def experiments():
     for seed, loss in enumerate(LOSSES):
         yield *three_changes(loss, next(kernels), seed, next(lams)), 1 + seed % 3
         yield *three_changes(loss, next(kernels), seed, next(lams), pairwise=mode(loss)), 2
+        for intercept in (False, True):
+            first = random_problem(loss, GAUSSIAN, seed=seed, rows=4, lam="0.05", intercept=intercept)
+            x = [[v + Fraction(i, 999) for v in row] for i, row in enumerate(first.measure.x)]
+            y = [v + Fraction(loss not in MARGIN_LOSSES, 500) for v in first.measure.y]
+            yield first, first.replace(x=x, y=y, weights=[9, 9, 9, 8], lam=next(lams), kernel="gaussian:width=1.2"), 2
     yield *three_changes("hinge", GAUSSIAN, 1, "0.01", offset="0.3"), 8
     yield *three_changes("pinball:tau=0.3", GAUSSIAN, 2, "0.1", noise="cauchy:scale=0.5"), 2
     yield *three_changes("huber:alpha=0.7", GAUSSIAN, 3, "0.04", noise="normal:scale=1"), 2
     yield *three_changes(OWN_LOSS, GAUSSIAN, 4, "0.06"), 2
     # The sharp cases make most premises equalities, and so refute their wrong variants.
-    for each in (*map(sample_of, CASES), *closest().values()):
+    for each in sharp_experiments():
         yield each.first, each.second, int(each.p)
-    yield from extremes()
+    for first, second, p in (*extremes(), *((*pair, 2) for pair in moved_extremes().values())):
+        yield first, second, p
+        if first.space.size and not first.pairwise:
+            mirrored = with_intercept(Experiment("", first, second))
+            yield mirrored.first, mirrored.second, p
 
 
 def measurements(first, second, p):
     """For each theorem of the problems' kind: the values of its symbols, as far as they have any."""
     with precision(BITS):
-        world = World(first, second, p)
+        world = World(first, second, p, pairing_for(Pair(first, second, Fraction(p)), (), BITS))
         common, on_leg = world.off_legs(), cache(world.on_leg)
         found = []
         for theorem in theorems():
@@ -138,23 +151,16 @@ def excesses(premise, statement, measured):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("key", PREMISES, ids=IDS)
+@pytest.mark.parametrize("key", PREMISES, ids=list(PREMISES.values()))
 def test_a_premise_holds_and_a_wrong_variant_does_not(key, all_measurements):
-    premise = PREMISES[key]
-    measured = [(theorem, values) for theorem, values in all_measurements if theorem.pairwise == key[0]]
+    _, premise = key
+    measured = [(theorem, values) for theorem, values in all_measurements if kind(theorem) == key[0]]
     found = excesses(premise, premise.statement, measured)
     assert found
     assert max(excess.upper for excess in found) <= SLACK
     smaller, larger = premise.statement.lts, premise.statement.gts
     wrong = Le(larger, smaller) if smaller == 0 else Le(smaller, Rational(9, 10) * larger)
     assert max(excess.lower for excess in excesses(premise, wrong, measured)) > SLACK
-
-
-def test_no_two_premises_hide_behind_one_name():
-    used = {
-        (theorem.pairwise, premise) for theorem in theorems() for premise in theorem.fact.premises if premise.axioms
-    }
-    assert len(used) == len(PREMISES)
 
 
 VECTORS = st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3)), min_size=3, max_size=3).filter(
@@ -181,5 +187,5 @@ def test_the_premises_hold_on_singular_tables(loss, pairwise, features, weights,
         for side, rows in enumerate(features)
     )
     measured = measurements(first, second, 2)
-    for premise in PREMISES.values():
+    for _, premise in PREMISES:
         assert all(excess.upper <= SLACK for excess in excesses(premise, premise.statement, measured)), premise.name

@@ -15,17 +15,25 @@ from verify.trusted.logic.smt import Script, Unproved
 from verify.trusted.logic.symbols import (
     delta,
     delta_p,
+    diameter,
     eta,
+    intercept_shift,
     kappa,
     lam1,
     lam2,
     lam_max,
     lip,
     mass_p,
+    move_x,
+    move_x_rms,
+    move_y,
+    move_y_rms,
     n,
     smooth,
+    spread_bound,
     sup_bound,
     tv,
+    unpaired,
 )
 from verify.trusted.logic.traits import NO_INTERCEPT, PAIRWISE, POINTWISE
 from verify.trusted.numbers.interval import Interval
@@ -58,12 +66,44 @@ LATER = {
 }
 
 
-def test_the_list_is_complete_and_sup_comes_before_risk():
-    assert sorted(theorem.id for theorem in theorems()) == sorted([*IDS, *LATER])
-    for pairwise in (False, True):
-        family = [theorem for theorem in theorems() if theorem.pairwise == pairwise]
-        assert [theorem.quantity for theorem in family[:3]] == ["sup"] * 3
-        assert all(theorem.id.startswith("pairwise-") == pairwise for theorem in family)
+def moved_rows(loss, radius):
+    """The norm of the change for rows that moved, as in the proofs."""
+    size = lip * radius / (2 * lam_max)
+    if loss == "smooth":
+        linear, constant = lip * (unpaired + move_x), smooth * (size * move_x_rms + move_y_rms) ** 2 / 4
+    else:
+        linear, constant = lip * unpaired, 2 * lip * (size * move_x + move_y)
+    return (linear + sqrt(linear**2 + 8 * lam_max * constant)) / (4 * lam_max)
+
+
+def with_intercept_or_moved_rows():
+    rho, half = kappa**2 * smooth / (2 * lam_max), {kappa: diameter / 2}
+    g = sympy.Piecewise((rho / (1 + rho), rho <= 1), (sqrt(rho) / 2, True))
+    by_eta = lip * eta / (2 * lam2)
+    yield "intercept-rkhs", lip * diameter * (tv / (2 * lam_max) + BY_LAMBDA / 2) + by_eta
+    yield "intercept-sup", spread_bound + intercept_shift
+    for loss, kernel in (("smooth", lip * delta * (1 + g) / (2 * lam_max)), ("lipschitz", T_LIPSCHITZ)):
+        rest = lip * kappa**2 * BY_LAMBDA + kernel
+        yield f"intercept-{loss}", lip * diameter**2 * tv / (2 * lam_max) + 2 * rest.subs(half)
+        yield f"transport-{loss}", moved_rows(loss, kappa) + lip * kappa * BY_LAMBDA + by_eta
+        yield f"transport-{loss}-sup", kappa * moved_rows(loss, kappa) + rest
+        yield f"transport-{loss}-spread", diameter * moved_rows(loss, diameter / 2) + 2 * rest.subs(half)
+
+
+NEWER = dict(with_intercept_or_moved_rows())
+
+
+@pytest.mark.parametrize("name", NEWER)
+def test_a_bound_with_an_intercept_or_moved_rows_equals_the_one_on_paper(name):
+    gap = theorem_named(name).bound - NEWER[name]
+    for lam in (Rational(1, 10), 1000):
+        point = {s: Rational(sympy.prime(i), 7) for i, s in enumerate(sorted(gap.free_symbols, key=str), 1)}
+        assert abs(gap.subs(point | {lam_max: lam}).evalf(40)) < 1e-30
+
+
+def test_the_list_is_complete():
+    assert sorted(theorem.id for theorem in theorems()) == sorted([*IDS, *LATER, *NEWER])
+    assert all(theorem.id.startswith("pairwise-") == (PAIRWISE in theorem.fact.requires) for theorem in theorems())
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -97,10 +137,10 @@ def test_the_hypotheses_are_those_of_the_premises_used():
     assert conditions("pairwise-total-contraction") == [None, lam_max > kappa**2 * smooth]
     assert conditions("regularization") == conditions("pairwise-regularization") == [Eq(tv, 0), Eq(delta, 0)]
     assert conditions("total-lipschitz") == conditions("total-lp") == []
-    assert [t.id for t in theorems() if "co-coercive" in {axiom.name for axiom in t.axioms}] == list(SMOOTH)
+    assert all(("co-coercive" in {axiom.name for axiom in t.axioms}) == ("smooth" in t.id) for t in theorems())
 
 
-@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("name", [*IDS, *NEWER])
 def test_z3_rejects_a_bound_one_percent_smaller(name):
     last = theorem_named(name).steps[-1]
     smaller = Le(last.statement.lhs, last.statement.rhs * Rational(99, 100))
@@ -215,7 +255,7 @@ def test_the_constants_of_the_form():
 def test_the_legs_join_the_two_problems_in_both_orders_of_lambda(name):
     legs = {scalar.leg for scalar in theorem_named(name).scalars} - {None}
     for order, larger in (("rising", 2), ("falling", 1)):
-        following = dict(getattr(leg, order) for leg in legs)
+        following = dict(sorted(getattr(leg, order)) for leg in legs)
         corner = (1, 1, 1)
         while following:
             start, corner = corner, following.pop(corner)

@@ -48,6 +48,7 @@ def evidence_of(enclosure: Enclosure) -> Record:
         "minimizers": list(map(_proposal, enclosure.certificates)),
         "delta": [list(map(_point, points)) for points in enclosure.kernel_witnesses],
         "sup": list(map(hint, enclosure.hints)),
+        **({"pairing": [[i, j, exact_text(mass)] for i, j, mass in enclosure.pairing]} if enclosure.pairing else {}),
     }
 
 
@@ -146,6 +147,7 @@ class Evidence(BaseModel):
     minimizers: tuple[Count, Count]
     delta: list[tuple[list[ExactText], list[ExactText]]] = Field(max_length=_MOST_HINTS)
     sup: list[_Hint] = Field(max_length=_MOST_HINTS)
+    pairing: list[tuple[Count, Count, ExactText]] = []
 
 
 class LocalizedEvidence(BaseModel):
@@ -206,7 +208,9 @@ class Replay:
         first, second = (self._certificate(place, more_bits) for place in evidence.minimizers)
         problem = first.problem
         witnesses = tuple((read_point(problem, a, "delta"), read_point(problem, b, "delta")) for a, b in evidence.delta)
-        enclosure = Enclosure(Pair(problem, second.problem, exact(evidence.p)), first, second, witnesses, self._gram)
+        pair = Pair(problem, second.problem, exact(evidence.p))
+        pairing = tuple((i, j, exact(mass, limits.NUMBER_LENGTH)) for i, j, mass in evidence.pairing)
+        enclosure = Enclosure(pair, first, second, witnesses, self._gram, pairing)
         for hint in evidence.sup:
             if hint.through is not None:
                 middle = self._certificate(hint.through, more_bits)

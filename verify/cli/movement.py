@@ -1,12 +1,12 @@
 """What `verify compare` prints: how far the predictor moved, and how far it could have."""
 
+from decimal import Decimal
 from typing import Any
 
 from verify.cli.summary import print_failures, print_notes, print_table, shown
 from verify.trusted.numbers.exact import round_nearest, round_up
 from verify.trusted.numbers.interval import Interval
 
-_PARTS = {"P": ("the data", "tv"), "lambda": ("lambda", None), "K": ("the kernel", "delta")}
 _SIGN = {True: "changed", False: "same", None: "cannot tell"}
 
 
@@ -38,17 +38,29 @@ def print_movement(results: dict[str, Any]) -> None:
 
 
 def _print_bounds(record: dict[str, Any]) -> None:
-    best = record["best"]
-    if "sup" not in record["quantities"]:
-        print(f"\nOn the first data the predictor moved by lp = {shown(record['quantities']['lp'])} (certified).")
+    best, quantities = record["best"], record["quantities"]
+    if "sup" not in quantities:
+        print(f"\nOn the first data the predictor moved by lp = {shown(quantities['lp'])} (certified).")
         print("sup |f1 - f2| and the theorems need a bounded kernel; a --box makes a polynomial one bounded.")
         return
-    print(f"\nThe predictor moved by sup |f1 - f2| = {shown(record['quantities']['sup'])} (certified).")
-    if best is None:
-        return
-    print(f"It could have moved by at most {round_up(Interval.read(best['rhs']).upper, 4)} ({best['inequality']}):")
-    lambdas = " and ".join(problem["lambda"] for problem in record["problems"])
-    for part, (cause, symbol) in _PARTS.items():
-        detail = f"{symbol} = {_about(record['symbols'][symbol])}" if symbol else lambdas
-        print(f"  {round_up(Interval.read(best['parts'][part]).upper, 4):>10} for {cause} ({detail})")
+    print(f"\nThe predictor moved by sup |f1 - f2| = {shown(quantities['sup'])} (certified).")
+    if best is not None:
+        print(f"It could have moved by at most {_at_most(best['rhs'])} ({best['inequality']}):")
+        symbols = {name: f"{name} = {_about(ends)}" for name, ends in record["symbols"].items()}
+        moves = ("move_x", "move_y", "unpaired") if best["inequality"].startswith("transport") else ("tv",)
+        causes = {
+            "P": f"the data ({', '.join(symbols[name] for name in moves)})",
+            "lambda": f"lambda ({' and '.join(problem['lambda'] for problem in record['problems'])})",
+            "K": f"the kernel ({symbols['delta']})",
+        }
+        for part, cause in causes.items():
+            print(f"  {_at_most(best['parts'][part]):>10} for {cause}")
+    if on_spread := [c for c in record["checks"] if (c["kind"], c["quantity"]) == ("theorem", "spread") and "rhs" in c]:
+        least = min(on_spread, key=lambda check: Decimal(_at_most(check["rhs"])))
+        print(f"A difference of two predictions changed by at most spread = {shown(quantities['spread'])} (certified).")
+        print(f"It could have changed by at most {_at_most(least['rhs'])} ({least['inequality']}).")
     print()
+
+
+def _at_most(ends: list[str]) -> str:
+    return round_up(Interval.read(ends).upper, 4)

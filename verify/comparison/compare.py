@@ -67,7 +67,7 @@ class Comparison:
 
     @property
     def quantities(self) -> dict[str, Interval]:
-        """Enclosures of the left sides: sup, lp, risk and, where η is finite, rkhs."""
+        """Enclosures of the left sides: sup, lp, risk, rkhs where η is finite, and spread with an intercept."""
         return self._settled.judgement.enclosure.quantities
 
     @property
@@ -83,8 +83,8 @@ def compare(
     claims, digits, p = tuple(claims), plain_count(digits), positive(p, "p")
     second = second.aligned_with(first)
     check_claim_names(claims)
-    settled = settle(admitted(first, second, digits, p), inequalities_with(claims), digits, MinimizerCache())
-    return _comparison(settled, claims)
+    pair = admitted(first, second, digits, p)
+    return _comparison(settle(pair, inequalities_with(claims, pair), digits, MinimizerCache()), claims)
 
 
 def _comparison(settled: Settled, claims: tuple[Claim, ...]) -> Comparison:
@@ -102,7 +102,7 @@ def _judged_again(
     replay = Replay(tables["data"], [StoredMinimizer(**each) for each in tables["minimizers"]])
     with reproducible_floats():
         enclosure = replay.enclosure(Evidence(**evidence))
-        judgement = Judgement(inequalities_with(claims), enclosure, asked, digits)
+        judgement = Judgement(inequalities_with(claims, enclosure.pair), enclosure, asked, digits)
     first, second = (
         Minimizer(*own, certified, certified.bits)
         for own, certified in zip(solved, enclosure.certificates, strict=True)

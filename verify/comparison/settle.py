@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from verify.comparison.narrowing import SEARCH_RANGE, below, kernel_witnesses, narrowed, to_a_few_percent, was_searched
+from verify.comparison.pairing import pairing_for
 from verify.floats import reproducible_floats
 from verify.solve.minimizer import Minimizer
 from verify.solve.numbers import log2_ceiling
@@ -14,6 +15,7 @@ from verify.solve.size import memory_needed
 from verify.trusted import limits
 from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.enclosures.pair import Pair
+from verify.trusted.logic.symbols import BEST_BOUNDS
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.problem import FrozenProblem
@@ -56,12 +58,14 @@ def one_round(
     kernels, bits = (pair.first.objective.kernel, pair.second.objective.kernel), max(first.bits, second.bits)
     with precision(bits):
         witnesses = kernel_witnesses(*kernels, pair.first.space, bits)
-        enclosure = to_a_few_percent(Enclosure(pair, first.certified, second.certified, witnesses, cache.grams.gram))
+        pairing = pairing_for(pair, witnesses, bits) if any(each.uses_pairing for each in inequalities) else ()
+        enclosure = Enclosure(pair, first.certified, second.certified, witnesses, cache.grams.gram, pairing)
+        enclosure = to_a_few_percent(enclosure)
         judgement = Judgement(inequalities, enclosure, asked, digits)
-        if _open_bounds(judgement) and (middle := _middle(pair)) is not None:
+        if _open_bounds(judgement, "spread", "sup") and (middle := _middle(pair)) is not None:
             enclosure = enclosure.through(cache.minimizer(middle, digits).certified)
             judgement = Judgement(inequalities, enclosure, asked, digits)
-        if bounds := _open_bounds(judgement):
+        if bounds := _open_bounds(judgement, "sup"):
             closely = 2 * judgement.agreeing_digits
             enclosure = narrowed(
                 below(enclosure, bounds), lambda value: all(_settles(value, bound, closely) for bound in bounds)
@@ -70,9 +74,9 @@ def one_round(
     return Settled(judgement, (first, second))
 
 
-def _open_bounds(judgement: Judgement) -> list[Interval]:
+def _open_bounds(judgement: Judgement, *quantities: str) -> list[Interval]:
     checks = judgement.checks if judgement.enclosure.takes_hints else ()
-    return [c.rhs for c in checks if c.quantity == "sup" and c.verdict is Verdict.UNDECIDED and c.rhs is not None]
+    return [c.rhs for c in checks if c.quantity in quantities and c.verdict is Verdict.UNDECIDED and c.rhs is not None]
 
 
 def _middle(pair: Pair) -> FrozenProblem | None:
@@ -98,7 +102,7 @@ def _digits_wanted(check: Check, judgement: Judgement) -> int:
         return 0
     if check.lhs is None or check.rhs is None:
         return doubled
-    if (check.quantity == "sup" and _wide_left(check.lhs, judgement)) or _wide_right(check.rhs, judgement):
+    if (check.quantity in BEST_BOUNDS and _wide_left(check.lhs, judgement)) or _wide_right(check.rhs, judgement):
         return 0
     # Digits are absolute, so a tiny right side needs as many more as it has leading zeros.
     zeros = log2_ceiling(1 / check.rhs.upper) * 3 // 10 if check.rhs.upper > 0 else 0
@@ -119,8 +123,10 @@ def _obstacle(check: Check, settled: Settled) -> str:
     if not all(minimizer.reached for minimizer in settled.minimizers):
         return "a minimizer could not be certified to enough digits"
     if _wide_right(check.rhs, judgement):
-        return "the right side is known only roughly, because δ or tv is, and the left side overlaps it"
+        return "the right side is known only roughly, because one of its symbols is, and the left side overlaps it"
     if _wide_left(check.lhs, judgement) and enclosure.takes_hints and check.quantity == "sup":
         cause = "its budget ran out" if was_searched(enclosure) else SEARCH_RANGE
         return f"the bound lies between the two ends of the supremum; branch and bound would close the gap, but {cause}"
+    if _wide_left(check.lhs, judgement) and check.quantity == "spread":
+        return "the bound lies between the spread over the rows and a bound on the spread over all inputs"
     return f"the two sides still overlap at {judgement.digits} digits"

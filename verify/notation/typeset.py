@@ -19,6 +19,7 @@ from verify.trusted.numbers.exact import exact, exact_text
 
 QUANTITY_LATEX = {
     "sup": r"\|f_1-f_2\|_{\infty}",
+    "spread": r"\operatorname{osc}(f_1-f_2)",
     "lp": r"\|f_1-f_2\|_{L_p(P_1^X)}",
     "rkhs": r"\|f_1-f_2\|_{H_1}",
     "risk": r"|\mathcal{R}_{L^{*},P_1}(f_1)-\mathcal{R}_{L^{*},P_2}(f_2)|",
@@ -27,6 +28,7 @@ QUANTITY_LATEX = {
 SYMBOL_LATEX = {
     "lip": "|L|_1",
     "kappa": r"\kappa",
+    "diameter": "D",
     "smooth": "|L'|_1",
     "lam1": r"\lambda_1",
     "lam2": r"\lambda_2",
@@ -36,6 +38,9 @@ SYMBOL_LATEX = {
     "n": "n",
     "ymax": r"y_{\max}",
     "sup_bound": "B",
+    "spread_bound": "S",
+    "intercept_shift": r"\omega",
+    **{"unpaired": "d_0", "move_x": "d_1", "move_x_rms": "d_2", "move_y": "v_1", "move_y_rms": "v_2"},
     "tv": r"\|P_1-P_2\|_{\mathrm{tv}}",
     "delta": r"\delta",
     "delta_p": r"\delta_p",

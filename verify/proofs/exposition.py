@@ -1,7 +1,4 @@
-"""The proofs as people read them. A template tells the argument, and takes each bound in it from a checked step.
-
-A theorem with no template of its own is told from its steps.
-"""
+"""The proofs as people read them. A template tells the argument, and takes each bound in it from a checked step."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -17,17 +14,21 @@ from verify.proofs.tex import has_template, written
 from verify.theory import Step, Theorem
 from verify.theory.catalogue import theorem_named
 from verify.theory.published import BETWEEN_REGIONS
-from verify.theory.settings import LOCALIZED, ONE_ROW, PAIRWISE, POINTWISE, Setting
+from verify.theory.settings import INTERCEPT, LOCALIZED, PAIRWISE, POINTWISE, TRANSPORT, Setting
 
 # In the order of reading. A pairwise one with no template of its own has that of its pointwise twin.
 LEMMAS = (
     *("setting", "representer", "one-kernel", "two-kernels"),
     *("pairwise-setting", "pairwise-representer", "pairwise-means", "pairwise-one-kernel", "pairwise-two-kernels"),
+    *("intercept-setting", "intercept-one-kernel", "intercept-two-kernels", "transport-setting", "transport-rows"),
     "localized-setting",
 )
+_WITH_LEMMAS = (PAIRWISE, INTERCEPT, TRANSPORT)
 # By the kind of a scalar. A reader knows ‖e‖∞ without looking it up.
 _READABLE = {
     "sup": r"\|e\|_{\infty}",
+    "half_spread": r"\tfrac{1}{2}\operatorname{osc}(e)",
+    **{"mean_norm": "F", "mean_drift": r"\xi_1", "rms_drift": r"\xi_2"},
     "norm": r"\|e\|_{H_1}",
     "lp": r"\|e\|_{L_p(P_1^X)}",
     "coupling": r"\mathrm{E}[ue]",
@@ -52,6 +53,15 @@ MEANINGS = {
     "risk": r"$\mathcal{R}_{L^{*},P}$ is the risk of the shifted loss under $P$",
     "n": "$n$ is the number of rows of the first problem",
     "ymax": r"$y_{\max}$ bounds $|y|$",
+    "spread": r"$\operatorname{osc}$ is the supremum less the infimum",
+    "diameter": "$D$ is the largest distance between two feature vectors",
+    "intercept_shift": r"$\omega$ is the largest $|t|$ at which the first risk, with the intercept $b_1+t$, has a "
+    r"slope in $t$ of size at most $|L|_1\|P_1-P_2\|_{\mathrm{tv}}$",
+    "unpaired": "$d_0$ stands for the rows that a pairing leaves out",
+    "move_x": "$d_1$ is the mean move of the paired feature vectors",
+    "move_x_rms": "$d_2$ is the root of their mean square move",
+    "move_y": "$v_1$ is the mean move of the paired targets",
+    "move_y_rms": "$v_2$ is the root of the targets' mean square move",
 }
 _IN_A_REGION = {
     "kappa": r"$\kappa_b^2$ is the supremum of $K_{1,b}(x,x)$ and $K_{2,b}(x,x)$",
@@ -92,7 +102,9 @@ class Checked:
 def _context(setting: Setting, checked: Checked, labelled: str) -> dict[str, object]:
     return {
         "step": checked,
-        "pairs": setting is PAIRWISE,
+        "pairs": setting == PAIRWISE,
+        "size": r"\operatorname{osc}(f_1-f_*)" if setting == INTERCEPT else r"\|f_1-f_*\|_\infty",
+        "radius": typeset.latex(setting.radius),
         "maxima": maxima,
         "between_regions": BETWEEN_REGIONS,
         "lemma": lambda name: rf"Lemma~\ref{{verify:lemma:{setting.prefix}{name}}}",
@@ -104,18 +116,20 @@ def _context(setting: Setting, checked: Checked, labelled: str) -> dict[str, obj
 @cache
 def lemma(name: str) -> str:
     """With its proof, and printed only the first time that a document meets it."""
-    setting = PAIRWISE if name.startswith(PAIRWISE.prefix) else POINTWISE
-    quoted = (theorem_named(setting.prefix + each) for each in ("total-smooth", "total-lipschitz"))
-    checked = Checked.of(*quoted, **({"lam_max": r"\lambda"} if name.endswith("two-kernels") else {}))
+    setting = next((each for each in _WITH_LEMMAS if name.startswith(each.prefix)), POINTWISE)
+    stem = setting.prefix + "total-" * (setting in (POINTWISE, PAIRWISE))
+    names = {"lam_max": r"\lambda"} if name.endswith(("two-kernels", "rows")) else {}
+    smooth, kinked = (theorem_named(stem + loss) for loss in ("smooth", "lipschitz"))
+    checked, lipschitz = Checked.of(kinked, smooth, **names), Checked.of(kinked, **names)
     template = name if has_template(f"lemmas/{name}") else name.removeprefix(setting.prefix)
-    text = written(f"lemmas/{template}", name=name, **_context(setting, checked, name))
+    text = written(f"lemmas/{template}", name=name, lipschitz=lipschitz, **_context(setting, checked, name))
     return f"\\verifyonce{{{name}}}{{\\verifyenvironments\n{_loose(text)}}}%\n"
 
 
 def lemmas_of(theorem: Theorem) -> list[str]:
     """All that must stand before the theorem."""
-    needed = {"setting", f"{theorem.setting.prefix}setting"}
-    pending = [body(theorem)]
+    needed = {"setting", f"{theorem.setting.prefix}setting", *["intercept-setting"] * (theorem.setting == TRANSPORT)}
+    pending = [body(theorem), *map(lemma, needed & set(LEMMAS))]
     while pending:
         new = set(re.findall(r"\\ref\{verify:lemma:([a-z-]+)\}", pending.pop())) - needed
         needed |= new
@@ -136,41 +150,18 @@ def statement(theorem: Theorem) -> str:
     meanings = [meaning for name, meaning in MEANINGS.items() if name in used]
     if theorem.setting == LOCALIZED:
         meanings = [meaning for name, meaning in _IN_A_REGION.items() if name in used]
-    usual = theorem.setting in (POINTWISE, PAIRWISE, ONE_ROW)
-    return _loose(written("statement", theorem=theorem, bound=bound, where=definitions, meanings=meanings, usual=usual))
+    return _loose(written("statement", theorem=theorem, bound=bound, where=definitions, meanings=meanings))
 
 
 @cache
 def body(theorem: Theorem) -> str:
-    template, setting = (
-        f"bodies/{theorem.id.removeprefix(PAIRWISE.prefix)}",
-        PAIRWISE if theorem.pairwise else POINTWISE,
-    )
-    if has_template(template):
-        return _loose(written(template, theorem=theorem, **_context(setting, Checked.of(theorem), theorem.id)))
-    shown = _unfolded(theorem)
-    labels = {step: f"verify:{theorem.id}:{number}" for number, step in enumerate(shown, 1)}
-    defined = {step.statement.lhs for step in shown if step.premise and step.statement.is_Equality}
-    scalars = [scalar for scalar in theorem.scalars if scalar.symbol not in defined]
-    legs = list(dict.fromkeys(scalar.leg for scalar in scalars if scalar.leg))
-    return _loose(written("from-steps", theorem=theorem, shown=shown, labels=labels, scalars=scalars, legs=legs))
-
-
-def _unfolded(theorem: Theorem) -> dict[Step, list[Step]]:
-    """The steps worth a line, each with those that it cites. A mere substitution is folded into its one use."""
-    shown: dict[Step, list[Step]] = {}
-    for step in theorem.steps:
-        cited = []
-        for used in step.uses:
-            alone = sum(used in other.uses for other in theorem.steps) == 1
-            trivial = used.premise is None and all(_is_linear(each.statement) for each in (used, *used.uses))
-            cited += shown.pop(used) if alone and trivial else [used]
-        shown[step] = list(dict.fromkeys(cited))
-    return shown
-
-
-def _is_linear(statement: sympy.Basic) -> bool:
-    return statement.is_Relational and not statement.lhs.has(sympy.Pow) and not statement.rhs.has(sympy.Min, sympy.Max)
+    """Theorems that differ only in their setting, or that are all on rows that moved, share a template."""
+    name = theorem.id.removeprefix(theorem.setting.prefix)
+    choices = (theorem.id, theorem.setting.name, name, f"total-{name}")
+    template = next(each for each in choices if has_template(f"bodies/{each}"))
+    setting = theorem.setting if theorem.setting in _WITH_LEMMAS else POINTWISE
+    context = _context(setting, Checked.of(theorem), theorem.id)
+    return _loose(written(f"bodies/{template}", theorem=theorem, **context))
 
 
 def _loose(text: str) -> str:

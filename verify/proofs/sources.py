@@ -29,11 +29,10 @@ _GENERALIZATION = "generalization.tex"
 @cache
 def sources() -> Mapping[str, bytes]:
     numbers = {chapter.theorem.id: chapter.number for chapter in chapters()}
-    steps = [step for chapter in chapters() for step in chapter.own]
     widths = {ratio: [f"{float(each.lower):.3f}" for each in row] for ratio, row in gaussian_table().items()}
     texts = {
         MAIN: written("proofs", chapters=chapters(), settings=SETTINGS, lemmas=exposition.LEMMAS[1:]),
-        TRACE: written("trace", chapters=chapters(), steps=steps, settings=SETTINGS),
+        TRACE: written("trace", chapters=chapters()),
         _BIBLIOGRAPHY: bibliography(),
         **exposition.files(chapter.theorem for chapter in chapters()),
         _GENERALIZATION: _generalization(),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _COMMANDS = r"""
-    alpha beta gamma delta epsilon varepsilon eta kappa lambda mu nu pi rho sigma tau Delta Phi ell infty
+    alpha beta gamma delta epsilon varepsilon eta kappa lambda mu nu pi rho sigma tau xi zeta omega Delta Phi ell infty
     frac tfrac dfrac sqrt
     left right bigl bigr biggl biggr Bigl Bigr big Big lvert rvert lVert rVert vert Vert mid langle rangle
     cdot times otimes ast pm le leq ge geq ne neq in to Rightarrow wedge vee land lor neg prime bar tilde hat top bot

@@ -81,6 +81,7 @@ _DISTANCES = (
     _Axis("tv", "tv", r"\mathrm{tv}", _symbol("tv")),
     _Axis("lambda_gap", "|λ₁ − λ₂|", r"|\lambda_1-\lambda_2|", _lambda_gap),
     _Axis("delta", "δ", r"\delta", _symbol("delta")),
+    _Axis("move_x", "mean move of a row", "d_1", _symbol("move_x")),
 )
 _LAMBDA = _Axis("lam_max", "λ₊", r"\lambda_{+}", _symbol("lam_max"))
 
@@ -112,7 +113,7 @@ def sweeps(survey: Survey, jobs: int = 1) -> list[Block]:
     if len(shown) < len(series):
         note = (
             f"{len(shown):,} of the {len(series):,} sweeps are drawn. The report draws at most {MOST_SWEEPS}, failures "
-            "first, and only those along which tv, δ or λ takes two positive values."
+            "first, and only those along which tv, δ, λ or the rows' move takes two positive values."
         )
         blocks.insert(0, Paragraph(note))
     return blocks
@@ -124,6 +125,9 @@ def _sweep(survey: Survey, name: str, key: str, axis: _Axis, members: Sequence[E
     names = [i.id for i in survey.inequalities if i.quantity == "sup" and any(i.id in side for side in sides)]
     # With the most widely applicable first, a bound keeps its style of line from figure to figure.
     names.sort(key=lambda name: (not survey.counts[name]["violated"], survey.counts[name]["not-applicable"]))
+    # Where no row moved, a transport theorem would hide the line of another.
+    lines = {tuple(up(side[name]) for side in sides if name in side): name for name in reversed(names)}
+    names = [name for name in names if name in lines.values() or not name.startswith("transport-")]
     rows: list[Sequence[_Cell]] = [("experiment", axis.column, "sup_lower", "sup_upper", *names)]
     rows += [
         (e.name, x, *e.quantities["sup"], *map(side.get, names)) for (x, e), side in zip(points, sides, strict=True)

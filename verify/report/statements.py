@@ -28,11 +28,23 @@ _NOTATION = prose(
     "Their counterparts are numbered as in Christmann, Xiang and Zhou, Total stability of kernel methods, "
     "Neurocomputing, 2018."
 )
+_OF_AN_INTERCEPT = prose(
+    r"A free intercept $b_j$ is added to $f_j$ in the supremum norm. The spread $\operatorname{osc}$ of a function is "
+    r"its supremum less its infimum, and $S$ the least of the theorems' bounds on that of $f_1-f_2$. No two feature "
+    r"vectors are further apart than $D$. Once $b_1$ has moved by $\omega$, the slope of the first risk in it exceeds "
+    r"$|L|_1\mathrm{tv}$."
+)
+_OF_MOVED_ROWS = prose(
+    "Rows that moved are paired. Their feature vectors moved by $d_1$ in the mean and by $d_2$ in the root mean "
+    r"square, and their targets by $v_1$ and $v_2$. The rest counts as $d_0$: its total variation times $\kappa$, or "
+    "times $D$ with a free intercept."
+)
+_BY_PREFIX = {"intercept-": _OF_AN_INTERCEPT, "transport-": _OF_MOVED_ROWS, "localized-": _OF_REGIONS}
 
 
 def inequalities(survey: Survey) -> Section:
-    localized = any(experiment.regions for experiment in survey.results.experiments)
-    blocks: list[Block] = [*map(Paragraph, [_NOTATION, *[_OF_REGIONS] * localized, *survey.cut_inequalities()])]
+    further = [text for prefix, text in _BY_PREFIX.items() if any(name.startswith(prefix) for name in survey.stated)]
+    blocks: list[Block] = [*map(Paragraph, [_NOTATION, *further, *survey.cut_inequalities()])]
     blocks += [_statement(inequality, survey.keys[inequality.id]) for inequality in survey.inequalities]
     used = {name for inequality in survey.inequalities for name in inequality.axioms}
     facts: list[Line] = [
@@ -53,7 +65,7 @@ def _math(formula: Formula) -> Math:
 
 
 def _name(name: str) -> str:
-    return r"\rho" if name == "rho" else re.sub(r"^c(\d)$", r"c_\1", name)
+    return f"\\{name}" if name in ("rho", "xi", "zeta") else re.sub(r"^c(\d)$", r"c_\1", name)
 
 
 def _statement(inequality: Inequality, key: str) -> Statement:

@@ -12,7 +12,7 @@ from verify.schema import Check, Experiment, Inequality, Results
 
 # TeX's time and a reader's patience set these. Whatever is cut is named in the report and stays in results.json.
 MOST_EXPERIMENTS = 150
-MOST_CHECKS = 2_000
+MOST_CHECKS = 3_000
 MOST_INEQUALITIES = 100
 
 

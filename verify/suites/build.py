@@ -1,13 +1,18 @@
 """From one experiment's table to its two problems."""
 
 from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from itertools import repeat
 from pathlib import Path
 from typing import Any, TypeVar
+
+import numpy as np
 
 from verify.auditing.request import Request, request_for
 from verify.data import Data, load_data
 from verify.data.matrices import kernel_for
 from verify.data.options import KEYS, KEYS_BY_SOURCE, source_of
+from verify.data.scaling import Scaling
 from verify.model.keys import Spec, check_keys
 from verify.model.loss import read_loss
 from verify.model.problem import Problem
@@ -15,9 +20,10 @@ from verify.model.regions import read_regions
 from verify.suites.experiment import DEFAULT_P, Experiment, Series
 from verify.suites.perturb import PERTURBATIONS, perturbed
 from verify.trusted.errors import InputError, located
-from verify.trusted.numbers.exact import exact, exact_text
+from verify.trusted.numbers.exact import exact, exact_text, round_nearest
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.loss import Loss
+from verify.trusted.problem.points import Points
 from verify.trusted.problem.problem import OPTIONAL_KEYS
 
 T = TypeVar("T")
@@ -100,7 +106,12 @@ class Builder:
         return self._once(("perturbed", id(data), repr(changes)), lambda: perturbed(data, keys))
 
     def _side(self, description: Any, base: Data, keys: Spec) -> tuple[Kernel, Data]:
-        """A precomputed kernel numbers the rows before any is dropped."""
+        """A precomputed kernel numbers the rows before any is dropped. A median width is that of the rows that stay."""
+        if description in ("gaussian:width=median", {"name": "gaussian", "width": "median"}):
+            with located("data"):
+                base, keys = self._perturb(base, keys), {}
+            with located("kernel"):
+                description = {"name": "gaussian", "width": _median_widths(base)}
         with located("kernel"):
             key = ("kernel", repr(description), id(base))
             kernel, data = self._once(key, lambda: kernel_for(description, base, self._folder))
@@ -127,6 +138,19 @@ class Builder:
             return problem.with_parts(measure=self._once(("measure", id(data)), lambda: problem.measure))
 
         return self._once(("problem", id(data), id(loss), id(kernel), repr((lam, c, shared))), build)
+
+
+def _median_widths(data: Data) -> list[Fraction]:
+    """The median heuristic on standardized features, as one width for each feature in its own unit."""
+    from scipy.spatial.distance import pdist
+
+    rows = Points(x for x, weight in zip(data.x, data.weights or repeat(1), strict=False) if weight)
+    scaling = Scaling.of(rows)
+    distances = pdist(np.array(scaling(rows), dtype=float))
+    if not distances.any():
+        raise InputError("width: a median needs two different rows")
+    median = Fraction(f"{np.median(distances[distances > 0]):.6g}")
+    return [exact(round_nearest(median / factor, 6)) for factor in scaling.factors]
 
 
 def _audit(problem: Problem, table: Spec) -> Request:

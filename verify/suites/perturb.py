@@ -1,4 +1,4 @@
-"""Changing some rows of the data, from a seed."""
+"""Changing some rows of the data from a seed, or rounding them all."""
 
 import math
 import random
@@ -9,20 +9,31 @@ from verify.data import Data
 from verify.data.options import whole_number
 from verify.model.keys import Spec, check_keys
 from verify.notation.words import counted
+from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.numbers.exact import exact, exact_text
 from verify.trusted.problem.points import Points
 
 # In the order in which they are applied.
-PERTURBATIONS = ("drop", "replace", "flip", "contaminate")
+PERTURBATIONS = ("drop", "replace", "flip", "contaminate", "round")
+_RANDOM_KINDS = 4
 
 
 def perturbed(data: Data, keys: Spec) -> Data:
     for kind in PERTURBATIONS:
         if kind in keys:
             with located(kind):
-                data = _apply(data, kind, keys[kind])
+                data = _rounded(data, keys[kind]) if kind == "round" else _apply(data, kind, keys[kind])
     return data
+
+
+def _rounded(data: Data, given: object) -> Data:
+    places = whole_number(given)
+    if places > limits.DECIMAL_EXPONENT:
+        raise InputError(f"{places:,} decimals are past the limit of {limits.DECIMAL_EXPONENT:,}")
+    x = Points(tuple(round(value, places) for value in point) for point in data.x)
+    y = tuple(round(value, places) for value in data.y)
+    return replace(data, x=x, y=y, source=f"{data.source}, rounded to {counted(places, 'decimal')}")
 
 
 def _apply(data: Data, kind: str, spec: Spec) -> Data:
@@ -34,7 +45,7 @@ def _apply(data: Data, kind: str, spec: Spec) -> Data:
     if kind in ("drop", "replace") and count and size == (count if kind == "drop" else 1):
         raise InputError(f"the data have {counted(size, 'row')}, so no other row is left")
     # Python promises the same sequence in every version for random() alone. Each kind has its own stream.
-    draw = random.Random(len(PERTURBATIONS) * seed + PERTURBATIONS.index(kind)).random
+    draw = random.Random(_RANDOM_KINDS * seed + PERTURBATIONS.index(kind)).random
     chosen = set(sorted(range(size), key=lambda _: draw())[:count])
     rows = counted(count, "row")
     if kind == "drop":

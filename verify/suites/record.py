@@ -69,7 +69,7 @@ def findings(settled: Settled, at: Points | None) -> Record:
 def failure(pair: Pair, inequalities: Sequence[Inequality], error: str) -> Record:
     """In place of the findings of an experiment that could not be run: every inequality is undecided."""
     outcome = {"verdict": Verdict.UNDECIDED.value, "reason": f"the experiment failed: {error}"}
-    listed = (each for each in inequalities if is_for(each, pair.traits))
+    listed = (each for each in inequalities if is_for(each.requires, pair.traits))
     checks = [{"inequality": each.id, "kind": each.kind, "quantity": each.quantity, **outcome} for each in listed]
     return {"error": error, "reached": False, "symbols": {}, "checks": checks}
 

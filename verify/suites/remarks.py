@@ -1,6 +1,7 @@
 """What a reader should know before trusting, or being disappointed by, an experiment's bounds."""
 
 from verify.comparison.narrowing import SEARCH_RANGE, is_at_floor, is_close, percent_wanted, was_searched
+from verify.notation.words import counted
 from verify.trusted.numbers.exact import exact_text, round_down, round_up
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.problem import FrozenProblem
@@ -20,15 +21,15 @@ def remarks_on(judgement: Judgement, vacuous: bool) -> list[str]:
     if enclosure.takes_hints and not (is_close(enclosure, sup) or is_at_floor(enclosure, sup)):
         cause = "its budget ran out" if was_searched(enclosure) else SEARCH_RANGE
         remarks.append(f"Branch and bound did not narrow sup to {percent_wanted(enclosure)}%: {cause}.")
-    if values["tv"].lower == 2:
+    if enclosure.pairing:
         remarks.append(
-            "tv is 2, its largest value, because no rows match: total variation counts a row that moved "
-            "only slightly as removed and added."
+            f"{counted(len({row for row, _, _ in enclosure.pairing}), 'row')} moved. The transport theorems measure "
+            "how far, whereas tv counts a row that moved only slightly as removed and added."
         )
-    if judgement.enclosure.pair.first.intercept:
+    if "spread" in enclosure.quantities:
         remarks.append(
-            "The predictors are f + b, with b the midpoint of the optimal intercepts. "
-            "No theorem bounds their movement; rkhs is that of f alone."
+            "sup is that of the predictors f + b, with b the midpoint of the optimal intercepts. rkhs is that of f, "
+            "and spread is the most that a difference of two predictions changed."
         )
     if vacuous:
         remarks.append("The best bound on sup is vacuous: it is larger than sup |f1| + sup |f2|.")

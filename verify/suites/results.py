@@ -12,7 +12,9 @@ from verify.schema import FORMAT
 from verify.suites.experiment import Suite
 from verify.suites.record import heading
 from verify.theory import in_coq
-from verify.theory.inequalities import describe, describe_axioms, describe_published
+from verify.theory.inequalities import describe, describe_published, inequalities_with
+from verify.trusted.logic.axioms import AXIOMS
+from verify.trusted.verdicts.judge import bounds_on_sup
 from verify.trusted.verdicts.record import Record
 
 TRUSTED = (
@@ -38,7 +40,8 @@ def results_document(
             del records[-1]["fingerprint"]
             records[-1]["evidence"] = archive.filed(found["evidence"], experiment.pair)
     checked = {check["inequality"] for record in records for check in record["checks"]}
-    on_sup = [entry for entry in describe(()) if (entry["kind"], entry["quantity"]) == ("theorem", "sup")]
+    localized = (each.pair for each in suite.experiments if each.regions)
+    on_sup = {each.id for pair in localized for each in bounds_on_sup(inequalities_with((), pair))}
     document = {
         "format": FORMAT,
         "revision": REVISION,
@@ -46,9 +49,9 @@ def results_document(
         "digits": suite.digits,
         "version": version("total-stability"),
         "summary": summary_of(records),
-        "inequalities": [entry for entry in describe(suite.claims) if entry["id"] in checked],
-        **({"within_regions": on_sup} if any("regions" in record for record in records) else {}),
-        "axioms": describe_axioms(),
+        **({"within_regions": describe((), on_sup)} if on_sup else {}),
+        "inequalities": describe(suite.claims, checked),
+        "axioms": [{"name": axiom.name, "text": axiom.text} for axiom in sorted(AXIOMS, key=lambda each: each.name)],
         "trusted": list(TRUSTED),
         "published": describe_published(),
         "experiments": records,

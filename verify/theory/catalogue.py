@@ -19,7 +19,7 @@ from verify.trusted.logic.symbols import QUANTITIES, delta, tv
 
 @cache
 def outlines() -> tuple[Outline, ...]:
-    """Pointwise before pairwise; in each, by quantity, so that `risk` comes after the bounds on `sup` that it uses."""
+    """By setting, and in each by quantity."""
     found = [outline for module in modules_of(_PACKAGE) for outline in module.OUTLINES]
     return tuple(sorted(found, key=lambda each: (SETTINGS.index(each.setting), QUANTITIES.index(each.quantity))))
 
@@ -46,7 +46,7 @@ def chosen_theorems(name: str | None, only: Setting | None = None) -> tuple[Theo
 
 
 def parts(theorem: Theorem) -> dict[str, sympy.Expr]:
-    """The summands of the bound for "P", "lambda" and "K". A bound on the risk has one more, "sup"."""
+    """The summands of the bound for "P", "lambda" and "K". Any best bound that it uses is under its quantity."""
     summands = {"P": theorem.bound} if theorem.setting == ONE_ROW else by_change(theorem.bound)
     return {**dict.fromkeys(("P", "lambda", "K"), sympy.S.Zero), **summands}
 
@@ -65,11 +65,13 @@ def constants_of(bound: sympy.Expr) -> dict[str, sympy.Expr]:
         return {}
     constants = {}
     for name, change, distance in (("c1", "P", tv), ("c2", "lambda", LAMBDA_DISTANCE), ("c3", "K", delta)):
-        rate = summands.get(change, sympy.S.Zero) / distance
+        if not summands.get(change, sympy.S.Zero).has(distance):
+            continue
+        rate = summands[change] / distance
         if rate.has(1 / distance):
             rate = sympy.cancel(rate)
         constant = rate.xreplace({distance: sympy.S.Zero})
-        if rate == 0 or constant.has(sympy.zoo, sympy.nan):
+        if constant.has(sympy.zoo, sympy.nan):
             continue
         if constant != rate:
             # The pairwise term in tv is concave, so its slope at zero serves.

@@ -109,7 +109,7 @@ def entry(theorem: Theorem, given: Given) -> dict[str, Any]:
     constants = {} if obstacle else form_constants(theorem)
     return {
         "id": theorem.id,
-        "pairwise": theorem.pairwise,
+        "pairwise": theorem.setting == PAIRWISE,
         "quantity": theorem.quantity,
         "counterpart": theorem.counterpart,
         "hypotheses": list(map(hypothesis_entry, theorem.hypotheses)),

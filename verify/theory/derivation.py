@@ -15,7 +15,6 @@ from verify.trusted.logic import symbols
 from verify.trusted.logic.axioms import Axiom
 from verify.trusted.logic.facts import Fact, Hypothesis, Premise, assume, restrict
 from verify.trusted.logic.smt import Unproved
-from verify.trusted.logic.traits import PAIRWISE
 
 QUANTITY_SYMBOLS = {name: sympy.Symbol(name, nonnegative=True) for name in symbols.QUANTITIES}
 
@@ -34,17 +33,13 @@ class Lemma:
 
 @dataclass(frozen=True)
 class Outline:
-    """What a file of verify/theory/theorems states. The last move of `proof` must bound `quantity`.
-
-    `notation` is LaTeX prose that the meanings of its scalars need.
-    """
+    """What a file of verify/theory/theorems states. The last move of `proof` must bound `quantity`."""
 
     name: str
     setting: Setting
     quantity: str
     counterpart: str
     proof: Lemma
-    notation: str = ""
 
     @property
     def id(self) -> str:
@@ -55,11 +50,10 @@ class Outline:
 class Step:
     """One line of a proof: a premise, or what z3 found to follow from the steps that it `uses`.
 
-    `text` is LaTeX prose. Steps that theorems share are one object.
+    Steps that theorems share are one object.
     """
 
     name: str
-    text: str
     fact: Fact
     uses: tuple["Step", ...] = ()
 
@@ -86,16 +80,10 @@ class Theorem:
     counterpart: str
     steps: tuple[Step, ...]
     scalars: tuple[Scalar, ...]
-    notation: str
 
     @property
     def fact(self) -> Fact:
         return restrict(self.steps[-1].fact, self.setting.requires)
-
-    @property
-    def pairwise(self) -> bool:
-        """The key of that name in stored files. To see where a theorem applies, ask what its fact requires."""
-        return PAIRWISE in self.setting.requires
 
     @property
     def bound(self) -> sympy.Expr:
@@ -112,10 +100,9 @@ class Theorem:
     @property
     def abbreviated(self) -> tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]:
         """The bound with short names, such as ρ and g, for its parts, and what each name stands for."""
-        equations = [
-            each.statement for each in self.fact.premises if each.statement.func is sympy.Eq and not each.needs
-        ]
-        definitions = {equation.lhs: equation.rhs for equation in equations if self.bound.has(equation.rhs)}
+        named = {s.statement.lhs: s.statement.rhs for s in self.steps if str(s.statement.lhs) in ("rho", "xi")}
+        named[sympy.Symbol("zeta", nonnegative=True)] = symbols.unpaired + symbols.move_x
+        definitions = {name: value for name, value in named.items() if self.bound.has(value)}
         bound, cases = with_cases(self.bound.xreplace({value: name for name, value in definitions.items()}))
         return bound, definitions | cases
 
@@ -136,7 +123,8 @@ def derive(outline: Outline) -> Theorem:
             known[move.name] = last = moved_step(move, tuple(known[name] for name in move.uses))
         except Unproved as error:
             raise Unproved(f"{outline.id}, step {move.name}: {error}", error.point) from None
-    result, allowed = last.statement, {s for name, s in symbols.OF_A_REGION.items() if name not in QUANTITY_SYMBOLS}
+    result = last.statement
+    allowed = {*symbols.OF_A_REGION.values(), *symbols.BEST_BOUNDS.values()} - set(QUANTITY_SYMBOLS.values())
     if result.func is not sympy.Le or result.lhs != QUANTITY_SYMBOLS[outline.quantity]:
         raise Unproved(f"{outline.id}: the last step does not bound {outline.quantity}")
     if not result.rhs.free_symbols <= allowed:
@@ -146,12 +134,12 @@ def derive(outline: Outline) -> Theorem:
     steps = tuple(dict.fromkeys(step for each in moved for step in (*each.uses, each)))
     used = set().union(*(step.statement.free_symbols for step in steps))
     scalars = tuple(scalar for scalar in dict.fromkeys(outline.proof.scalars) if scalar.symbol in used)
-    return Theorem(outline.id, outline.setting, outline.quantity, outline.counterpart, steps, scalars, outline.notation)
+    return Theorem(outline.id, outline.setting, outline.quantity, outline.counterpart, steps, scalars)
 
 
 @cache
 def premise_step(premise: Premise) -> Step:
-    return Step(premise.name, premise.text, assume(premise))
+    return Step(premise.name, assume(premise))
 
 
 @cache
@@ -160,8 +148,9 @@ def moved_step(move: Move, uses: tuple[Step, ...]) -> Step:
     condition = move.condition(*statements)
     if condition is not None:
         need = Hypothesis(condition, typeset.readable(condition), typeset.latex(condition))
-        uses += (premise_step(Premise(f"{move.name}-hypothesis", condition, (), "Recall the hypothesis.", (need,))),)
-    return Step(move.name, move.text, move.concluded(statements, [step.fact for step in uses]), uses)
+        uses += (premise_step(Premise(f"{move.name}-hypothesis", condition, (), needs=(need,))),)
+        statements.append(condition)
+    return Step(move.name, move.concluded(statements, [step.fact for step in uses]), uses)
 
 
 def steps_behind(step: Step) -> set[Step]:

@@ -14,10 +14,10 @@ from verify.trusted.errors import InputError, located
 from verify.trusted.logic.convert import as_sympy
 from verify.trusted.logic.grammar import parse_formula
 from verify.trusted.logic.regions import OVER_REGIONS
-from verify.trusted.logic.symbols import SYMBOLS, sup_bound
+from verify.trusted.logic.symbols import BEST_BOUNDS, SYMBOLS
 from verify.trusted.numbers.exact import exact
 
-KNOWN = {**SYMBOLS, sup_bound.name: sup_bound}
+KNOWN = SYMBOLS | {each.name: each for each in BEST_BOUNDS.values()}
 
 
 class Symbol(sympy.Symbol):

@@ -24,5 +24,5 @@ GAP = as_sympy(parse_formula("2*beta + (4*n*beta + M)*sqrt(log(1/xi)/(2*n))", {s
 def stability() -> Step:
     """The bound on β, the most that the loss at any point changes when one row is dropped."""
     loss = Premise("loss-change", beta <= lip * QUANTITY_SYMBOLS["sup"], (LIPSCHITZ,), "The loss is Lipschitz.")
-    move = Substitute("stability", (loss.name, "bound"), "Insert the bound.")
+    move = Substitute("stability", (loss.name, "bound"))
     return moved_step(move, (premise_step(loss), theorem_named(THEOREM).steps[-1]))

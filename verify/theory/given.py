@@ -50,7 +50,7 @@ class Given:
         """Why the theorem cannot apply, whatever the symbols that are left."""
         if self.why_not_smooth and theorem.bound.has(smooth):
             return f"it needs a loss with a Lipschitz slope, and {self.why_not_smooth}"
-        if self.local_lip and (theorem.pairwise or NO_INTERCEPT not in theorem.fact.requires):
+        if self.local_lip and NO_INTERCEPT not in theorem.fact.requires:
             return NO_FORMULA_FOR_LIP
         for hypothesis in theorem.hypotheses:
             if hypothesis.condition is not None and self.fill(hypothesis.condition) is sympy.false:

@@ -1,34 +1,40 @@
 """The inequalities that an experiment is checked against: theorems, quoted bounds and the user's claims."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any
 
 from verify.model.claim import Claim
 from verify.notation import typeset
-from verify.theory import form_constants, theorems
-from verify.theory.catalogue import constants_of, outlines, parts, theorem_named
+from verify.theory.catalogue import constants_of, form_constants, outlines, parts, theorem_named
 from verify.theory.constants import hypothesis_entry
 from verify.theory.published import CITATION, QUOTED, gaussian_table
+from verify.theory.settings import PAIRWISE
 from verify.trusted.enclosures.difference import size_of
+from verify.trusted.enclosures.pair import Pair
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.traits import Trait
 from verify.trusted.numbers.balls import precision
+from verify.trusted.numbers.interval import Interval
 from verify.trusted.verdicts.inequality import Claimed, Inequality, Proved
-from verify.trusted.verdicts.judge import Judgement, at_upper_ends
+from verify.trusted.verdicts.judge import Check, Judgement, at_upper_ends, is_for
 from verify.trusted.verdicts.record import SHORT_DIGITS
 
 
 @cache
-def _shipped() -> tuple[Inequality, ...]:
-    published = (claimed(each.claim, each.requires, each.case) for each in QUOTED)
-    return *(Proved(theorem.id, theorem.fact) for theorem in theorems()), *published
+def _proved(name: str) -> Inequality:
+    return Proved(name, theorem_named(name).fact)
 
 
-def inequalities_with(claims: Sequence[Claim]) -> list[Inequality]:
-    """Of every kind: the judge leaves out those that are not for its pair."""
-    return [*_shipped(), *map(claimed, claims)]
+def inequalities_with(claims: Sequence[Claim], pair: Pair | None = None) -> list[Inequality]:
+    """The judge leaves out those of another kind than its pair's. Given that `pair`, they are not even derived."""
+    traits = None if pair is None else pair.traits | pair.first.traits
+    needs = {each.id: each.setting.requires for each in outlines()}
+    kept = [name for name in needs if traits is None or is_for(needs[name], traits)]
+    published = (claimed(each.claim, needs[each.rival], each.case) for each in QUOTED if each.rival in kept)
+    return [*map(_proved, kept), *published, *map(claimed, claims)]
 
 
 @lru_cache(maxsize=256)
@@ -36,19 +42,27 @@ def claimed(claim: Claim, requires: frozenset[Trait] | None = None, wording: str
     return Claimed(claim.name, claim.quantity, claim.bound, claim.when, requires, wording)
 
 
+def least_bound(judgement: Judgement, quantity: str) -> Check | None:
+    """Of the theorems that agree to a few digits, the first."""
+    checks = [c for c in judgement.checks if c.kind == "theorem" and c.quantity == quantity and c.rhs is not None]
+    return min(checks, key=lambda c: Decimal(c.rhs.decimals(SHORT_DIGITS)[1]) if c.rhs else 0, default=None)
+
+
 def best_bound(judgement: Judgement) -> dict[str, Any] | None:
-    """The least of the theorems' bounds on `sup`, in its parts."""
-    bounds = [(c.rhs, c) for c in judgement.checks if c.kind == "theorem" and c.quantity == "sup" and c.rhs is not None]
-    if not bounds:
+    """The least of the theorems' bounds on `sup`, in its parts. With an intercept, those of the spread count too."""
+    best, enclosure = least_bound(judgement, "sup"), judgement.enclosure
+    if best is None or best.rhs is None:
         return None
-    (bound, check), enclosure = min(bounds, key=lambda found: found[0].upper), judgement.enclosure
-    values, summands = at_upper_ends(enclosure.symbols, check.at_upper), parts(theorem_named(check.inequality))
+    shares = dict.fromkeys(("P", "lambda", "K"), Interval.point(0))
     with precision(enclosure.bits):
+        for check in filter(None, (best, least_bound(judgement, "spread"))):
+            values, summands = at_upper_ends(enclosure.symbols, check.at_upper), parts(theorem_named(check.inequality))
+            shares = {change: share + enclose(summands[change], values) for change, share in shares.items()}
         return {
-            "inequality": check.inequality,
-            "rhs": bound.decimals(SHORT_DIGITS),
-            "parts": {what: enclose(part, values).decimals(SHORT_DIGITS) for what, part in summands.items()},
-            "vacuous": bound.lower > sum(size_of(certificate).upper for certificate in enclosure.certificates),
+            "inequality": best.inequality,
+            "rhs": best.rhs.decimals(SHORT_DIGITS),
+            "parts": {change: share.decimals(SHORT_DIGITS) for change, share in shares.items()},
+            "vacuous": best.rhs.lower > sum(size_of(certificate).upper for certificate in enclosure.certificates),
         }
 
 
@@ -66,21 +80,22 @@ def check_claim_names(claims: Sequence[Claim], free_constants: bool = False) -> 
         taken.add(claim.name)
 
 
-def describe(claims: Sequence[Claim]) -> list[dict[str, Any]]:
-    """Every inequality as results.json states it."""
+def describe(claims: Sequence[Claim], ids: Container[str] | None = None) -> list[dict[str, Any]]:
+    """Every inequality as results.json states it, or the claims and the shipped ones among `ids`."""
     derived = [
         {
             **_statement(theorem.id, "theorem", theorem.quantity, theorem.bound),
-            "pairwise": theorem.pairwise,
+            "pairwise": theorem.setting == PAIRWISE,
             "source": f"Derived here: {theorem.counterpart}",
             "hypotheses": list(map(hypothesis_entry, theorem.hypotheses)),
             "constants": {name: _formula(value) for name, value in form_constants(theorem).items()},
             "axioms": [axiom.name for axiom in theorem.axioms],
             **_abbreviated(*theorem.abbreviated),
         }
-        for theorem in theorems()
+        for theorem in (theorem_named(each.id) for each in outlines() if ids is None or each.id in ids)
     ]
     published = [_described_claim(each.claim, "quoted", each.source) for each in QUOTED]
+    published = [entry for entry in published if ids is None or entry["id"] in ids]
     return [*derived, *published, *(_described_claim(claim, "claim", "The user's claim") for claim in claims)]
 
 
@@ -90,11 +105,6 @@ def describe_published() -> dict[str, Any]:
         for ratio, (delta, term) in gaussian_table().items()
     ]
     return {"citation": CITATION, "table": table}
-
-
-def describe_axioms() -> list[dict[str, str]]:
-    axioms = {axiom.name: axiom.text for theorem in theorems() for axiom in theorem.axioms}
-    return [{"name": name, "text": text} for name, text in sorted(axioms.items())]
 
 
 def _formula(expression: Any) -> dict[str, str]:

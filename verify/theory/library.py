@@ -15,7 +15,7 @@ from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUC
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.facts import Hypothesis, Premise, restrict
 from verify.trusted.logic.formula import Formula, apply
-from verify.trusted.logic.symbols import QUANTITIES, SYMBOLS, kappa, lam1, lam2, lip, sup_bound
+from verify.trusted.logic.symbols import BEST_BOUNDS, QUANTITIES, SYMBOLS, kappa, lam1, lam2, lip
 from verify.trusted.logic.traits import NO_INTERCEPT, PAIRWISE, POINTWISE, Trait
 
 sup, lp, rkhs = (QUANTITY_SYMBOLS[name] for name in ("sup", "lp", "rkhs"))
@@ -23,7 +23,7 @@ _NORMS = {lam: Symbol(f"norm_{j}", nonnegative=True) for j, lam in enumerate((la
 _IN_ONE_SPACE = Hypothesis(None, "f₂ in H₁", r"f_2 \in H_1")
 GROWTH = "the growth of the loss"
 # A statement that holds one of these is only about the problems in which it has a value.
-MAY_LACK_A_VALUE = frozenset({"smooth", "eta", "rkhs"})
+MAY_LACK_A_VALUE = frozenset({"smooth", "eta", "rkhs", "intercept_shift"})
 
 # The premises of each. Where there are several, the lemma is the bound on sup that they give.
 LEMMAS = {
@@ -69,9 +69,10 @@ def cited(name: str) -> Cited:
     else:
         fact = theorem_named(name).fact
     # The theorems on the risk hold for any bound on sup, and so for sup itself.
-    conclusion = as_formula(fact.statement).substitute({sup_bound.name: as_formula(sup)})
+    best = {each.name: as_formula(QUANTITY_SYMBOLS[quantity]) for quantity, each in BEST_BOUNDS.items()}
+    conclusion = as_formula(fact.statement).substitute(best)
     conditions = tuple(as_formula(each.condition) for each in fact.hypotheses if each.condition is not None)
-    needs = tuple(each for each in fact.hypotheses if each.condition is None and sup_bound.name not in each.text)
+    needs = tuple(each for each in fact.hypotheses if each.condition is None and "_bound" not in each.text)
     return Cited(name, conclusion, conditions, needs, fact.axioms, fact.requires)
 
 

@@ -2,31 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import sympy
 
-from verify.theory.shape import tidy, with_common_factor
+from verify.theory.maximise.move import Maximise
+from verify.theory.shape import in_two_cases, tidy
 from verify.trusted.logic.facts import Fact, deduce, in_every_region
-from verify.trusted.logic.smt import Unproved
+from verify.trusted.logic.symbols import SYMBOLS
+
+_COEFFICIENTS = sympy.symbols("a b c", positive=True)
 
 
 @dataclass(frozen=True)
 class Move:
-    """`uses` names the statements that `propose` is given. `text` is LaTeX prose."""
+    """`uses` names the statements that `propose` is given."""
 
     name: str
     uses: tuple[str, ...]
-    text: str
 
     def propose(self, *statements: sympy.Basic) -> sympy.Basic:
         raise NotImplementedError
 
     def concluded(self, statements: Sequence[sympy.Basic], facts: Sequence[Fact]) -> Fact:
-        """`facts` are those of the statements, and then that of any `condition`."""
         return deduce(self.propose(*statements), facts)
 
     def condition(self, *statements: sympy.Basic) -> sympy.Basic | None:
-        """A hypothesis that the move has to add to the theorem."""
+        """A hypothesis that the move has to add to the theorem. It becomes the last of its statements."""
         return None
 
 
@@ -57,15 +59,6 @@ class Substitute(Move):
 
 
 @dataclass(frozen=True)
-class Simplify(Substitute):
-    """Substitute, and factor what comes out."""
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        substituted = super().propose(*statements)
-        return sympy.Le(substituted.lhs, sympy.factor(substituted.rhs), evaluate=False)
-
-
-@dataclass(frozen=True)
 class InEveryRegion(Move):
     """The first statement has a sum or an extreme over regions. The second bounds its term, given the third."""
 
@@ -77,27 +70,45 @@ class InEveryRegion(Move):
 
 @dataclass(frozen=True)
 class Rearrange(Move):
-    """Solve an equation that is linear in `unknown`."""
+    """Solve for `unknown`, in which the statement is linear, and which stands on its smaller side."""
 
     unknown: sympy.Symbol
 
     def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        (equation,) = statements
-        return sympy.Eq(self.unknown, _largest_root(equation.lhs - equation.rhs, self.unknown), evaluate=False)
+        (statement,) = statements
+        excess = statement.lhs - statement.rhs
+        value = -excess.xreplace({self.unknown: sympy.S.Zero}) / excess.diff(self.unknown)
+        return statement.func(self.unknown, tidy(value), evaluate=False)
 
 
 @dataclass(frozen=True)
-class LargestRoot(Move):
-    """Solve the first statement, of degree one or two in `unknown`, for the largest value that it allows."""
+class Largest(Move):
+    """The largest `unknown` that the statements allow, in the symbols of claims and the `kept` scalars.
+
+    The engine of `verify derive` finds it.
+    """
 
     unknown: sympy.Symbol
+    kept: tuple[sympy.Symbol, ...] = ()
 
     def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        return sympy.Le(self.unknown, tidy(_largest_root(_excess(statements[0]), self.unknown)), evaluate=False)
+        largest = Maximise(self.unknown, frozenset([*SYMBOLS, *map(str, self.kept)])).propose(*statements).rhs
+        return sympy.Le(self.unknown, tidy(in_two_cases(largest)), evaluate=False)
 
 
 @dataclass(frozen=True)
-class Absorb(LargestRoot):
+class Root(Largest):
+    """The same, if the first statement is a·x² ≤ b·x + c. Most are, so the engine solves that once for all."""
+
+    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
+        x, left, right = self.unknown, statements[0].lts, statements[0].gts
+        a, b, c = (part.xreplace({x: sympy.S.Zero}) for part in (left / x**2, right.diff(x), right))
+        root = _quadratic_formula().xreplace(dict(zip(_COEFFICIENTS, (a, b, c), strict=True))) if c else b / a
+        return sympy.Le(x, tidy(root), evaluate=False)
+
+
+@dataclass(frozen=True)
+class Absorb(Largest):
     """Move the `unknown` on the right of a linear inequality to the left, on the hypothesis that some is left."""
 
     def condition(self, *statements: sympy.Basic) -> sympy.Basic:
@@ -106,87 +117,7 @@ class Absorb(LargestRoot):
         return sympy.Gt(left / common, right / common, evaluate=False)
 
 
-@dataclass(frozen=True)
-class Discriminant(Move):
-    """Maximise the right side of the first statement, linear in x and y, over the conic that the second describes.
-
-    At the largest level the line touches the conic: the quadratic in y that they share has a double root.
-    """
-
-    x: sympy.Symbol
-    y: sympy.Symbol
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        objective, conic = statements
-        level = sympy.Dummy("level", positive=True)
-        on_line = _excess(conic).xreplace({self.x: _largest_root(objective.gts - level, self.x)})
-        a, b, c = _coefficients(on_line, self.y, 2)
-        _, touching = sympy.factor(b**2 - 4 * a * c).as_independent(level, as_Add=False)
-        return sympy.Le(objective.lts, tidy(_largest_root(touching, level)), evaluate=False)
-
-
-@dataclass(frozen=True)
-class KuhnTucker(Move):
-    """Maximise x over an ellipse (the first statement) cut by a line (the second), in the plane of x and y.
-
-    The maximum is at their corner or at the top of the ellipse. The line's multiplier changes sign, and the one case
-    gives way to the other, at one value of `parameter`; min and max then join the two in one formula.
-    """
-
-    x: sympy.Symbol
-    y: sympy.Symbol
-    parameter: sympy.Symbol
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        x, y, parameter = self.x, self.y, self.parameter
-        ellipse, line = map(_excess, statements[:2])
-        y_on_line = _largest_root(line, y)
-        corner = sympy.factor(_largest_root(ellipse.xreplace({y: y_on_line}), x))
-        top = _largest_root(ellipse.xreplace({y: _largest_root(sympy.diff(ellipse, y), y)}), x)
-        # Stationarity in y makes the line's multiplier a multiple of the ellipse's slope in y.
-        multiplier = sympy.factor(sympy.diff(ellipse, y).xreplace({y: y_on_line}).xreplace({x: corner}))
-        split = _largest_root(sympy.numer(multiplier).as_independent(parameter, as_Add=False)[1], parameter)
-        growth = sympy.cancel(top / top.xreplace({parameter: split}))
-        below, above = sympy.Min(parameter, split), sympy.Max(parameter, split)
-        return sympy.Le(x, corner.xreplace({parameter: below}) * growth.xreplace({parameter: above}), evaluate=False)
-
-
-def _excess(inequality: sympy.Basic) -> sympy.Expr:
-    return inequality.lts - inequality.gts
-
-
-def _coefficients(polynomial: sympy.Expr, unknown: sympy.Symbol, degree: int) -> list[sympy.Expr]:
-    """From the highest down. Taylor's formula finds them without expanding the rest."""
-    derivatives = [polynomial]
-    for _ in range(degree):
-        derivatives.append(sympy.diff(derivatives[-1], unknown))
-    if derivatives[-1].has(unknown):
-        raise Unproved(f"{polynomial} is not of degree {degree} in {unknown}")
-    return [part.xreplace({unknown: sympy.S.Zero}) / sympy.factorial(k) for k, part in enumerate(derivatives)][::-1]
-
-
-def _largest_root(polynomial: sympy.Expr, unknown: sympy.Symbol) -> sympy.Expr:
-    a, b, c = _coefficients(polynomial, unknown, 2)
-    if a == 0 and b == 0:
-        raise Unproved(f"nothing bounds {unknown}")
-    if a == 0:
-        return -c / b
-    if c == 0:
-        return -b / a
-    centre = sympy.factor(-b / (2 * a))
-    return with_common_factor(centre + square_root(centre**2 - c / a))
-
-
-def square_root(square: sympy.Expr) -> sympy.Expr:
-    """Squares come out of the root, and the rest stays under one root, so that κ² is still there to be seen."""
-    outside = inside = sympy.S.One
-    for factor in sympy.Mul.make_args(sympy.factor(square)):
-        base, exponent = factor.as_base_exp()
-        if factor.is_Rational and factor > 0:
-            whole, root = sympy.sqrt(factor).as_coeff_Mul()
-            outside, inside = outside * whole, inside * root**2
-        elif base.is_nonnegative and exponent.is_even:
-            outside *= base ** (exponent / 2)
-        else:
-            inside *= factor
-    return outside * sympy.sqrt(sympy.expand(inside))
+@cache
+def _quadratic_formula() -> sympy.Expr:
+    (a, b, c), x = _COEFFICIENTS, sympy.Symbol("x", nonnegative=True)
+    return Maximise(x, frozenset("abc")).propose(a * x**2 <= b * x + c).rhs

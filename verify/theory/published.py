@@ -25,7 +25,6 @@ from verify.trusted.logic.symbols import (
     sup_bound,
     tv,
 )
-from verify.trusted.logic.traits import Trait
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.points import Space
@@ -64,10 +63,6 @@ class Quoted:
     given: tuple[sympy.Basic, ...] = ()  # what the comparison may use of the claim's condition
     case: str | None = None  # that condition in words
     by_hand: str | None = None  # a summand that z3 cannot compare, so that proofs/published.tex does
-
-    @property
-    def requires(self) -> frozenset[Trait]:
-        return theorem_named(self.rival).fact.requires
 
     @property
     def source(self) -> str:

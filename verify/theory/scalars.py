@@ -8,14 +8,6 @@ import sympy
 
 _PARTS = {"P": "P", "lambda": r"\lambda", "K": "K"}
 
-LEG_NOTATION = (
-    r"A \emph{leg} joins two minimizers $f$ and $f'$, and $e=f-f'$. The slopes, measures, parameters, kernels and "
-    r"feature maps of its ends are $h,P,\lambda,K,\Phi$ and $h',P',\lambda',K',\Phi'$, and $H$ is the space of $K$. "
-    r"Put $u=h-h'$, $\bar h=(h+h')/2$ and $\bar K=(K+K')/2$; the kernel $\bar K$ has the feature map $\bar\Phi$ and "
-    r"the space $\bar H$. Where $P=P'$, the mean $\mathrm{E}$ is under $P$. The measure $Q$ is $P$ if "
-    r"$\lambda\leq\lambda'$, and $P'$ otherwise."
-)
-
 
 class Corner(NamedTuple):
     """Which of the two problems, 1 or 2, gives each part."""
@@ -29,7 +21,7 @@ class Corner(NamedTuple):
 class Leg:
     """One stretch of a path from f₁ to f₂: from the minimizer at one corner to that at another.
 
-    `rising` holds its ends if λ₁ ≤ λ₂, and `falling` otherwise.
+    `rising` holds its ends f and f′ if λ₁ ≤ λ₂, and `falling` otherwise. Either way λ ≤ λ′.
     """
 
     name: str
@@ -67,7 +59,9 @@ def legs(changes: Mapping[str, tuple[str, ...]], if_lambda_falls: Sequence[str] 
         return corner(before), corner([*before, name])
 
     rising = list(changes)
-    return [Leg(name, changes[name], ends(name, rising), ends(name, if_lambda_falls or rising)) for name in rising]
+    falling = {name: ends(name, if_lambda_falls or rising) for name in rising}
+    falling |= {name: (end, start) for name, (start, end) in falling.items() if "lambda" in changes[name]}
+    return [Leg(name, changes[name], ends(name, rising), falling[name]) for name in rising]
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ from functools import reduce
 
 import sympy
 
-from verify.trusted.logic.symbols import delta, delta_p, eta, lam1, lam2, sup_bound, tv
+from verify.trusted.logic.symbols import BEST_BOUNDS, MOVES, delta, delta_p, eta, intercept_shift, lam1, lam2, tv
 
 LAMBDA_DISTANCE = sympy.Abs(lam1 - lam2)
-_DISTANCES = {"P": (tv,), "lambda": (LAMBDA_DISTANCE,), "K": (delta, delta_p, eta), "sup": (sup_bound,)}
+_DISTANCES = {"P": (tv, intercept_shift, *MOVES), "lambda": (LAMBDA_DISTANCE,), "K": (delta, delta_p, eta)}
+_DISTANCES |= {quantity: (bound,) for quantity, bound in BEST_BOUNDS.items()}
 
 
 def by_change(expression: sympy.Expr) -> dict[str, sympy.Expr]:
@@ -38,6 +39,25 @@ def with_common_factor(expression: sympy.Expr) -> sympy.Expr:
     return common * sympy.Add(*(number * rest / common for number, rest in terms))
 
 
+def in_two_cases(expression: sympy.Expr) -> sympy.Expr:
+    """Rewrite extremes in x that are one formula up to some a and another beyond, with min(a, x) and max(a, x)."""
+    factor, cases = expression.as_independent(sympy.Min, sympy.Max, as_Add=False)
+    if len(cases.free_symbols) != 1:
+        return expression
+    (x,) = cases.free_symbols
+
+    def branch(at: sympy.Rational) -> sympy.Expr:
+        def taken(extreme: sympy.Expr) -> sympy.Expr:
+            return next(part for part in extreme.args if part.subs(x, at) == extreme.subs(x, at))
+
+        return cases.replace(lambda node: node.func in (sympy.Min, sympy.Max), taken)
+
+    below, above = branch(sympy.Rational(1, 10**4)), branch(sympy.S(10**4))
+    (split,) = sympy.solve(below**2 - above**2, x)
+    growth = above / above.xreplace({x: split})
+    return factor * below.xreplace({x: sympy.Min(x, split)}) * growth.xreplace({x: sympy.Max(x, split)})
+
+
 def with_cases(expression: sympy.Expr) -> tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]:
     """Name g the smallest part that holds min(a, x) and max(a, x), and define it by the cases x ≤ a and x > a."""
     extremes = expression.atoms(sympy.Min, sympy.Max)
@@ -64,3 +84,18 @@ def _summands(expression: sympy.Expr) -> list[sympy.Expr]:
         if factor.is_Add and len(_changes(factor)) > 1:
             return [summand for term in factor.args for summand in _summands(expression / factor * term)]
     return [expression]
+
+
+def square_root(square: sympy.Expr) -> sympy.Expr:
+    """Squares come out of the root, and the rest stays under one root, so that κ² is still there to be seen."""
+    outside = inside = sympy.S.One
+    for factor in sympy.Mul.make_args(sympy.factor(square)):
+        base, exponent = factor.as_base_exp()
+        if factor.is_Rational and factor > 0:
+            whole, root = sympy.sqrt(factor).as_coeff_Mul()
+            outside, inside = outside * whole, inside * root**2
+        elif base.is_nonnegative and exponent.is_even:
+            outside *= base ** (exponent / 2)
+        else:
+            inside *= factor
+    return outside * sympy.sqrt(sympy.expand(inside))

@@ -15,7 +15,7 @@ import sympy
 from verify.model.kernel import exponential_gap
 from verify.theory.derivation import Theorem
 from verify.theory.given import Given
-from verify.theory.settings import RISK_SETTINGS
+from verify.theory.settings import PAIRWISE, POINTWISE
 from verify.theory.shape import LAMBDA_DISTANCE
 from verify.trusted.errors import InputError
 from verify.trusted.logic.evaluate import enclose
@@ -94,7 +94,7 @@ def _usable(theorems: Sequence[Theorem], given: Given) -> list[Theorem]:
     for theorem in theorems:
         if theorem.quantity != "sup":
             obstacles[theorem] = f"it bounds {theorem.quantity}, and not sup"
-        elif theorem.setting not in RISK_SETTINGS:
+        elif theorem.setting not in (POINTWISE, PAIRWISE):
             obstacles[theorem] = "its bound is not in terms of the changes of P, λ and K between two SVMs"
         elif obstacle := start.obstacle(theorem):
             obstacles[theorem] = obstacle

@@ -1,6 +1,6 @@
-; Step (17.3) of localized-lp: lp <= sum_over_regions(mass_p*(lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2) + lip*(delta_p + kappa*sqrt(delta_p))/(2*lam_max)))
-; From (17.1): lp <= sum_over_regions(region_lp)
-; From (17.2): region_lp <= mass_p*lp
+; Step (27.3) of localized-lp: lp <= sum_over_regions(mass_p*(lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2) + lip*(delta_p + kappa*sqrt(delta_p))/(2*lam_max)))
+; From (27.1): lp <= sum_over_regions(region_lp)
+; From (27.2): region_lp <= mass_p*lp
 ; From (5.23): lp <= lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2) + lip*(delta_p + kappa*sqrt(delta_p))/(2*lam_max)
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)

@@ -1,7 +1,7 @@
-; Step (18.3) of localized-moved: lp <= norm_over_regions(mass_p*sup_bound)
-; From (18.1): lp <= norm_over_regions(piece_lp)
-; From (18.2): piece_lp <= mass_p*sup
-; From (16.3): sup <= sup_bound
+; Step (28.3) of localized-moved: lp <= norm_over_regions(mass_p*sup_bound)
+; From (28.1): lp <= norm_over_regions(piece_lp)
+; From (28.2): piece_lp <= mass_p*sup
+; From (26.3): sup <= sup_bound
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const piece_lp Real)

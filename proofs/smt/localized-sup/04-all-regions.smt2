@@ -1,7 +1,7 @@
-; Step (16.4) of localized-sup: sup <= max_over_regions(sup_bound)
-; From (16.1): sup <= max_over_regions(region_sup)
-; From (16.2): region_sup <= sup
-; From (16.3): sup <= sup_bound
+; Step (26.4) of localized-sup: sup <= max_over_regions(sup_bound)
+; From (26.1): sup <= max_over_regions(region_sup)
+; From (26.2): region_sup <= sup
+; From (26.3): sup <= sup_bound
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const region_sup Real)

@@ -1,9 +1,9 @@
-; Step (15.4) of uniform-replace: norm_row**2 <= lip*kappa*tv*norm_row/(2*lam_max) + lip*kappa*norm_row*abs(lam1 - lam2)/(2*lam1*lam2)
-; From (15.1): weighted_coupling_row + norm_row**2 <= moved_row/(2*lam_max) + kept_row*abs(1/(2*lam2) - 1/(2*lam1))
-; From (14.4): weighted_coupling_row >= 0
-; From (15.2): moved_row <= lip*tv*sup_row
-; From (15.3): kept_row <= lip*sup_row
-; From (14.6): sup_row <= kappa*norm_row
+; Step (25.4) of uniform-replace: norm_row**2 <= lip*kappa*tv*norm_row/(2*lam_max) + lip*kappa*norm_row*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (25.1): weighted_coupling_row + norm_row**2 <= moved_row/(2*lam_max) + kept_row*abs(1/(2*lam2) - 1/(2*lam1))
+; From (24.2): weighted_coupling_row >= 0
+; From (25.2): moved_row <= lip*tv*sup_row
+; From (25.3): kept_row <= lip*sup_row
+; From (24.4): sup_row <= kappa*norm_row
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const weighted_coupling_row Real)

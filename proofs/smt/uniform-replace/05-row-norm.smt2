@@ -1,5 +1,5 @@
-; Step (15.5) of uniform-replace: norm_row <= lip*kappa*tv/(2*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
-; From (15.4): norm_row**2 <= lip*kappa*tv*norm_row/(2*lam_max) + lip*kappa*norm_row*abs(lam1 - lam2)/(2*lam1*lam2)
+; Step (25.5) of uniform-replace: norm_row <= lip*kappa*tv/(2*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (25.4): norm_row**2 <= lip*kappa*tv*norm_row/(2*lam_max) + lip*kappa*norm_row*abs(lam1 - lam2)/(2*lam1*lam2)
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const norm_row Real)

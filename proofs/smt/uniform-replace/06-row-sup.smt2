@@ -1,6 +1,6 @@
-; Step (15.6) of uniform-replace: sup_row <= lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2)
-; From (14.6): sup_row <= kappa*norm_row
-; From (15.5): norm_row <= lip*kappa*tv/(2*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
+; Step (25.6) of uniform-replace: sup_row <= lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (24.4): sup_row <= kappa*norm_row
+; From (25.5): norm_row <= lip*kappa*tv/(2*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const sup_row Real)

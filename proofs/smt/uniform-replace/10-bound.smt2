@@ -1,9 +1,9 @@
-; Step (15.10) of uniform-replace: sup <= lip*kappa**2/(lam1*n)
-; From (14.9): sup <= sup_row
-; From (15.6): sup_row <= lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2)
-; From (15.7): lam2 == lam1
-; From (15.8): lam_max == lam1
-; From (15.9): tv <= 2/n
+; Step (25.10) of uniform-replace: sup <= lip*kappa**2/(lam1*n)
+; From (24.7): sup <= sup_row
+; From (25.6): sup_row <= lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (25.7): lam2 == lam1
+; From (25.8): lam_max == lam1
+; From (25.9): tv <= 2/n
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const delta Real)

@@ -5,13 +5,15 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
+from verify.model.problem import Problem
 from verify.proofs.sharpness.cases import CASES
 from verify.proofs.sharpness.findings import DIGITS, Study, compared, study
 from verify.suites import Experiment, read_suite, write_suite
 from verify.theory import Theorem
-from verify.theory.settings import RISK_SETTINGS
+from verify.theory.settings import LOCALIZED, ONE_ROW
 from verify.theory.shape import by_change
-from verify.trusted.logic.smt import Unproved
 from verify.trusted.numbers.exact import round_down
 from verify.trusted.verdicts.verdict import Verdict
 
@@ -35,13 +37,30 @@ def studies() -> tuple[Study, ...]:
 
 
 @cache
-def closest() -> dict[str, Experiment]:
-    return {each.name: each for each in read_suite(Path(__file__).with_name("closest.toml")).experiments}
+def experiments() -> tuple[Experiment, ...]:
+    """The cases, the pointwise ones again with a free intercept, and those that have no closed form."""
+    samples = [each.experiment for each in studies()]
+    mirrored = [with_intercept(each) for each in samples if not each.first.pairwise and "P" not in each.changes]
+    return *samples, *mirrored, *read_suite(Path(__file__).with_name("closest.toml")).experiments
+
+
+def with_intercept(experiment: Experiment) -> Experiment:
+    """Each row gains a mirror image, with its features and target negated. Then b = 0 is best, and D = 2κ."""
+
+    def mirrored(problem: Problem) -> Problem:
+        rows, gram = problem.measure, np.array(problem.kernel.spec()["matrix"], dtype=object)
+        kernel = {"name": "table", "matrix": np.kron([[1, -1], [-1, 1]], np.vectorize(Fraction)(gram)).tolist()}
+        x, y = [*rows.x, *([i + len(gram)] for (i,) in rows.x)], [*rows.y, *(-y for y in rows.y)]
+        return Problem(
+            x, y, weights=rows.weights * 2, loss=problem.loss, kernel=kernel, lam=problem.lam, intercept=True
+        )
+
+    return Experiment(f"intercept-{experiment.name}", mirrored(experiment.first), mirrored(experiment.second))
 
 
 def sharpness(theorem: Theorem) -> dict[str, Sharpness]:
     """By the name of each term that the bound has. The cases are of two SVMs, with any changes."""
-    if theorem.setting not in RISK_SETTINGS:
+    if theorem.setting in (ONE_ROW, LOCALIZED):
         return {}
     return {term: _of_term(theorem, term) for term in TERMS if term in by_change(theorem.bound)}
 
@@ -63,15 +82,15 @@ def _of_term(theorem: Theorem, term: str) -> Sharpness:
 
 
 def _best_found(theorem: Theorem, term: str) -> Sharpness:
-    experiment = closest()[theorem.id]
-    check = compared(experiment).checks[theorem.id]
-    if experiment.changes != [term] or check.verdict is not Verdict.CONFIRMED:
-        raise Unproved(f"{theorem.id}: its closest experiment must change {term} alone, and respect the bound")
-    assert check.ratio is not None
+    """Among the experiments in which nothing else changes."""
+    checks = {each.name: compared(each).checks.get(theorem.id) for each in experiments() if each.changes == [term]}
+    ratios = {name: check.ratio.lower for name, check in checks.items() if check and check.ratio}
     # The margin keeps the digits the same on every machine, should the ratio be a short decimal.
-    return Sharpness(BEST_FOUND, (experiment.name,), round_down(check.ratio.lower - Fraction(1, 10**20), 3))
+    shown = {name: round_down(ratio - Fraction(1, 10**20), 3) for name, ratio in ratios.items()}
+    tight = tuple(name for name, check in checks.items() if check and check.verdict is Verdict.TIGHT)
+    best = max(shown, key=lambda name: Fraction(shown[name]))
+    return Sharpness(REACHED, tight[:1]) if tight else Sharpness(BEST_FOUND, (best,), shown[best])
 
 
 def replay_suite() -> str:
-    experiments = [*(each.experiment for each in studies()), *closest().values()]
-    return write_suite("How sharp the bounds are", DIGITS, experiments)
+    return write_suite("How sharp the bounds are", DIGITS, experiments())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 import sympy
 
@@ -69,6 +70,7 @@ def sample_of(case: Case) -> Experiment:
     return Experiment(case.name, _problem(case, 0), _problem(case, 1), Fraction(case.p))
 
 
+@cache
 def compared(experiment: Experiment) -> Comparison:
     return compare(experiment.first, experiment.second, digits=DIGITS, p=experiment.p)
 

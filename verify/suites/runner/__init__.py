@@ -18,7 +18,8 @@ def run_suite(
     suite: Suite, workers: Workers | None = None, advance: Callable[[], None] = lambda: None
 ) -> dict[str, Any]:
     workers = workers or Workers()
-    inequalities_with(suite.claims)  # Derived once, for all the workers that are forked from here.
+    for experiment in suite.experiments:
+        inequalities_with((), experiment.pair)  # Derived once, for all the workers that are forked from here.
     tasks = [Task(experiment, suite.claims, suite.digits) for experiment in suite.experiments]
     order = sharing_order(suite.experiments)
     found = dict(zip(order, workers.run([tasks[place] for place in order], lambda _: advance()), strict=True))

@@ -46,7 +46,7 @@ class Task:
     def run(self, kept: dict[Any, Any]) -> Record:
         experiment, cache = self.experiment, kept.setdefault(MinimizerCache, MinimizerCache())
         try:
-            pair, inequalities = experiment.pair, inequalities_with(self.claims)
+            pair, inequalities = experiment.pair, inequalities_with(self.claims, experiment.pair)
             if isinstance(pair, LocalizedPair):
                 return localized_findings(settle_regions(pair, inequalities, self.digits, cache))
             return findings(settle(pair, inequalities, self.digits, cache), experiment.at)

@@ -10,7 +10,6 @@ from verify.theory.maximise.elimination import projected
 from verify.theory.maximise.envelope import Unbounded, highest
 from verify.theory.maximise.polynomials import by_equation
 from verify.theory.maximise.signs import Case, Constraint, extended, possible
-from verify.theory.moves import Move
 from verify.trusted.logic.analytic import follows
 from verify.trusted.logic.convert import as_formula, as_sympy
 from verify.trusted.logic.formula import Formula, apply, number, symbol
@@ -20,7 +19,7 @@ _MOST_CASES = 64
 
 
 @dataclass(frozen=True)
-class Maximise(Move):
+class Maximise:
     """The largest value of `unknown` that the statements allow, as a formula in the symbols named in `keep`."""
 
     unknown: sympy.Symbol

@@ -49,7 +49,7 @@ def bounded(steps: Sequence[Step], unknown: sympy.Symbol, keep: frozenset[str]) 
 
 
 def _maximised(name: str, steps: Sequence[Step], unknown: sympy.Symbol, keep: frozenset[str]) -> Step:
-    move = Maximise(name, (), "Maximise over the rest.", unknown, keep)
+    move = Maximise(unknown, keep)
     try:
         return _as_printed(name, as_formula(move.propose(*(step.statement for step in steps))), steps)
     except Undecided:
@@ -116,7 +116,7 @@ def concluded(name: str, statement: sympy.Basic, steps: Sequence[Step], persist:
 
 
 def _stated(name: str, statement: sympy.Basic, uses: Sequence[Step]) -> Step:
-    return moved_step(State(name, tuple(step.name for step in uses), "This follows.", statement), tuple(uses))
+    return moved_step(State(name, tuple(step.name for step in uses), statement), tuple(uses))
 
 
 def _with_fewer_unknowns(steps: Sequence[Step], staying: frozenset[str]) -> list[Step]:

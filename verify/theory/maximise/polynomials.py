@@ -6,7 +6,7 @@ from itertools import product
 import sympy
 
 from verify.theory.maximise.signs import Case, Constraint, at_most, declared_sign, extreme, joined, possible, sign_of
-from verify.theory.moves import square_root
+from verify.theory.shape import square_root
 
 Unknowns = Set[sympy.Symbol]
 BRANCHING = (sympy.Abs, sympy.Min, sympy.Max)

@@ -23,14 +23,13 @@ _NEEDS = {
 BOUNDED = Hypothesis(
     None, "in each region a bound sup_bound on sup |f₁ − f₂|", r"\|f_{1,b}-f_{2,b}\|_{\infty} \leq B_b"
 )
-BOUND = Premise("region-bounded", sup <= sup_bound, (), "Recall the hypothesis.", (BOUNDED,))
+BOUND = Premise("region-bounded", sup <= sup_bound, (), needs=(BOUNDED,))
 
 
 def outline(name: str, trait: Trait, part: Scalar, whole: Premise, one: Premise, rest: Lemma) -> Outline:
     """`whole` bounds the quantity by the regions' `part`, `one` bounds that, and `rest` ends in the region's bound."""
     last = (rest.moves or rest.premises)[-1].name
-    text = "Insert the bound for one region. It holds in each, and so for all of them together."
-    finish = InEveryRegion("all-regions", (whole.name, one.name, last), text)
+    finish = InEveryRegion("all-regions", (whole.name, one.name, last))
     proof = rest + Lemma((part,), (replace(whole, needs=(_NEEDS[trait],)), one), (finish,))
     setting = replace(LOCALIZED, requires=LOCALIZED.requires | {trait})
     counterpart = f"localized SVMs, with {_NEEDS[trait].text}"
@@ -39,55 +38,23 @@ def outline(name: str, trait: Trait, part: Scalar, whole: Premise, one: Premise,
 
 def in_sup() -> Outline:
     part = scalar("region_sup", "s_b", r"\sup_{x\in\mathcal{X}_b}|f_{1,b}(x)-f_{2,b}(x)|")
-    whole = Premise(
-        "regions-mean",
-        Le(sup, max_over_regions(part.symbol), evaluate=False),
-        (TRIANGLE,),
-        "At each input $f_1-f_2$ is a weighted mean of the differences in the regions that hold it.",
-    )
-    one = Premise("region-within", part.symbol <= sup, (HOLDER,), "A region is a part of the input space.")
+    whole = Premise("regions-mean", Le(sup, max_over_regions(part.symbol), evaluate=False), (TRIANGLE,))
+    one = Premise("region-within", part.symbol <= sup, (HOLDER,))
     return outline("sup", SAME_REGIONS, part, whole, one, Lemma((), (BOUND,)))
 
 
 def in_lp() -> Outline:
     part = scalar("region_lp", "q_b", r"\|w_b(f_{1,b}-f_{2,b})\|_{L_p(P_1^X)}")
-    whole = Premise(
-        "regions-sum",
-        Le(lp, sum_over_regions(part.symbol), evaluate=False),
-        (TRIANGLE,),
-        r"The difference $f_1-f_2$ is the sum of the $w_b(f_{1,b}-f_{2,b})$.",
-    )
-    one = Premise(
-        "region-conditioned",
-        part.symbol <= mass_p * lp,
-        (HOLDER,),
-        r"The weight is at most 1 in the region and 0 outside. There $P_1$ is the region's mass times its measure.",
-    )
+    whole = Premise("regions-sum", Le(lp, sum_over_regions(part.symbol), evaluate=False), (TRIANGLE,))
+    one = Premise("region-conditioned", part.symbol <= mass_p * lp, (HOLDER,))
     return outline("lp", SAME_REGIONS, part, whole, one, one_svm.PROOF)
 
 
 def moved() -> Outline:
     part = scalar("piece_lp", "r_b", r"\|1_{\mathcal{X}_b}(f_1-f_2)\|_{L_p(P_1^X)}")
-    whole = Premise(
-        "pieces-norm",
-        Le(lp, norm_over_regions(part.symbol), evaluate=False),
-        (TRIANGLE,),
-        "The intersections are disjoint and cover all inputs, so the $p$-th powers add up.",
-    )
-    one = Premise(
-        "piece-mass",
-        part.symbol <= mass_p * sup,
-        (HOLDER,),
-        "On one intersection each predictor is a single minimizer, which is defined on all inputs.",
-    )
-    found = outline("moved", PARTITIONS, part, whole, one, Lemma((), (BOUND,)))
-    return replace(
-        found,
-        notation=r"Here each predictor has its own partition, and "
-        r"$\mathcal{X}_b=\mathcal{X}_{1,b}\cap\mathcal{X}_{2,b}$ "
-        r"runs over the intersections of a region of the first with one of the second. These two have the minimizers "
-        r"$f_{1,b}$ and $f_{2,b}$.",
-    )
+    whole = Premise("pieces-norm", Le(lp, norm_over_regions(part.symbol), evaluate=False), (TRIANGLE,))
+    one = Premise("piece-mass", part.symbol <= mass_p * sup, (HOLDER,))
+    return outline("moved", PARTITIONS, part, whole, one, Lemma((), (BOUND,)))
 
 
 OUTLINES = (in_sup(), in_lp(), moved())

@@ -2,11 +2,11 @@
 
 from sympy import Le
 
-from verify.theory.derivation import QUANTITY_SYMBOLS, Lemma, Outline
-from verify.theory.lemmas import coupling, mean_slope, measure_and_lambda, monotone, space_norm
-from verify.theory.moves import LargestRoot, Substitute
+from verify.theory.derivation import Lemma, Outline
+from verify.theory.lemmas import along, coupling, mean_slope, measure_and_lambda, monotone, space_norm
+from verify.theory.moves import Root, Substitute
 from verify.theory.scalars import legs, scalar
-from verify.theory.settings import RISK_SETTINGS, Setting
+from verify.theory.settings import INTERCEPT, PAIRWISE, POINTWISE, Setting
 from verify.trusted.logic.axioms import REPRESENTER, REPRODUCING, TRIANGLE
 from verify.trusted.logic.facts import Hypothesis, Premise
 from verify.trusted.logic.symbols import eta, lam2
@@ -15,46 +15,29 @@ from verify.trusted.logic.symbols import eta, lam2
 FIRST, LAST = legs({"first": ("P", "lambda"), "last": ("K",)})
 EMBEDDED = Hypothesis(None, "every K₂(·, x) in H₁, at a bounded distance from K₁(·, x)", r"\eta < \infty")
 
-SCALARS = (
-    scalar("norm", "n", r"\|e\|_{H_1}", LAST),
-    coupling(LAST),
-    scalar("last_slope", "V", r"\mathrm{E}_P|h'|", LAST),
-)
+SCALARS = (space_norm(LAST), coupling(LAST), scalar("last_slope", "V", r"\mathrm{E}_P|h'|", LAST))
 norm, coupled, mean = (each.symbol for each in SCALARS)
 
 
-def outline(setting: Setting) -> Outline:
+def last_leg(setting: Setting) -> Lemma:
+    """From −2λ₂e = E[uΦ] + E[h′(Φ − Φ′)]."""
+    energy = Le(2 * lam2 * norm**2 + coupled, eta * mean * norm)
     premises = (
-        Premise(
-            "last-energy",
-            Le(2 * lam2 * norm**2 + coupled, eta * mean * norm),
-            (REPRESENTER, REPRODUCING, TRIANGLE),
-            r"The two representations give $-2\lambda_2e=\mathrm{E}[u\Phi]+\mathrm{E}[h'(\Phi-\Phi')]$. "
-            r"As $\eta$ is finite, both terms lie in $H_1$, where the norm of the second is at most $\eta V_K$. "
-            r"Take the inner product with $e$ there.",
-            (EMBEDDED,),
-        ),
+        Premise("last-energy", energy, (REPRESENTER, REPRODUCING, TRIANGLE), needs=(EMBEDDED,)),
         monotone(LAST),
         mean_slope(setting, "last-mean-slope", SCALARS[-1]),
-        Premise(
-            "two-legs-in-space",
-            QUANTITY_SYMBOLS["rkhs"] <= space_norm(FIRST).symbol + norm,
-            (TRIANGLE,),
-            r"The two legs join $f_1$ to $f_2$ within $H_1$.",
-        ),
     )
-    moves = (
-        Substitute(
-            "last-quadratic",
-            ("last-energy", "last-monotone", "last-mean-slope"),
-            "Drop the term that is not negative, and bound the slope.",
-        ),
-        LargestRoot("last-norm", ("last-quadratic",), "Solve for the norm.", norm),
-        Substitute("bound", ("two-legs-in-space", "first-norm", "last-norm"), "Add the bounds on the legs."),
-    )
-    source = setting.choose("Theorem 2.10", "Theorem 3.5, as we read the paper's outline")
-    proof = measure_and_lambda(setting, FIRST) + Lemma(SCALARS, premises, moves)
-    return Outline("rkhs", setting, "rkhs", f"the counterpart of {source}", proof)
+    quadratic = Substitute("last-quadratic", tuple(premise.name for premise in premises))
+    return Lemma(SCALARS, premises, (quadratic, Root("last-norm", (quadratic.name,), norm)))
 
 
-OUTLINES = tuple(map(outline, RISK_SETTINGS))
+def outline(setting: Setting, counterpart: str) -> Outline:
+    proof = measure_and_lambda(setting, FIRST) + last_leg(setting) + along(setting, "rkhs", FIRST, LAST)
+    return Outline("rkhs", setting, "rkhs", counterpart, proof)
+
+
+OUTLINES = (
+    outline(POINTWISE, "the counterpart of Theorem 2.10"),
+    outline(PAIRWISE, "the counterpart of Theorem 3.5, as we read the paper's outline"),
+    outline(INTERCEPT, "goes beyond Theorem 2.10, to a free intercept"),
+)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from sympy import Eq, Le
 
 from verify.theory.derivation import QUANTITY_SYMBOLS, Lemma, Outline
-from verify.theory.lemmas import SAME_KERNEL, measure_and_lambda, space_norm, sup_norm
-from verify.theory.moves import LargestRoot, Rearrange, Simplify, Substitute
+from verify.theory.lemmas import SAME_KERNEL, measure_and_lambda, size, space_norm
+from verify.theory.moves import Root, Substitute
 from verify.theory.scalars import legs, scalar
 from verify.theory.settings import ONE_ROW
 from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING
@@ -15,19 +15,13 @@ from verify.trusted.logic.symbols import lam1, lam2, lam_max, lip, n, tv
 from verify.trusted.logic.traits import ROW_DROPPED
 
 (LEG,) = legs({"row": ("P", "lambda")})
-norm, sup = space_norm(LEG).symbol, sup_norm(LEG).symbol
+norm, sup = space_norm(LEG).symbol, size(ONE_ROW, LEG).symbol
 ONE_KERNEL = measure_and_lambda(ONE_ROW, LEG)
-PATH = Premise(
-    "row-path",
-    QUANTITY_SYMBOLS["sup"] <= sup,
-    (REPRESENTER,),
-    "With one kernel, this leg is the whole path.",
-    (SAME_KERNEL,),
-)
+PATH = Premise("row-path", QUANTITY_SYMBOLS["sup"] <= sup, (REPRESENTER,), needs=(SAME_KERNEL,))
 
 
 def hypothesis(name: str, need: Hypothesis) -> Premise:
-    return Premise(name, need.condition, (), "Recall the hypothesis.", (need,))
+    return Premise(name, need.condition, (), needs=(need,))
 
 
 def dropped() -> Outline:
@@ -36,32 +30,16 @@ def dropped() -> Outline:
     same_c = Hypothesis(Eq((n - 1) * lam2, n * lam1), "(n − 1)λ₂ = nλ₁, the same C", r"(n-1)\lambda_2 = n\lambda_1")
     dominated = Hypothesis(None, "P₁ ≥ (1 − 1/n)·P₂", r"P_1 \geq (1-1/n)P_2")
     premises = (
+        Premise("drop-energy", Le(norm**2 + weighted, removed.symbol), (REPRESENTER, REPRODUCING)),
         Premise(
-            "drop-energy",
-            Le(norm**2 + weighted, removed.symbol),
-            (REPRESENTER, REPRODUCING),
-            "Subtract the two representations and take the inner product with $e$.",
+            "drop-mass", removed.symbol <= lip * sup / (2 * lam1 * n), (LIPSCHITZ, HOLDER), needs=(dominated, same_c)
         ),
-        Premise(
-            "drop-mass",
-            removed.symbol <= lip * sup * (1 / (2 * lam1) - 1 / (2 * lam2)),
-            (LIPSCHITZ, HOLDER),
-            r"By the hypotheses the measure $P/(2\lambda)-P'/(2\lambda')$ is not negative, so its total variation is "
-            r"its mass. The integrand is at most $|L|_1\|e\|_\infty$ in size.",
-            (dominated, same_c),
-        ),
-        hypothesis("same-c", same_c),
         PATH,
     )
     moves = (
-        Rearrange("drop-lambda", ("same-c",), r"Solve for $\lambda_2$.", lam2),
-        Simplify(
-            "drop-quadratic",
-            ("drop-energy", "row-monotone", "drop-mass", "row-reproducing", "drop-lambda"),
-            "Drop the term that is not negative, and bound the rest by a multiple of the norm.",
-        ),
-        LargestRoot("drop-norm", ("drop-quadratic",), "Solve for the norm.", norm),
-        Substitute("bound", ("row-path", "row-reproducing", "drop-norm"), "Pass to the supremum norm."),
+        Substitute("drop-quadratic", ("drop-energy", "row-monotone", "drop-mass", "row-reproducing")),
+        Root("drop-norm", ("drop-quadratic",), norm),
+        Substitute("bound", ("row-path", "row-reproducing", "drop-norm")),
     )
     proof = ONE_KERNEL + Lemma((removed,), premises, moves)
     setting = replace(ONE_ROW, requires=ONE_ROW.requires | {ROW_DROPPED})
@@ -74,11 +52,11 @@ def replaced() -> Outline:
     premises = (
         PATH,
         hypothesis("same-lambda", same_lambda),
-        Premise("larger-lambda", Eq(lam_max, lam1), (), "So both are the larger one.", (same_lambda,)),
+        Premise("larger-lambda", Eq(lam_max, lam1), (), needs=(same_lambda,)),
         hypothesis("one-row", near),
     )
     uses = ("row-path", "row-sup", "same-lambda", "larger-lambda", "one-row")
-    proof = ONE_KERNEL + Lemma((), premises, (Substitute("bound", uses, "Insert the hypotheses."),))
+    proof = ONE_KERNEL + Lemma((), premises, (Substitute("bound", uses),))
     return Outline("replace", ONE_ROW, "sup", "uniform stability, as one row is replaced", proof)
 
 

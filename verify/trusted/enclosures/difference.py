@@ -114,13 +114,24 @@ class Difference:
 
     def sup_upper(self, delta: Fraction) -> Fraction:
         """A bound on the whole space, given an upper bound on δ."""
-        bounds = [] if self.norm is None else [self.kappa * self.norm[1]]
+        return balls.upper(self._size(self.kappa, ball(delta)) + abs(self.constant) + self.error)
+
+    def spread_upper(self, delta: Fraction, diameter: Fraction) -> Fraction:
+        """The same for the difference of two values, where the diameter stands for κ and δ counts twice."""
+        error = ball(diameter * sum(function.radius for function in self.functions))
+        return balls.upper(self._size(ball(diameter), ball(2 * delta)) + error)
+
+    def _size(self, kappa: arb, delta: arb) -> arb:
+        bounds = [] if self.norm is None else [kappa * self.norm[1]]
         if not self.one_kernel:
             # f₁ − f₂ = Σ (a₁ − a₂)·(K₁ + K₂)/2 + Σ (a₁ + a₂)/2·(K₁ − K₂)
             mean_mass = total(abs(a + b) for a, b in zip(*self.coefficients, strict=True)) / 2
-            mean_norm = root(total(self._quadratic(kernel, self.change) for kernel in self.kernels) / 2)
-            bounds.append(ball(delta) * mean_mass + self.kappa * mean_norm)
-        return min(balls.upper(bound + abs(self.constant) + self.error) for bound in bounds)
+            bounds.append(delta * mean_mass + kappa * self._mean_norm)
+        return min(bounds, key=balls.upper)
+
+    @cached_property
+    def _mean_norm(self) -> arb:
+        return root(total(self._quadratic(kernel, self.change) for kernel in self.kernels) / 2)
 
     @property
     def expansions(self) -> list[Expansion]:

@@ -1,15 +1,19 @@
 """The symbols of a pair: its constants, and how far apart its two problems are."""
 
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from verify.trusted.certificates.optimal_intercepts import best_constant
+from verify.trusted.enclosures.intercept import diameter
 from verify.trusted.enclosures.kernel_distance import distance_at, known_distance, maximised_distance, mean_distance
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.enclosures.total_variation import total_variation
+from verify.trusted.enclosures.transport import Pairing, moves_of
 from verify.trusted.fast.mean_square import root_mean_square
 from verify.trusted.logic.evaluate import enclose
+from verify.trusted.logic.symbols import MOVES
+from verify.trusted.logic.traits import INTERCEPT, POINTWISE
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Embedding, Kernel
@@ -38,7 +42,7 @@ def data_symbols(pair: Pair) -> tuple[dict[str, Interval], dict[str, str]]:
     return {**values, "ymax": Interval.point(max(map(abs, first.targets | second.targets)))}, {}
 
 
-def distances_of(pair: Pair, witnesses: KernelWitnesses, bits: int) -> Distances:
+def distances_of(pair: Pair, witnesses: KernelWitnesses, bits: int, pairing: Pairing = ()) -> Distances:
     first, second = pair.problems
     space, kernels, lams = first.space, (first.objective.kernel, second.objective.kernel), (first.lam, second.lam)
     constants = loss_constants(first.loss)
@@ -69,6 +73,14 @@ def distances_of(pair: Pair, witnesses: KernelWitnesses, bits: int) -> Distances
             lacking["smooth"] = f"it needs a Lipschitz constant of the loss's slope, but {constants.why_not_smooth}"
         else:
             values["smooth"] = enclose(constants.smooth, {})
+        if reason or not first.intercept:
+            lacking |= dict.fromkeys(("diameter", "intercept_shift", "spread"), reason or str(INTERCEPT.lacking))
+        else:
+            values["diameter"] = reduce(Interval.maximum, (diameter(kernel, space, bits) for kernel in set(kernels)))
+        if why_not := reason or _why_unpaired(pair):
+            lacking |= dict.fromkeys(map(str, MOVES), why_not)
+        else:
+            values |= moves_of(pair, pairing, values.get("diameter", values["kappa"]), bits)
         embedding = None if kernels[0] == kernels[1] else kernels[0].embedding_of(kernels[1], space)
     if embedding is not None and "lip" in lacking:
         embedding = lacking["lip"]
@@ -76,6 +88,12 @@ def distances_of(pair: Pair, witnesses: KernelWitnesses, bits: int) -> Distances
         return Distances(values, {**lacking, "eta": embedding, "rkhs": embedding}, None)
     values["eta"] = Interval.point(0) if embedding is None else embedding.eta
     return Distances(values, lacking, embedding)
+
+
+def _why_unpaired(pair: Pair) -> str | None:
+    if pair.first.measure.noise != pair.second.measure.noise:
+        return "it needs the same law of noise in both problems"
+    return None if POINTWISE in pair.traits else "it needs pointwise learning"
 
 
 @lru_cache(maxsize=8)

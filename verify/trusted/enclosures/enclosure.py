@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import reduce
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -15,15 +16,17 @@ from verify.trusted.enclosures.cells import Expansion
 from verify.trusted.enclosures.difference import Difference, GramMaker, magnitude
 from verify.trusted.enclosures.distances import Distances, KernelWitnesses, distances_of
 from verify.trusted.enclosures.float_supremum import FloatSupremum
+from verify.trusted.enclosures.intercept import intercept_shift
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.enclosures.spectral import spectral_range
 from verify.trusted.enclosures.supremum import Supremum
+from verify.trusted.enclosures.transport import Pairing
 from verify.trusted.fast.products import lean_gram
 from verify.trusted.logic.symbols import QUANTITIES
 from verify.trusted.numbers.balls import Indeterminate, precision
 from verify.trusted.numbers.exact import exact, round_up
 from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.points import Point, Points
+from verify.trusted.problem.points import Point, Points, Space
 from verify.trusted.sealed import Sealed, require
 
 SEARCH_DIMENSIONS = 3
@@ -52,6 +55,7 @@ class Enclosure(Sealed):
     pair: Pair
     certificates: tuple[Certificate, Certificate]
     kernel_witnesses: KernelWitnesses
+    pairing: Pairing
     bits: int
     symbols: Mapping[str, Interval]
     lacking: Mapping[str, str]  # why a symbol or a quantity has no value
@@ -69,29 +73,38 @@ class Enclosure(Sealed):
         second: Certificate,
         kernel_witnesses: KernelWitnesses = (),
         grams: GramMaker = lean_gram,
+        pairing: Pairing = (),
     ) -> None:
         require(Pair, pair)
         require(Certificate, first, second)
         if type(pair) is not Pair or (first.problem, second.problem) != pair.problems:
             raise ValueError("a certificate belongs to another problem")
         bits = max(first.bits, second.bits)
-        distances = distances_of(pair, kernel_witnesses, bits)
-        zeros = dict.fromkeys(vanishing_quantities(distances.values), Interval.point(0))
+        distances = distances_of(pair, kernel_witnesses, bits, pairing)
+        values, lacking = distances.values, distances.lacking
+        zeros = dict.fromkeys(vanishing_quantities(values), Interval.point(0))
         with precision(bits):
             difference = Difference(first, second, grams)
             others = {"lp": difference.lp(pair.first.measure.marginal, pair.p), "risk": difference.risk()}
-            if "eta" in distances.values:
+            if "eta" in values:
                 others["rkhs"] = _rkhs(difference, distances)
             heights: tuple[Fraction, ...]
             same = zeros.pop("sup", None)
-            if "sup" in distances.lacking:
+            if "sup" in lacking:
                 sup, heights = Sup(Interval.point(0), None, ""), ()
             elif same:
                 sup, heights = Sup(Interval.point(0), None, "the two problems are the same"), ()
             else:
-                sup, heights = _first_sup(difference, distances.values["delta"].upper)
+                sup, heights = _first_sup(difference, values["delta"].upper)
+            if "diameter" in values:
+                others["spread"] = _first_spread(difference, values)
+                sup = _by_spread(sup, difference, others["spread"])
+                if (shift := intercept_shift(first, values["lip"], values["tv"])) is None:
+                    lacking["intercept_shift"] = "it needs a smaller tv: this one can move the intercept anywhere"
+                else:
+                    values["intercept_shift"] = shift
         self._seal(pair=pair, certificates=(first, second), kernel_witnesses=kernel_witnesses, bits=bits)
-        self._seal(symbols=MappingProxyType(distances.values), lacking=MappingProxyType(distances.lacking))
+        self._seal(symbols=MappingProxyType(values), lacking=MappingProxyType(lacking), pairing=pairing)
         self._seal(sup=sup, heights=heights, hints=(), _others=others | zeros, _difference=difference, _search=None)
 
     @property
@@ -151,10 +164,15 @@ class Enclosure(Sealed):
         if middle.objective.kernel not in self._difference.kernels:
             raise ValueError("δ says nothing of a third kernel")
         with precision(self.bits):
-            legs = (Difference(end, middle, self._difference.make_gram) for end in self.certificates)
-            upper = sum((leg.sup_upper(self.symbols["delta"].upper) for leg in legs), Fraction(0))
-        sup = _lowered(self.sup, upper, "norms of differences, through an intermediate minimizer")
-        return self._with(sup=sup, hints=(*self.hints, middle))
+            legs = [Difference(end, middle, self._difference.make_gram) for end in self.certificates]
+            delta, others = self.symbols["delta"].upper, dict(self._others)
+            upper = sum((leg.sup_upper(delta) for leg in legs), Fraction(0))
+            sup = _lowered(self.sup, upper, "norms of differences, through an intermediate minimizer")
+            if "spread" in others:
+                upper = sum((leg.spread_upper(delta, self.symbols["diameter"].upper) for leg in legs), Fraction(0))
+                others["spread"] = others["spread"].meet(Interval(Fraction(0), upper))
+                sup = _by_spread(sup, self._difference, others["spread"])
+        return self._with(sup=sup, hints=(*self.hints, middle), _others=others)
 
     def searched(self, budget: int, enough: Callable[[Interval], bool] = lambda _: False) -> "Enclosure":
         """With branch and bound, for `budget` more values of a kernel. `enough` can only stop it sooner."""
@@ -219,15 +237,38 @@ def vanishing_quantities(values: Mapping[str, Interval]) -> tuple[str, ...]:
     Those values fix the optimal intercepts too, and so their midpoint.
     """
     if values["tv"].upper > 0 or values["lam1"].hull(values["lam2"]).width > 0:
-        return ()
+        # With a free intercept the coefficients sum to 0, so one feature vector for all inputs makes f = 0.
+        return ("rkhs",) if values.get("diameter") == Interval.point(0) else ()
     if "delta" in values and values["delta"].upper == 0:
-        return QUANTITIES
+        return tuple(name for name in QUANTITIES if name != "spread" or "diameter" in values)
     return ("lp", "risk") if values["delta_p"].upper == 0 else ()
 
 
+def sampled(rows: Points, space: Space) -> Points:
+    """The rows, or all of a finite space."""
+    return rows if space.size is None else Points((Fraction(i),) for i in range(space.size))
+
+
+def _extremes(difference: Difference) -> tuple[Interval, Interval]:
+    values = list(map(Interval.around, difference.at(sampled(difference.points, difference.space))))
+    return reduce(Interval.minimum, values), reduce(Interval.maximum, values)
+
+
+def _first_spread(difference: Difference, values: Mapping[str, Interval]) -> Interval:
+    least, greatest = _extremes(difference)
+    seen = (greatest - least).maximum(Interval.point(0))
+    upper = difference.spread_upper(values["delta"].upper, values["diameter"].upper)
+    return Interval(seen.lower, upper if difference.space.size is None else min(upper, seen.upper))
+
+
+def _by_spread(sup: Sup, difference: Difference, spread: Interval) -> Sup:
+    """No value lies further than the spread from any other, nor from 0 if the sign changes."""
+    least, greatest = _extremes(difference)
+    return _lowered(sup, spread.upper + max(least.upper, -greatest.lower, Fraction(0)), "the spread of the difference")
+
+
 def _first_sup(difference: Difference, delta: Fraction) -> tuple[Sup, tuple[Fraction, ...]]:
-    size = difference.space.size
-    points = difference.points if size is None else Points((Fraction(i),) for i in range(size))
+    size, points = difference.space.size, sampled(difference.points, difference.space)
     heights = [magnitude(value) for value in difference.at(points)]
     least = tuple(height.lower for height in heights)
     if size is None:

@@ -15,7 +15,7 @@ from flint import arb
 from verify.trusted import limits
 from verify.trusted.enclosures.difference import lp_norm, magnitude
 from verify.trusted.enclosures.distances import data_symbols
-from verify.trusted.enclosures.enclosure import Enclosure, Sup
+from verify.trusted.enclosures.enclosure import Enclosure, Sup, sampled
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.symbols import OF_CLAIMS
@@ -139,7 +139,9 @@ class LocalizedEnclosure(Sealed):
                 else:
                     symbols[name] = reduce(Interval.maximum, (each.symbols[name] for each in links))
             reasons = {name: f"each region has its own {name}; take a sum or a maximum over them" for name in OF_CLAIMS}
-            lacking = reasons | dict.fromkeys(("rkhs", "risk"), "a localized SVM has only sup and lp") | lacking
+            lacking = (
+                reasons | dict.fromkeys(("spread", "rkhs", "risk"), "a localized SVM has only sup and lp") | lacking
+            )
             unbounded = [each.lacking["sup"] for each in links if "sup" in each.lacking]
             self._seal(
                 symbols=MappingProxyType(symbols),
@@ -175,7 +177,7 @@ class LocalizedEnclosure(Sealed):
     def _first_sup(self) -> Sup:
         first, second = self.pair.problems
         size, rows = first.space.size, first.measure.support.union(second.measure.support)
-        points = rows if size is None else Points((Fraction(i),) for i in range(size))
+        points = sampled(rows, first.space)
         heights = list(map(magnitude, self._differences(points)))
         least = [height.lower for height in heights]
         if size is None:

@@ -26,7 +26,7 @@ class Hypothesis:
 
 @dataclass(frozen=True)
 class Premise:
-    """A statement about scalars that no machine proves: `text` (LaTeX prose) says how it follows from the axioms.
+    """A statement about scalars that no machine proves. The written proofs say how it follows from the axioms.
 
     One with no axioms is a definition or a hypothesis. A user's statement is the `Formula` that was parsed.
     """
@@ -34,7 +34,7 @@ class Premise:
     name: str
     statement: sympy.Basic
     axioms: tuple[Axiom, ...]
-    text: str
+    text: str = ""  # for a message
     needs: tuple[Hypothesis, ...] = ()
 
 

@@ -14,9 +14,10 @@ def grows(bound: Formula, name: str, given: tuple[Formula, ...]) -> bool:
     """Whether z3 proves it, for all values of the other symbols that `given` allows. False does not refute it."""
     if bound.op in OVER_REGIONS:
         return grows(bound.args[0], name, ())
+    now = next(node for node in bound.nodes() if node.name == name)
     premises = [
         *given,
-        apply("<=", symbol(name, "nonnegative"), _LATER),
+        apply("<=", now, _LATER),
         apply("<=", _LATER if name == "tv" else _TV, 2),
     ]
     try:

@@ -1,6 +1,6 @@
 """The symbols in which bounds and claims are written. docs/mathematics.md defines them."""
 
-from sympy import Symbol
+from sympy import Symbol, symbols
 
 lip = Symbol("lip", positive=True)
 smooth = Symbol("smooth", positive=True)
@@ -17,14 +17,23 @@ delta_p = Symbol("delta_p", nonnegative=True)
 eta = Symbol("eta", nonnegative=True)
 n = Symbol("n", positive=True)
 ymax = Symbol("ymax", nonnegative=True)
+# With a free intercept. A diameter of 0 makes both functions 0, and no bound divides by it.
+diameter = Symbol("diameter", positive=True)
+intercept_shift = Symbol("intercept_shift", nonnegative=True)
+# Of a pairing of the rows.
+MOVES = symbols("unpaired move_x move_y move_x_rms move_y_rms", nonnegative=True)
+unpaired, move_x, move_y, move_x_rms, move_y_rms = MOVES
 
 SYMBOLS = {s.name: s for s in (lip, smooth, kappa, lam1, lam2, lam_min, lam_max, tv, delta, delta_p, eta, p, n, ymax)}
-QUANTITIES = ("sup", "lp", "rkhs", "risk")
+SYMBOLS |= {s.name: s for s in (diameter, intercept_shift, *MOVES)}
+# A theorem on one may use the best bound on an earlier one.
+QUANTITIES = ("spread", "sup", "lp", "rkhs", "risk")
 # A claim may tie one quantity to another.
 OF_CLAIMS = SYMBOLS | {name: Symbol(name, nonnegative=True) for name in QUANTITIES}
 
-# The least of the theorems' bounds on `sup` that apply. The theorems on `risk` use it.
-sup_bound = Symbol("sup_bound", nonnegative=True)
+# The least of the theorems' bounds that apply.
+BEST_BOUNDS = {quantity: Symbol(f"{quantity}_bound", nonnegative=True) for quantity in QUANTITIES[:2]}
+spread_bound, sup_bound = BEST_BOUNDS.values()
 
 # The mass under P₁ of a region, and its p-th root. Where the two predictors have different regions, it is that of an
 # intersection of two, whose own masses are mass1 and mass2.

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located, quoted
-from verify.trusted.logic.traits import NO_INTERCEPT, Trait
+from verify.trusted.logic.traits import INTERCEPT, NO_INTERCEPT, Trait
 from verify.trusted.numbers.balls import rational
 from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.intercept import require_optimal_intercepts
@@ -96,7 +96,7 @@ class FrozenProblem:
 
     @property
     def traits(self) -> frozenset[Trait]:
-        return frozenset({self.risk.trait} if self.intercept else {self.risk.trait, NO_INTERCEPT})
+        return frozenset({self.risk.trait, INTERCEPT if self.intercept else NO_INTERCEPT})
 
     @cached_property
     def canonical_kernel(self) -> Kernel:

@@ -8,12 +8,12 @@ from verify.trusted.logic.formula import Formula, apply
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.growth import grows
 from verify.trusted.logic.regions import names_inside, names_outside
-from verify.trusted.logic.symbols import OF_A_REGION, OF_CLAIMS, QUANTITIES
+from verify.trusted.logic.symbols import MOVES, OF_A_REGION, OF_CLAIMS, QUANTITIES
 from verify.trusted.logic.traits import Trait
 from verify.trusted.sealed import Sealed, require
 
 # Those that may be known only from above.
-ROUGH = ("delta", "tv", "sup_bound")
+ROUGH = ("delta", "tv", "diameter", "unpaired", "intercept_shift", "spread_bound", "sup_bound")
 
 
 class Inequality(Sealed):
@@ -35,6 +35,10 @@ class Inequality(Sealed):
     @cached_property
     def regional_names(self) -> frozenset[str]:
         return names_inside(self._formulas)
+
+    @property
+    def uses_pairing(self) -> bool:
+        return not self.names.isdisjoint(map(str, MOVES))
 
     @property
     def _formulas(self) -> Formula:

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.enclosures.localized import LocalizedEnclosure
 from verify.trusted.logic.evaluate import enclose, holds
+from verify.trusted.logic.symbols import BEST_BOUNDS, QUANTITIES
 from verify.trusted.logic.traits import Trait
 from verify.trusted.numbers.balls import Indeterminate, precision
 from verify.trusted.numbers.interval import Interval, Undefined
@@ -72,15 +73,15 @@ class Verdicts(Sealed):
         enclosure = self.enclosure
         self._seal(digits=digits, agreeing_digits=max(asked, _LEAST_AGREEMENT))
         self._seal(inequalities=tuple(inequalities), asked=asked, written_digits=digits + _EXTRA_WRITTEN_DIGITS)
-        listed = [each for each in inequalities if is_for(each, enclosure.pair.traits)]
+        listed = [each for each in inequalities if is_for(each.requires, enclosure.pair.traits)]
         checks, values = {}, {**enclosure.symbols, **enclosure.quantities}
         with precision(enclosure.bits):
-            # The theorems on `risk` use the least of the theorems' bounds on `sup`.
-            for inequality in sorted(listed, key=lambda each: each.quantity != "sup"):
+            for inequality in sorted(listed, key=lambda each: QUANTITIES.index(each.quantity)):
                 checks[inequality] = check = self._check(inequality, values)
-                if check.kind == "theorem" and check.quantity == "sup" and check.rhs is not None:
+                if check.kind == "theorem" and check.quantity in BEST_BOUNDS and check.rhs is not None:
                     bound = check.rhs.hull(Interval.point(0)) if check.at_upper else check.rhs
-                    values["sup_bound"] = values.get("sup_bound", bound).minimum(bound)
+                    name = BEST_BOUNDS[check.quantity].name
+                    values[name] = values.get(name, bound).minimum(bound)
         self._seal(checks=tuple(checks[each] for each in listed), values=MappingProxyType(values))
 
     def _unmet_in_regions(self, names: frozenset[str]) -> list[str]:
@@ -150,16 +151,18 @@ class LocalizedJudgement(Verdicts):
 
 
 def bounds_on_sup(inequalities: Sequence[Inequality]) -> list[Inequality]:
-    return [each for each in inequalities if (each.kind, each.quantity) == ("theorem", "sup")]
+    """Those that serve in a region, where no rows are paired."""
+    theorems = (each for each in inequalities if (each.kind, each.quantity) == ("theorem", "sup"))
+    return [each for each in theorems if not each.uses_pairing]
 
 
 def _lacking(enclosure: Enclosure | LocalizedEnclosure) -> dict[str, str]:
-    return {"sup_bound": "no bound on sup could be enclosed", **enclosure.lacking}
+    return {**{s.name: f"no bound on {q} could be enclosed" for q, s in BEST_BOUNDS.items()}, **enclosure.lacking}
 
 
-def is_for(inequality: Inequality, traits: frozenset[Trait]) -> bool:
+def is_for(requires: frozenset[Trait], traits: frozenset[Trait]) -> bool:
     """An inequality for another kind of problem gets no verdict at all."""
-    return all(trait.lacking for trait in inequality.requires - traits)
+    return all(trait.lacking for trait in requires - traits)
 
 
 def _is_rough(name: str, places: Sequence[Values]) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from verify.trusted.enclosures.difference import size_of
 from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.enclosures.pair import Pair
-from verify.trusted.logic.symbols import OF_A_REGION, SYMBOLS
+from verify.trusted.logic.symbols import MOVES, OF_A_REGION, SYMBOLS
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.exact import exact_text, round_up
 from verify.trusted.numbers.interval import Interval
@@ -21,6 +21,10 @@ from verify.trusted.verdicts.verdict import Verdict
 
 Record = dict[str, Any]
 SHORT_DIGITS = 12
+# No theorem on regions has an intercept or a pairing.
+_OF_A_LINK = [
+    n for n, s in OF_A_REGION.items() if s not in MOVES and n not in ("diameter", "intercept_shift", "spread")
+]
 # Wording, which a later version may change, and what `unsupported_witness` and `radii` check in their own ways.
 _NOT_COMPARED = ("reason", "method", "witness", "radii", "fingerprint")
 _ENCLOSURES = ("lhs", "rhs", "ratio", "first", "second", "movement")
@@ -52,7 +56,7 @@ def record_of(judgement: Judgement, at: Points | None = None) -> Record:
 def localized_record_of(judgement: LocalizedJudgement) -> Record:
     require(LocalizedJudgement, judgement)
     links = [
-        {"regions": list(link.numbers), "symbols": _decimals(values, OF_A_REGION, SHORT_DIGITS)}
+        {"regions": list(link.numbers), "symbols": _decimals(values, _OF_A_LINK, SHORT_DIGITS)}
         for link, values in zip(judgement.enclosure.pair.links, judgement.regions, strict=True)
     ]
     return _record(judgement, judgement.enclosure.links, None, {"sizes": [], "links": links})

@@ -1,0 +1,15 @@
+; Step (14.8) of intercept-smooth: smooth == 8*lam_max*rho/diameter**2
+; From (14.7): rho == diameter**2*smooth/(8*lam_max)
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const rho Real)
+(declare-const smooth Real)
+(declare-const diameter Real)
+(declare-const lam_max Real)
+(assert (> rho 0.0))
+(assert (> smooth 0.0))
+(assert (> diameter 0.0))
+(assert (> lam_max 0.0))
+(assert (= rho (* (/ 1.0 8.0) smooth (* diameter diameter) (/ 1.0 lam_max))))
+(assert (not (and (distinct lam_max 0.0) (distinct diameter 0.0) (= smooth (* 8.0 lam_max rho (/ 1.0 (* diameter diameter)))))))
+(check-sat)

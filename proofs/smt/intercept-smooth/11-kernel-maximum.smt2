@@ -1,0 +1,23 @@
+; Step (14.11) of intercept-smooth: embedded_kernel <= 2*lip*delta*sqrt(max(1, rho))*min(1, rho)/(diameter*(1 + min(1, rho)))
+; From (14.9): embedded_kernel**2 + diameter**2*slope_change_kernel**2/(4*rho) <= lip*delta*slope_change_kernel
+; From (14.10): embedded_kernel <= diameter*slope_change_kernel/2
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const embedded_kernel Real)
+(declare-const slope_change_kernel Real)
+(declare-const diameter Real)
+(declare-const rho Real)
+(declare-const delta Real)
+(declare-const lip Real)
+(declare-const root.6 Real)
+(assert (>= embedded_kernel 0.0))
+(assert (>= slope_change_kernel 0.0))
+(assert (> diameter 0.0))
+(assert (> rho 0.0))
+(assert (>= delta 0.0))
+(assert (> lip 0.0))
+(assert (=> (>= (ite (>= 1.0 rho) 1.0 rho) 0.0) (and (>= root.6 0.0) (= (* root.6 root.6) (ite (>= 1.0 rho) 1.0 rho)))))
+(assert (<= (+ (* embedded_kernel embedded_kernel) (* (/ 1.0 4.0) (* slope_change_kernel slope_change_kernel) (* diameter diameter) (/ 1.0 rho))) (* delta slope_change_kernel lip)))
+(assert (<= embedded_kernel (* (/ 1.0 2.0) slope_change_kernel diameter)))
+(assert (not (and (distinct rho 0.0) (distinct diameter 0.0) (distinct (+ 1.0 (ite (<= 1.0 rho) 1.0 rho)) 0.0) (>= (ite (>= 1.0 rho) 1.0 rho) 0.0) (<= embedded_kernel (* 2.0 delta lip (/ 1.0 diameter) (/ 1.0 (+ 1.0 (ite (<= 1.0 rho) 1.0 rho))) root.6 (ite (<= 1.0 rho) 1.0 rho))))))
+(check-sat)

@@ -1,0 +1,28 @@
+; Step (18.3) of transport-smooth-spread: norm_lam**2 <= lip*diameter*norm_lam*abs(lam1 - lam2)/(4*lam1*lam2)
+; From (5.1): weighted_coupling_lam + norm_lam**2 <= kept_lam*abs(1/(2*lam2) - 1/(2*lam1))
+; From (5.2): weighted_coupling_lam >= 0
+; From (18.1): kept_lam <= lip*half_spread_lam
+; From (18.2): half_spread_lam <= diameter*norm_lam/2
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const weighted_coupling_lam Real)
+(declare-const norm_lam Real)
+(declare-const kept_lam Real)
+(declare-const lam2 Real)
+(declare-const lam1 Real)
+(declare-const half_spread_lam Real)
+(declare-const lip Real)
+(declare-const diameter Real)
+(assert (>= norm_lam 0.0))
+(assert (>= kept_lam 0.0))
+(assert (> lam2 0.0))
+(assert (> lam1 0.0))
+(assert (>= half_spread_lam 0.0))
+(assert (> lip 0.0))
+(assert (> diameter 0.0))
+(assert (<= (+ weighted_coupling_lam (* norm_lam norm_lam)) (* kept_lam (ite (>= (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))) (- (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))))) (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))) (- (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))))))))
+(assert (>= weighted_coupling_lam 0.0))
+(assert (<= kept_lam (* half_spread_lam lip)))
+(assert (<= half_spread_lam (* (/ 1.0 2.0) norm_lam diameter)))
+(assert (not (and (distinct lam2 0.0) (distinct lam1 0.0) (<= (* norm_lam norm_lam) (* (/ 1.0 4.0) norm_lam diameter lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))))))))
+(check-sat)
