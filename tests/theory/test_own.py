@@ -274,6 +274,13 @@ def test_a_bound_reads_as_a_person_would_write_it(expected):
     assert derived(system(keep, "", when=when, quantity=quantity, uses=tuple(uses.split())), {}).bound == expected
 
 
+@slow
+def test_a_distance_that_may_vanish_is_no_divisor():
+    when = "tv == 0 and delta <= e and lam1 == lam2 and smooth == 1"
+    outcome = derived(system("lip kappa lam1 e", "", when=when, quantity="sup", uses=("total-smooth",)), {})
+    assert "min(e/2, kappa**2)" in outcome.bound
+
+
 def test_shared_terms_leave_a_minimum():
     k, n = sympy.symbols("k n", positive=True)
     inner = sympy.Min(1, k / n)

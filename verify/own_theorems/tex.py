@@ -75,7 +75,6 @@ def _proof(outcome: Outcome, labels: Mapping[str, str], meanings: dict[str, str]
     relations = {each.name for each in (*RELATIONS, *OF_TRAITS.values())}
     if known := [statement for name, statement in before if name in relations and statement.op in ("<=", ">=")]:
         yield f"We also know that {_listed(known)}."
-    yield from (rf"It follows that \[ {latex(each)}. \]" for name, each in before if name.startswith("largest-"))
     gone = apply("and", *(statement for _, statement in before)).names - last[1].names
     named = with_and([f"${latex(symbol)}$" for name, symbol in outcome.statement.names.items() if name in gone])
     yield f"With the hypotheses, eliminating {named} gives the bound." if named else "The hypotheses give the bound."

@@ -11,18 +11,16 @@ from verify.trusted.problem.loss import Loss
 
 _NEWTON_STEPS = 30
 _HALVINGS = 14
-_PARABOLAS = 8
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:
     return (matrices @ vectors[..., None])[..., 0]
 
 
-def _solved(matrices: Floats, vectors: Floats) -> Floats:
+def _solved(matrices: Floats, sides: Floats) -> Floats:
     """One singular matrix must not stop the others."""
-    usable = (abs(np.nan_to_num(np.linalg.slogdet(matrices)[0])) == 1)[:, None]
-    matrices = np.where(usable[..., None], matrices, np.eye(matrices.shape[-1]))
-    return np.where(usable, np.linalg.solve(matrices, vectors[..., None])[..., 0], np.nan)
+    usable = (abs(np.nan_to_num(np.linalg.slogdet(matrices)[0])) == 1)[:, None, None]
+    return np.where(usable, np.linalg.solve(np.where(usable, matrices, np.eye(matrices.shape[-1])), sides), np.nan)
 
 
 class BatchLoss:
@@ -40,30 +38,8 @@ class BatchLoss:
         return np.choose(which, [piece(z) for piece in self.pieces])
 
     def dual_variables(self, coupling: Floats, weights: Floats, shifts: Floats) -> Floats:
-        if not self.profile.has_kinks:
-            return self._by_newton(coupling, weights, shifts)
-        if self.split.curved:
-            return self._by_parabolas(coupling, weights, shifts)
-        base = weights * self.slope(np.zeros(1))
-        return base + self._by_pivots(coupling, weights, shifts - times(coupling, base))
+        """Newton's method: the smooth part is replaced by its parabola at z, and the kinks stay as they are."""
 
-    def _by_parabolas(self, coupling: Floats, weights: Floats, shifts: Floats) -> Floats:
-        """Kinks and curves together: the smooth part is replaced by its parabola at z, again and again."""
-        duals, unit = np.zeros_like(weights), np.eye(weights.shape[1])
-        for _ in range(_PARABOLAS):
-            z = np.nan_to_num(shifts - times(coupling, duals))
-            slopes, bends = (weights * f(z.ravel()).reshape(z.shape) for f in (self.slope, self.curvature))
-            damping = unit + coupling * bends[:, None, :]
-            damped = np.stack([_solved(damping, row) for row in coupling.swapaxes(0, 1)], -1)
-            centre = _solved(damping, shifts - times(coupling, slopes - bends * z))
-            at_kinks = self._by_pivots(damped, weights, centre)
-            before, duals = duals, slopes + bends * (centre - times(damped, at_kinks) - z) + at_kinks
-            settled = abs(duals - before).sum(1) <= 1e-10 * abs(duals).sum(1)
-            if settled.all():
-                break
-        return np.where(settled[:, None], duals, np.nan)
-
-    def _by_newton(self, coupling: Floats, weights: Floats, shifts: Floats) -> Floats:
         def slope(z: Floats) -> Floats:
             return self.slope(np.nan_to_num(z).ravel()).reshape(z.shape)
 
@@ -73,18 +49,21 @@ class BatchLoss:
             q, w, u = coupling[open_rows], weights[open_rows], duals[open_rows]
             z = shifts[open_rows] - times(q, u)
             curvatures = w * self.curvature(np.nan_to_num(z).ravel()).reshape(z.shape)
-            step = _solved(unit + curvatures[..., None] * q, w * slope(z) - u)
+            response = _solved(unit + curvatures[..., None] * q, unit)
+            step = times(response, w * slope(z) - u)
+            at_kinks = self._by_pivots(q @ response, w, z - times(q, step)) if self.split.kinks else 0 * u
+            step += times(response, at_kinks)
+            if not self.split.curved:
+                return step
             moves = times(q, step)
             # The longest of the halved steps along which the objective is still falling, or all but level.
             lengths = 0.5 ** np.arange(_HALVINGS)[:, None, None]
-            rates = (moves * (u + lengths * step - w * slope(z - lengths * moves))).sum(-1)
-            start = abs((moves * (u - w * slope(z))).sum(-1))
+            rates = (moves * (u + lengths * step - at_kinks - w * slope(z - lengths * moves))).sum(-1)
+            start = abs((moves * (u - at_kinks - w * slope(z))).sum(-1))
             falling = rates <= 0.1 * start + 1e-13 * abs(moves * u).sum(-1)
             duals[open_rows] = u + lengths[np.where(falling.any(0), falling.argmax(0), -1), 0] * step
-            open_rows = open_rows[
-                ~(falling[0] & (abs(step).sum(1) <= 1e-10 * abs(u).sum(1))) & np.isfinite(step).all(1)
-            ]
-            if not len(open_rows):
+            settled = falling[0] & (abs(step).sum(1) <= 1e-10 * abs(u).sum(1))
+            if not len(open_rows := open_rows[~settled & np.isfinite(step).all(1)]):
                 break
         duals[open_rows] = np.nan
         return duals
@@ -106,7 +85,8 @@ class BatchLoss:
             if settled.all():
                 break
             free[rows, violation.argmax(1)] |= violation.any(1) & ~blocked
-            step = _solved(np.where(free[:, None] & free[..., None], ridged, unit), gradient * free * ~settled[:, None])
+            among_free = np.where(free[:, None] & free[..., None], ridged, unit)
+            step = _solved(among_free, (gradient * free * ~settled[:, None])[..., None])[..., 0]
             reach = np.where(step != 0, (np.where(step > 0, box, 0) - u) / step, np.inf)
             first, blocked = reach.argmin(1), reach.min(1) < 1
             u = u + np.minimum(reach.min(1), 1)[:, None] * step

@@ -152,17 +152,8 @@ def _in_parabolas(case: Case, parabolas: list[_Row], lines: list[_Row]) -> list[
             constant, slope = line.terms
             vertex = Constraint(sympy.factor(2 * a * constant - b * slope))
             end = Constraint(sympy.factor(a * constant**2 - b * constant * slope + c * slope**2))
-            cases = [split for each in cases for split in _either(each, vertex, end)]
+            cases = list(filter(possible, (extended(each, [one]) for each in cases for one in (vertex, end))))
     return cases
-
-
-def _either(case: Case, first: Constraint, second: Constraint) -> list[Case]:
-    if follows(first, case) or follows(second, (*case, first.negation)):
-        return [case]
-    for weak, strong in ((first, second), (second, first)):
-        if follows(weak, (*case, strong)):
-            return [(*case, weak)]
-    return [(*case, first), (*case, second)]
 
 
 def _at_an_end(case: Case, x: sympy.Symbol) -> list[Case] | None:

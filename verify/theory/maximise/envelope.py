@@ -109,9 +109,6 @@ def _envelope(pieces: list[_Piece], known: Case) -> sympy.Expr | None:
         for each in dict.fromkeys(pieces)
         if possible((*known, *each.conditions))
     ]
-    for piece in sorted(pieces, key=lambda each: -len(each.conditions)):
-        if any(other is not piece and _covers(other, piece, known) for other in pieces):
-            pieces = [other for other in pieces if other is not piece]
     free = [each.height for each in pieces if not each.conditions]
     for piece in (each for each in pieces if each.conditions):
         # A condition can go if, where it fails, the piece is not the highest anyway.
@@ -137,11 +134,6 @@ def _largest(heights: list[sympy.Expr], known: Case) -> sympy.Expr:
 def _deciding(ceilings: tuple[sympy.Expr, ...], known: Case) -> tuple[sympy.Expr, ...]:
     least = extreme(sympy.Min, ceilings, known)
     return least.args if least.func is sympy.Min else (least,)
-
-
-def _covers(upper: _Piece, lower: _Piece, known: Case) -> bool:
-    there = (*known, *lower.conditions)
-    return all(follows(each, there) for each in upper.conditions) and at_most(lower.height, upper.height, there)
 
 
 def _split(pieces: list[_Piece], condition: Constraint, known: Case) -> sympy.Expr | None:
@@ -209,8 +201,8 @@ def _with_factor_outside(extremum: sympy.Expr) -> sympy.Expr:
             return shared + joined(part.func, [each - shared for each in parts])
         return shortest(part / common)
 
-    factors = [set(sympy.Mul.make_args(sympy.factor(leaf))) for leaf in leaves(extremum) if leaf != 0]
-    terms = [set(sympy.Add.make_args(sympy.expand(leaf, deep=False))) for leaf in leaves(extremum)]
-    shared = sympy.Mul(*(factor for factor in set.intersection(*factors) if factor.is_positive))
-    commons = [shared, *sorted((term for term in set.union(*terms) if term.is_positive), key=sympy.count_ops)[:3]]
+    commons = []
+    for form in (lambda leaf: leaf, sympy.factor):
+        factors = set.intersection(*(set(sympy.Mul.make_args(form(leaf))) for leaf in leaves(extremum) if leaf != 0))
+        commons.append(sympy.Mul(*(factor for factor in factors if factor.is_positive)))
     return min(extremum, *(each * divided(extremum, each) for each in commons), key=_length)

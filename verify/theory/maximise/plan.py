@@ -1,16 +1,14 @@
-"""From premises to a checked bound: which lemmas come first, and how z3 is asked."""
+"""From premises to a checked bound: what is tried, and how z3 is asked."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
 
 import sympy
 
 from verify.notation.typeset import text
 from verify.theory.derivation import Step, moved_step, premise_step
-from verify.theory.maximise.move import Maximise, cases_of, symbols_of, with_signs
-from verify.theory.maximise.polynomials import coefficients
+from verify.theory.maximise.move import Maximise, symbols_of
 from verify.theory.maximise.signs import with_roots_merged
 from verify.theory.moves import State
 from verify.trusted.errors import InputError
@@ -23,35 +21,13 @@ from verify.trusted.logic.smt import Undecided, Unproved, patience
 TERM_BY_TERM = "term-by-term"
 _SHUFFLES = 6
 _SECONDS = 4
-_INEQUALITIES = ("<", "<=", ">", ">=")
-
-# The steps that say b + a·x ≤ 0, then b and a.
-_Line = tuple[list[Step], sympy.Expr, sympy.Expr]
 
 
 def bounded(steps: Sequence[Step], unknown: sympy.Symbol, keep: frozenset[str]) -> Step:
-    """The step that bounds `unknown`. A scalar that alone ties some premises to the rest is bounded first.
-
-    Small steps are what z3 can check, and they keep the cases of one part from multiplying those of another.
-    """
-    formulas = [as_formula(step.statement) for step in steps]
-    stated = symbols_of(formulas)
-    signed, left = with_signs(formulas, stated, keep), list(steps)
-    standing = [step for step, each in zip(steps, formulas, strict=True) if each.names <= keep]
-    while cuts := list(_cuts({s: as_formula(s.statement).substitute(signed) for s in left}, unknown.name, keep)):
-        scalar, behind = min(cuts, key=lambda cut: len(cut[1]))
-        try:
-            lemma = _maximised(f"largest-{scalar}", [*behind, *standing], as_sympy(stated[scalar]), keep)
-        except Unproved:
-            break
-        left = [*(step for step in left if step not in behind or _is_sign(as_formula(step.statement))), lemma]
-    return _maximised("largest", left, unknown, keep)
-
-
-def _maximised(name: str, steps: Sequence[Step], unknown: sympy.Symbol, keep: frozenset[str]) -> Step:
+    """The step that bounds `unknown` in the symbols that are kept."""
     move = Maximise(unknown, keep)
     try:
-        return _as_printed(name, as_formula(move.propose(*(step.statement for step in steps))), steps)
+        return _as_printed("largest", as_formula(move.propose(*(step.statement for step in steps))), steps)
     except Undecided:
         for step in steps:
             with suppress(Unproved):
@@ -99,71 +75,9 @@ def _tied(unknowns: frozenset[str], steps: Sequence[Step], keep: frozenset[str])
 
 
 def concluded(name: str, statement: sympy.Basic, steps: Sequence[Step], persist: bool = True) -> Step:
-    """Where z3 cannot decide it at once, it is asked again with fewer unknowns, and in another order."""
-
-    def attempts() -> Iterator[Sequence[Step]]:
-        yield steps
-        if not persist:
-            return
-        fewer = _with_fewer_unknowns(steps, as_formula(statement).names)
-        yield from (fewer, fewer[::-1])
-        yield from (random.Random(seed).sample(fewer, len(fewer)) for seed in range(_SHUFFLES))
-
-    for uses in attempts():
+    """Where z3 cannot decide it at once, it is asked again with the premises in other orders."""
+    shuffled = (random.Random(seed).sample(steps, len(steps)) for seed in range(_SHUFFLES))
+    for uses in (steps, steps[::-1], *shuffled) if persist else [steps]:
         with suppress(Undecided), patience(_SECONDS):
-            return _stated(name, statement, uses)
+            return moved_step(State(name, tuple(step.name for step in uses), statement), tuple(uses))
     raise Undecided(f"z3 could not decide whether {text(statement)}")
-
-
-def _stated(name: str, statement: sympy.Basic, uses: Sequence[Step]) -> Step:
-    return moved_step(State(name, tuple(step.name for step in uses), statement), tuple(uses))
-
-
-def _with_fewer_unknowns(steps: Sequence[Step], staying: frozenset[str]) -> list[Step]:
-    """Fourier–Motzkin as checked steps, for each scalar that has a single bound on one side."""
-    formulas = {step: as_formula(step.statement) for step in steps}
-    stated = symbols_of(formulas.values())
-    signed = with_signs(list(formulas.values()), stated, frozenset())
-    for name in sorted(stated.keys() - staying):
-        x, sides = as_sympy(signed[name]), {1: list[_Line](), -1: list[_Line]()}
-        holding = [step for step, each in formulas.items() if name in each.names]
-        for step in (step for step in holding if formulas[step].op in _INEQUALITIES):
-            terms = coefficients(cases_of(formulas[step].substitute(signed))[0][0].excess, x) or []
-            if len(terms) == 2 and (terms[1].is_nonnegative or terms[1].is_nonpositive):
-                sides[1 if terms[1].is_nonnegative else -1].append(([step], terms[0], terms[1]))
-        if len(sides[1]) + len(sides[-1]) < len(holding):
-            continue
-        sides[-1] += [([], sympy.S.Zero, sympy.S.NegativeOne)] * (stated[name].sign != "real")
-        if min(map(len, sides.values())) > 1:
-            continue
-        rest = [step for step in steps if step not in holding]
-        signs = [step for step in rest if _is_sign(formulas[step]) or formulas[step].names <= staying]
-        with suppress(Unproved):
-            for i, ((high, b, a), (low, d, c)) in enumerate(product(sides[1], sides[-1])):
-                statement = apply("<=", as_formula(a * d - c * b).substitute(stated), 0)
-                rest.append(_stated(f"without-{name}-{i + 1}", statement, [*high, *low, *signs]))
-            return _with_fewer_unknowns(rest, staying)
-    return list(steps)
-
-
-def _cuts(statements: Mapping[Step, Formula], target: str, keep: frozenset[str]) -> Iterator[tuple[str, list[Step]]]:
-    """Each scalar of which the target needs only an upper bound, and the statements that give one."""
-    unknowns = {step: each.names - keep for step, each in statements.items()}
-
-    for scalar in sorted(frozenset().union(*unknowns.values()) - {target}):
-        near = _tied(frozenset({target}), list(statements), keep | {scalar})
-        behind = _tied(frozenset({scalar}), [step for step in statements if step not in near], keep)
-        using = [statements[step] for step in near if scalar in unknowns[step]]
-        if any(unknowns[step] - {scalar} for step in behind) and using and all(_eased_by(s, scalar) for s in using):
-            yield scalar, behind
-
-
-def _is_sign(statement: Formula) -> bool:
-    return statement.op in _INEQUALITIES and {part.op for part in statement.args} == {"symbol", "number"}
-
-
-def _eased_by(statement: Formula, name: str) -> bool:
-    if statement.op not in _INEQUALITIES:
-        return False
-    (((excess, _),),) = cases_of(statement)
-    return bool(sympy.diff(excess, as_sympy(symbols_of([statement])[name])).is_nonpositive)
