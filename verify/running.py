@@ -83,5 +83,9 @@ def write_report(
         results = report.read_results(Path(results))
     rows, curves = ([names] if isinstance(names, str) else names for names in (experiments, inequalities))
     with locked(folder := Path(out)):
-        report.write_report(results if isinstance(results, dict) else results.document, folder, rows, curves)
+        if not isinstance(results, dict):
+            # With its proof, so that anyone can check what the report says.
+            report.check_output(folder, "audit.json")
+            report.write_results(results := results.document, folder, "audit.json")
+        report.write_report(results, folder, rows, curves)
     return folder / "report.html"

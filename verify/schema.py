@@ -12,7 +12,6 @@ from pydantic import (
     StringConstraints,
     ValidationError,
     ValidationInfo,
-    create_model,
     model_validator,
 )
 
@@ -186,89 +185,6 @@ class Published(BaseModel):
     table: list[PublishedRow] = Field(max_length=100)
 
 
-Status = Literal["stable", "fragile", "undecided"]
-_Range = tuple[DecimalText | Literal["-inf"], DecimalText | Literal["inf"]]
-_Setting = Literal["C", "lambda", "alpha", "width", "gamma"]
-_Label = StrictBool | int | float | str | None
-
-
-def _with_settings(kind: Any) -> Any:
-    return create_model("Settings", **dict.fromkeys(get_args(_Setting), (kind, None)))  # type: ignore[call-overload]
-
-
-class _Witness(_with_settings(ExactText)):  # type: ignore[misc]
-    drop: list[Count]
-    flip: list[Count]
-    labels: tuple[_Label, ...] = ()
-    winner: _Label = Field(None, alias="class")
-    value: _Range
-
-
-class _AuditedPoint(BaseModel):
-    status: Status
-    value: _Range
-    range: _Range
-    witness: _Witness | None = None
-    target: Count | None = None
-    own_class: _Label = Field(None, alias="class")
-
-
-class _AuditedProblem(_with_settings(ExactText)):  # type: ignore[misc]
-    rows: Count
-    loss: str
-    kernel: str
-    intercept: StrictBool
-
-
-class _Neighbourhood(_with_settings(tuple[ExactText, ExactText])):  # type: ignore[misc]
-    drop: Count
-    flip: Count
-
-
-class _Refits(BaseModel):
-    spent: Count
-    budget: Count
-    needed: int | None
-
-
-class _Counts(BaseModel):
-    stable: Count
-    fragile: Count
-    undecided: Count
-
-
-class _Growth(_Counts):
-    rows: Count
-
-
-class _Audit(BaseModel):
-    version: str
-    problem: _AuditedProblem
-    neighbourhood: _Neighbourhood
-    tolerance: ExactText | None
-    notes: list[str]
-    summary: _Counts
-    refits: _Refits
-    growth: list[_Growth]
-    points: list[_AuditedPoint] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
-        if Counter(point.status for point in self.points) != Counter(self.summary.model_dump()):
-            raise ValueError("the summary does not count the points")
-        if len({frozenset(point.model_fields_set - {"witness"}) for point in self.points}) > 1:
-            raise ValueError("the points do not all have the same keys")
-        if any((point.status == "fragile") != (point.witness is not None) for point in self.points):
-            raise ValueError("a point has a witness if it is fragile, and only then")
-        if not self.problem.model_fields_set & {"C", "lambda", "alpha"}:
-            raise ValueError("the problem lacks its C or lambda")
-        return self
-
-
-def _checked_audit(document: Any) -> dict[str, Any]:
-    return validated(_Audit, document).model_dump(mode="json", by_alias=True, exclude_unset=True)
-
-
 class Results(BaseModel):
     title: str
     digits: Count
@@ -278,7 +194,7 @@ class Results(BaseModel):
     trusted: list[str]
     experiments: list[Experiment] = Field(min_length=1)
     published: Published | None = None
-    audits: dict[str, Annotated[Any, AfterValidator(_checked_audit)]] = {}
+    audits: dict[str, Any] = {}  # schema_audit.py has their form
 
     @model_validator(mode="after")
     def _every_check_has_its_inequality(self) -> Self:
@@ -294,15 +210,6 @@ def parse(document: Any, any_verdict: bool = False) -> Results:
     """With `any_verdict`, one that does not fit its two sides is left for the caller to find."""
     check_format(document, FORMAT, "a results.json")
     return validated(Results, document, context=any_verdict)
-
-
-def is_audit(document: Any) -> bool:
-    return isinstance(document, dict) and "neighbourhood" in document
-
-
-def parse_audit(document: Any) -> dict[str, Any]:
-    check_format(document, FORMAT, "a results.json")
-    return _checked_audit(document)
 
 
 def check_format(document: Any, newest: int, what: str, key: str = "format") -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from verify.auditing.jobs import Job
+from verify.auditing.search import _Subtrees as Job
 
 DATA = "x,y\n-2,-1\n-1,-1\n-0.5,-1\n0.5,1\n1,1\n2,1\n"
 AUDIT = "audit data.csv --at at.csv --loss hinge --kernel gaussian:width=1 --C 1 --intercept"
@@ -65,7 +65,7 @@ def test_the_report_has_the_plots_the_rows_and_a_sentence_and_can_be_rendered_ag
         assert part in Path("out/fragments/audit-sentence.tex").read_text()
     assert verify("report out/audit.json --out again").status == 0
     assert Path("again/report.html").read_text() == page
-    assert "without its proof" in verify("check out/audit.json").out
+    assert verify("check out/audit.json").status == 0
     Path("edited.json").write_text(json.dumps(stored()).replace('"status": "fragile"', '"status": "stable"'))
     assert "does not count" in verify("report edited.json --out edited").err
 
@@ -86,7 +86,7 @@ audit = { drop = 1 }
 """
     assert verify("run suite.toml --digits 10", data_csv=DATA, suite_toml=suite).status == 0
     assert "By the audit, none moves by more than" in Path("out/report.html").read_text()
-    assert "without its proof" in verify("check out/results.json").out
+    assert "the audit 'one-row' is borne out" in verify("check out/results.json").out
     assert "drop" in verify("run suite.toml", suite_toml=suite.replace("drop = 1 }", "dorp = 1 }")).err
 
 

@@ -1,51 +1,56 @@
-"""The problems that have moved each prediction furthest, by the floats. They are certified later."""
+"""The single problems that moved each claim furthest, and the smallest that broke each point. Nothing rests on them."""
 
-from collections.abc import Callable, Sequence
-from fractions import Fraction
-from typing import Any
+from collections.abc import Sequence
+from math import inf
 
 import numpy as np
 
-from verify.solve.numbers import Floats
-from verify.trusted.neighbourhoods.neighbourhood import Region
-
-_OUTWARD = np.array([[-1], [1]])
+from verify.trusted.neighbourhoods.change import UNCHANGED, Part
+from verify.trusted.numbers.float_bounds import Bounds, Floats, Mask
 
 
-def single(lam: Fraction, width: Fraction | None, dropped: Sequence[int], flipped: Sequence[int]) -> Region:
-    return Region((lam, lam), None if width is None else (width, width), tuple(sorted(dropped)), tuple(sorted(flipped)))
+def size_of(part: Part) -> int:
+    return max(part.counts)
+
+
+def rank_of(part: Part) -> float:
+    """A changed setting counts for less than a row."""
+    return len(part.moves) + ((part.tau != UNCHANGED) + (part.width is not None)) / 3
 
 
 class Extremes:
-    """`values` has the lowest and the highest of each point. Of two that tie, the earlier stays."""
+    """Arrays go by size, side, claim and point. `moved` is signed so that further is greater."""
 
-    def __init__(self, points: int) -> None:
-        self.values = -_OUTWARD * np.full(points, np.inf)
-        self.problems: dict[tuple[int, int], Region] = {}
-        self.history: list[dict[tuple[int, int], Region]] = []  # after each size of neighbourhood
+    def __init__(self, sizes: Sequence[int], fitted: Bounds) -> None:
+        self.sizes, self.fitted = np.array(sizes), fitted.middle
+        self.moved: Floats = np.tile(np.stack([-fitted.upper, fitted.lower]), (len(sizes), 1, 1, 1))
+        self.parts = np.full(self.moved.shape, None)
+        self.ranks, self.excess, self.witness_sizes = np.full((3, self.moved.shape[-1]), inf)
+        self.witnesses = np.full(len(self.ranks), None)
 
-    def note(self, values: Floats, problem: Callable[[int], Region]) -> None:
-        """`values` has a row for each problem, and `problem` makes one from the number of its row."""
-        best = np.stack([np.fmin(values, np.inf).argmin(0), np.fmax(values, -np.inf).argmax(0)])
-        found = values[best, np.arange(values.shape[1])]
-        for side, point in np.argwhere(_OUTWARD * found > _OUTWARD * self.values + 1e-9 * np.abs(found)).tolist():
-            self.values[side, point], self.problems[side, point] = found[side, point], problem(best[side, point])
+    def observe(self, parts: Sequence[Part], quantities: Bounds, broken: Mask) -> None:
+        """Of single problems, which the arrays have as their first axis."""
+        held, sizes = np.fromiter(parts, object, len(parts)), np.array(list(map(size_of, parts)))
+        moved = np.fmax(np.stack([-quantities.upper, quantities.lower], 1), -inf)
+        for k, size in enumerate(self.sizes):
+            if len(some := np.flatnonzero(sizes <= size)):
+                further = (best := moved[some].max(0)) > self.moved[k]
+                self.parts[k][further] = held[some[moved[some][:, further].argmax(0)]]
+                self.moved[k][further] = best[further]
+        for k in np.flatnonzero(broken.any((1, 2))).tolist():
+            excess = np.where(broken[k], np.abs(quantities[k].middle - self.fitted), -inf).max(0)
+            rank = np.where(broken[k].any(0), rank_of(parts[k]), np.nan)
+            better = (rank < self.ranks) | ((rank == self.ranks) & (excess > self.excess))
+            self.ranks[better], self.excess[better], self.witnesses[better] = (
+                rank[better],
+                excess[better],
+                held[k : k + 1],
+            )
+            self.witness_sizes[better] = sizes[k]
 
-    def record(self) -> list[list[Any]]:
-        return [
-            [
-                *place,
-                float(self.values[place]),
-                str(r.lam[0]),
-                r.width and str(r.width[0]),
-                list(r.dropped),
-                list(r.flipped),
-            ]
-            for place, r in self.problems.items()
-        ]
+    def reached(self, size: int) -> Bounds:
+        low, high = self.moved[np.searchsorted(self.sizes, size)]
+        return Bounds(-low, high)
 
-    def merge(self, record: list[list[Any]]) -> None:
-        for side, point, value, lam, width, *rows in record:
-            if (2 * side - 1) * (value - self.values[side, point]) > 1e-9 * abs(value):
-                self.values[side, point] = value
-                self.problems[side, point] = single(Fraction(lam), width and Fraction(width), *rows)
+    def known(self) -> list[Part]:
+        return list(dict.fromkeys(filter(None, (*self.witnesses, *self.parts.flat))))

@@ -1,220 +1,293 @@
-"""An audit from start to end: ever larger neighbourhoods, each by refits if the budget allows, and else by tilts."""
+"""The order of an audit's work: witnesses, the cover of the whole, smaller covers, and the problems to certify."""
 
+import hashlib
+import json
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from verify.auditing.extremes import Extremes, single
-from verify.auditing.jobs import TILT_REFITS, Climbs, Job, Record, Subtrees, Tilts, chunks, refitter_for
+from verify.auditing.extremes import Extremes, rank_of
+from verify.auditing.proposals import Bounded, Node, Proposer
 from verify.auditing.request import Request
-from verify.auditing.tree import Aim, Tree, refits_needed
-from verify.auditing.witnesses import Singles
+from verify.auditing.tree import Tree
+from verify.auditing.witnesses import Climber, Direction
+from verify.check.proof import read_member, stored_member, stored_question
 from verify.floats import reproducible_floats
-from verify.trusted.neighbourhoods.cover import Cover, Range
-from verify.trusted.neighbourhoods.neighbourhood import Region
-from verify.trusted.neighbourhoods.outcome import Limits, Outcome
-from verify.work.executors import Executor, in_this_process
+from verify.solve.batched.solver import Fit
+from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.outcome import Outcome
+from verify.trusted.neighbourhoods.target import Limits
+from verify.trusted.numbers.float_bounds import Indices
 from verify.work.shortage import WorkerDied
-from verify.work.store import Store
+from verify.work.workers import Workers
 
-# A tree of so few refits is grown in full, which gives narrow ranges.
-_SMALL_TREE = 20_000
-_SHARED_PARTS = 32
-_JOB_REFITS = 1_000
-_SIZES = (1, 2, 3, 5, 10, 20, 50)
-_ROUNDS = 3
-_FINEST = (1 / 2, 1 / 8, 0)
-_NARROW, _BROAD = 2, 12
-
-
-def default_budget(rows: int) -> int:
-    """A refit costs about the square of the rows."""
-    return min(500_000, max(4 * rows, 9 * 10**10 // rows**2))
-
-
-def _is_ranged(region: Region) -> bool:
-    return any(span and span[0] < span[1] for span in (region.lam, region.width))
-
-
-@dataclass
-class Workers:
-    """`advance` is told of refits as they are done."""
-
-    executor: Executor = in_this_process
-    store: Store | None = None
-    advance: Callable[[int], None] = lambda _: None
-    kept: dict[Any, Any] = field(default_factory=dict)
-
-    def run(self, jobs: Sequence[Job]) -> list[Record]:
-        found = {job.key: record for job in jobs if self.store and (record := self.store.read(job))}
-        pending = {job.key: job for job in jobs if job.key not in found}
-        self.advance(sum(record["spent"] for record in found.values()))
-        here = self.executor is in_this_process
-        outcomes = (job.run(self.kept) for job in pending.values()) if here else self.executor(list(pending.values()))
-        with closing(outcomes):
-            for record in outcomes:
-                if "error" in record:
-                    raise WorkerDied(record["error"])
-                found[record["key"]] = record
-                if self.store:
-                    self.store.write(pending[record["key"]], record)
-                self.advance(record["spent"])
-        return [found[job.key] for job in jobs]
+# In modelled seconds: the default budget, the share of it for work that may not pay, and for narrower ranges.
+_SECONDS, _SPECULATIVE, _POLISH, _TASK = 330, 1 / 10, 1 / 30, 2
+_SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+_FOCUS = 3
 
 
 class Findings(NamedTuple):
-    """`outcomes` are for growing numbers of changed rows, the whole neighbourhood last."""
-
-    outcomes: list[Outcome]
-    singles: Singles
-    extremes: Extremes
+    outcome: Outcome
+    covers: list[Node]
+    members: list[Node]
+    focus: list[int]  # the points whose growth is followed
+    obstacle: Part | None  # a problem that could not be solved
     spent: int
     budget: int
     needed: int | None  # about how many refits would finish the tree, if the budget did not
 
 
 class Search:
-    """`limits` steers it, where something other than a sign or a tolerance is to be shown."""
+    def __init__(self, request: Request, workers: Workers, advance: Callable[[int], None] = lambda _: None) -> None:
+        self.request, self.workers = request, workers
+        self.proposer = proposer = Proposer(request, advance)
+        self.change, self.fitted = proposer.change, proposer.solver.fitted
+        self.budget = round(_SECONDS / proposer.seconds) if request.budget is None else request.budget
+        proposer.limit = self.budget
+        # A budget that the user names is all there to be used.
+        self.speculative = self.budget * (_SPECULATIVE if request.budget is None else 1)
+        smaller = [size for size in range(self.change.size) if size <= 5 or size in _SIZES]
+        smaller = smaller if len(smaller) <= 6 else [0, 1, *smaller[:1:-2][2::-1]]
+        self.sizes = [*smaller[not self.change.whole(0).is_cell :], self.change.size]
+        self.extremes = Extremes(self.sizes, proposer.fitted.range.quantity)
+        self.climber = Climber(proposer, self.extremes)
+        self.obstacle: Part | None = None
 
-    def __init__(self, request: Request, workers: Workers) -> None:
-        neighbourhood, tolerance, budget = request
-        self.neighbourhood, self.tolerance, self.workers, self.spent = neighbourhood, tolerance, workers, 0
-        self.budget = default_budget(len(neighbourhood.problem.measure.x)) if budget is None else budget
-        with reproducible_floats():
-            self.refitter = refitter_for(neighbourhood, workers.kept)
-            self.singles = Singles(self.refitter)
-        self._job_refits = max(8, min(_JOB_REFITS, 10**9 // self.refitter.size**2))
-        self.limits = Limits.of(self.singles.fitted.ends, tolerance)
-        self.extremes, self.unfinished = Extremes(len(neighbourhood.at)), False
+    @cached_property
+    def needed(self) -> int:
+        tree = Tree(self.climber, self.change.size, self.proposer.question.points, 0)
+        return tree.needed(self.change.whole(self.change.size), self.fitted)
 
     @property
     def expected(self) -> int:
-        """About how many refits it will take."""
-        return min(self.budget, refits_needed(self.refitter, self.neighbourhood.whole))
+        """About how many refits it will take at most."""
+        listing = self.needed < self.budget and not self.change.whole(0).is_cell
+        return min(
+            self.budget, self.needed + 4 * len(self.proposer.model.at) if listing else round(3 * self.speculative)
+        )
+
+    def _left(self, share: float) -> float:
+        return min(share * self.speculative, self.budget - self.proposer.spent)
 
     def run(self) -> Findings:
-        whole, outcomes = self.neighbourhood.whole, []
-        most, ranged = max(whole.drops, whole.flips), _is_ranged(whole)
-        with reproducible_floats():
-            needed = refits_needed(self.refitter, whole)
-            for size in [*[0] * (ranged and most > 0), *(k for k in _SIZES if k < most), most]:
-                smaller = self.neighbourhood.at_most(size)
-                # Smaller neighbourhoods find the smallest witnesses, but the budget is for the whole.
-                share = self.budget - self.spent if size == most else min(self.budget // 16, self.budget - self.spent)
-                found = self._cover(smaller.whole, share)
-                self.extremes.history.append(dict(self.extremes.problems))
-                self.singles.add_extremes(self.extremes, self.limits)
-                listed = [each for each in self.singles.smallest_first() if smaller.holds(each[0])]
-                outcomes.append(Outcome(smaller, found, listed, self.tolerance))
-        return Findings(
-            outcomes,
-            self.singles,
-            self.extremes,
-            self.spent,
-            self.budget,
-            max(needed, 2 * self.budget) if self.unfinished else None,
-        )
-
-    def _aim(self, cover: Cover | None, thorough: bool) -> Aim:
-        aim = Aim(self.limits, np.ones(len(self.neighbourhood.at), bool), thorough)
-        still_open = aim.left_open(self.extremes, self.refitter.loss.scale)
-        return aim._replace(open=still_open if cover is None else still_open & ~self.limits.hold(cover.ends([0])[0]))
-
-    def _run(self, jobs: Sequence[Job]) -> list[Record]:
-        records = self.workers.run(jobs)
-        for record in records:
-            self.spent += record["spent"]
-            self.extremes.merge(record["extremes"])
-        return records
-
-    def _cover(self, region: Region, budget: int) -> Range:
-        stop, needed = self.spent + budget, refits_needed(self.refitter, region)
-        root = Tree(self.refitter, region, self._aim(None, False), self.extremes)
-        root.grow(root.corners)
-        cover = Cover(self.refitter.tables, region)
-        cover.by_range(0, Range(root.cover))
-        small, changes, self.unfinished = needed <= min(budget, _SMALL_TREE), region.drops + region.flips, False
-        if changes and not small:
-            self._climb(region, np.ones(len(self.neighbourhood.at), bool), _NARROW, budget // 8)
-            if needed > budget:
-                self._tilt(cover, (stop - self.spent) * 3 // 4)
-                self._climb(region, self._aim(cover, False).open, _BROAD, stop - self.spent)
-        # Where rows change too, a finer cell costs a whole tree. Coarse ones come first, and settle most points.
-        for finest in _FINEST if changes and _is_ranged(region) and not small else _FINEST[-1:]:
-            aim, least = self._aim(cover, small)._replace(finest=finest), refits_needed(self.refitter, region, 1)
-            self.unfinished = bool(aim.open.any())
-            if (small or aim.open.any()) and (least <= 2 * (stop - self.spent) or not changes):
-                cover.by_range(0, self._grown(region, aim, stop))
-        return Range(cover)
-
-    def _grown(self, region: Region, aim: Aim, stop: int) -> Range:
-        tree = Tree(self.refitter, region, aim, self.extremes)
-        small = refits_needed(self.refitter, region) <= self._job_refits
-        tree.grow(min(stop - self.spent, 2 * self._job_refits) if small else 0)
-        tree.grow(stop - self.spent, _SHARED_PARTS)
-        self.spent += tree.spent
-        self.workers.advance(tree.spent)
-        parts, shares = tree.parts, 0.0
-        for _ in range(_ROUNDS):
-            regions = list(map(tree.cover.region, parts))
-            sizes = [refits_needed(self.refitter, each) for each in regions]
-            # What some parts left of the budget goes to the others, if that is worth starting them again.
-            if not parts or (stop - self.spent) / sum(sizes) <= 2 * shares:
-                break
-            shares, aim = (
-                (stop - self.spent) / sum(sizes),
-                aim._replace(open=aim.left_open(self.extremes, self.refitter.loss.scale)),
-            )
-            budgets = [int(shares * size) for size in sizes]
-            runs = list(chunks(sizes, self._job_refits))
-            jobs = [
-                Subtrees(self.neighbourhood, tuple(regions[run]), sum(sizes[run]), aim, tuple(budgets[run]))
-                for run in runs
-            ]
-            found = [
-                pair for record in self._run(jobs) for pair in zip(record["ranges"], record["unfinished"], strict=True)
-            ]
-            for part, (record, _) in zip(parts, found, strict=True):
-                tree.cover.by_range(part, Range.read(record))
-            parts = [part for part, (_, unfinished) in zip(parts, found, strict=True) if unfinished]
-        self.unfinished = bool(parts)
-        return Range(tree.cover)
-
-    def _targets(self, points: np.ndarray) -> list[tuple[int, int]]:
-        """Each point with each side on which it could break, those with the most room first."""
-        room = np.abs(self.limits.inner - self.extremes.values)
-        targets = [
-            (point, side)
-            for point in np.flatnonzero(points).tolist()
-            for side in (0, 1)
-            if np.isfinite(room[side, point])
+        size, points = self.change.size, self.proposer.question.points
+        if self.proposer.fitted.range.kept.any():
+            self._corners()
+            # Listing every problem finds the witnesses too, so it comes first where the budget is short.
+            spare = self.budget - 1.2 * self.needed if self.needed < self.budget else self.budget
+            self.climber.climb(self._directions(points, both=True), size, min(self._left(1 / 2), spare))
+        whole, needed = self._cover(size, points, None)
+        covers, focus = {size: (whole, points)}, self._focus(whole)
+        for own in self.sizes[:-1] if size else ():
+            self.climber.climb(self._directions(focus, both=True), own, self._left(1 / 16))
+        self.climber.shrink(self._left(1 / 8))
+        unproved = ~whole.range.kept.all(0) & self.proposer.fitted.range.kept.all(0)
+        # Of a few points, the exact number of rows is worth a cover of its own.
+        exact = self.extremes.witness_sizes[np.isfinite(self.extremes.witness_sizes)] - 1 if len(points) <= 8 else ()
+        for own in sorted({*self.sizes[:-1], *(int(each) for each in exact if 0 < each < size)}):
+            some = np.union1d(np.flatnonzero(unproved & (self.extremes.witness_sizes > own)), focus)
+            covers[own] = self._cover(own, some, self._left(1 / 2 if own in exact else 1 / 8))[0], some
+        still = np.flatnonzero(unproved & np.isinf(self.extremes.witness_sizes))
+        self.climber.climb(self._directions(still, both=False), size, self._left(1 / 8))
+        self.climber.shrink(self._left(1 / 8))
+        with self.proposer.for_free():
+            members = self._members(focus)
+        outcome = Outcome({own: found.range for own, (found, _) in covers.items()}, [each.range for each in members])
+        trees = [
+            {"size": own, "points": some.tolist(), "tree": found.node} for own, (found, some) in sorted(covers.items())
         ]
-        return sorted(targets, key=lambda target: -room[target[::-1]])
+        nodes = [stored_member(self.change, each.range.part) | each.node for each in members]
+        return Findings(outcome, trees, nodes, focus.tolist(), self.obstacle, self.proposer.spent, self.budget, needed)
 
-    def _climb(self, region: Region, points: np.ndarray, breadth: int, budget: int) -> None:
-        each = 1 + 4 * breadth * (region.drops + region.flips) + 8
-        targets = self._targets(points)[::-1][: max(0, budget) // each]
+    def _corners(self) -> None:
+        whole = self.change.whole(0)
+        corners = [
+            Part((tau, tau), width and (width, width))
+            for tau, width in product({*whole.tau, whole.tau[0] ** 0}, {*(whole.width or ()), None})
+        ]
+        corners = sorted(set(corners) - {Part()}, key=lambda part: (rank_of(part), part.tau, part.width or ()))
+        if len(corners) <= self._left(1):
+            self.climber.tried(corners, [self.fitted] * len(corners))
 
-        def start(point: int, side: int) -> Region:
-            furthest = self.extremes.problems.get((side, point), self.refitter.fitted_region)
-            return single(furthest.lam[0], furthest.width and furthest.width[0], (), ())
+    def _directions(self, points: Indices, both: bool) -> list[Direction]:
+        """The nearest to their limits first. With `both`, those that lead away from any limit come last."""
+        target, value = self.proposer.question.target, self.proposer.fitted.range.quantity.middle
+        low, high = target.outer if isinstance(target, Limits) else (0, np.inf)
+        distances = np.nan_to_num(np.stack([value - low, high - value])[..., points], nan=np.inf, posinf=np.inf)
+        order = np.argsort(distances, None, kind="stable")[: None if both else np.isfinite(distances).sum()]
+        sides, claims, places = (each.tolist() for each in np.unravel_index(order, distances.shape))
+        return list(map(Direction, sides, claims, points[places].tolist()))
 
-        runs = [tuple(targets[run]) for run in chunks([each] * len(targets), _JOB_REFITS)]
-        self._run(
+    def _focus(self, whole: Bounded) -> Indices:
+        """The two that take the most rows to break, or that come nearest to breaking, and one in the middle."""
+        points = self.proposer.question.points
+        order = list(dict.fromkeys(direction.point for direction in self._directions(points, both=True)))
+        return np.unique(
             [
-                Climbs(self.neighbourhood, tuple(start(*t) for t in run), each * len(run), region, run, breadth)
-                for run in runs
+                order[k]
+                for k in (range(len(order)) if len(order) <= _FOCUS else (0, len(order) // 10 + 1, len(order) // 2))
             ]
         )
 
-    def _tilt(self, cover: Cover, budget: int) -> None:
-        region, each = cover.region(0), 4 * TILT_REFITS
-        if region.width is not None and region.width[0] < region.width[1]:
-            return
-        targets = self._targets(self._aim(cover, False).open)[: max(0, budget) // each]
-        jobs = [Tilts(self.neighbourhood, (region,), each, *t, float(self.limits.inner[t[::-1]])) for t in targets]
-        for record in self._run(jobs):
-            cover.by_range(0, Range.read(record["ranges"][0]))
+    def _cover(self, size: int, points: Indices, budget: float | None) -> tuple[Bounded, int | None]:
+        """With how many refits would finish it, if it is unfinished. Only the whole has no `budget` of its own."""
+        proposer, part = self.proposer, self.change.whole(size)
+        tree = _SharedTree(self, size, points, self.budget * _POLISH / (1 if budget is None else 8))
+        needed = tree.needed(part, self.fitted)
+        if budget is None:
+            budget = self.budget - proposer.spent if needed < self.budget - proposer.spent else self._left(1)
+        found = tree.root(budget)
+        self.obstacle = self.obstacle or tree.obstacle
+        return found, max(
+            needed if needed > self.budget else 0, 4 * self.budget
+        ) * 5 // 4 + 100 if tree.unfinished else None
+
+    def _members(self, focus: Indices) -> list[Bounded]:
+        """The witnesses, and as many of the problems that moved a point furthest as the work allows."""
+        extremes, proposer = self.extremes, self.proposer
+        witnesses = list(dict.fromkeys(filter(None, extremes.witnesses)))
+        furthest = [
+            extremes.parts[(-1, *direction)] for direction in self._directions(proposer.question.points, both=True)
+        ]
+        others = list(dict.fromkeys(filter(None, [*extremes.parts[..., focus].flat, *furthest])))
+        parts = [
+            part
+            for part in dict.fromkeys([*witnesses, *others[: max(64, round(self.speculative / 2))]])
+            if part != Part()
+        ]
+        found = proposer.bounded(parts, [self.fitted] * len(parts)) if parts else []
+
+        def is_open(own: Any) -> bool:
+            return (
+                not (own.broken.any(0) | (extremes.witnesses != _boxed(own.part))).all()
+                or not np.isfinite(own.quantity.size).all()
+            )
+
+        return [proposer.fitted, *(proposer.improved(each, None, is_open, np.inf) for each in found)]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        stated = stored_question(self.request.model, self.change, self.request.demand), self.change[2:-1], self.sizes
+        return hashlib.sha256(json.dumps(stated, default=str).encode()).hexdigest()
+
+
+def _boxed(part: Part) -> np.ndarray:
+    return np.fromiter([part], object, 1)
+
+
+class _SharedTree(Tree):
+    """A long listing of problems is cut into tasks. Each starts from the same knowledge, wherever it runs."""
+
+    def __init__(self, search: Search, size: int, points: Indices, polish: float) -> None:
+        super().__init__(search.climber, size, points, polish)
+        self.search = search
+
+    def children(self, parts: Sequence[Part], start: Fit, end: float, reserve: float) -> list[Bounded]:
+        search, proposer = self.search, self.proposer
+        sizes = (
+            np.array([self.needed(part, start) for part in parts], float)
+            if not reserve and len(parts) > 8
+            else np.zeros(1)
+        )
+        if sizes.sum() * proposer.seconds < 2 * _TASK:
+            return super().children(parts, start, end, reserve)
+        shares = sizes + sizes.mean() / 4
+        shares *= (end - proposer.spent) / shares.sum()
+        runs = np.split(
+            np.arange(len(parts)), np.flatnonzero(np.diff(np.cumsum(sizes) * proposer.seconds // _TASK)) + 1
+        )
+        state = (
+            search.request,
+            search.fingerprint,
+            deepcopy(self.extremes),
+            self.size,
+            self.points,
+            self.wanted.copy(),
+            start.part,
+        )
+        polish = self.polish / (end - proposer.spent) if self.polish > sizes.sum() else 0
+        tasks = [
+            _Subtrees(*state, tuple(parts[k] for k in run), shares[run].sum(), polish * shares[run].sum())
+            for run in runs
+        ]
+        kept, before = search.workers.kept, proposer.spent
+        kept.update(audit=(search.fingerprint, proposer), ranges={})
+
+        def done(record: Node) -> None:
+            proposer.advance(0 if record["key"] in kept["ranges"] else record.get("spent", 0))
+
+        records = search.workers.run(tasks, done)
+        ranges, children = kept.pop("ranges"), []
+        for task, record in zip(tasks, records, strict=True):
+            if "error" in record:
+                raise WorkerDied(record["error"])
+            # What another process found, or a stopped run, is only a proposal.
+            proved = ranges.get(task.key) or proposer.question.proved(task.parts, record["nodes"], self.points)
+            children += [Bounded(node, own, None) for node, own in zip(record["nodes"], proved, strict=True)]
+            self.unfinished |= record["unfinished"]
+            self.obstacle = self.obstacle or (record["obstacle"] and read_member(self.change, record["obstacle"]))
+        found = list(dict.fromkeys(read_member(self.change, own) for record in records for own in record["extremes"]))
+        proposer.limit, proposer.spent = search.budget, before + sum(record["spent"] for record in records)
+        with proposer.for_free():
+            self.bounded(found, start)
+        return children
+
+
+@dataclass(frozen=True, eq=False)
+class _Subtrees:
+    request: Request
+    fingerprint: str
+    extremes: Extremes
+    size: int
+    points: Indices
+    wanted: np.ndarray
+    start: Part
+    parts: tuple[Part, ...]
+    budget: float
+    polish: float
+
+    @cached_property
+    def key(self) -> str:
+        known = self.extremes.moved, self.extremes.ranks, self.points, self.wanted
+        parts = [(*part[:-2], hex(part.may_drop), hex(part.may_flip)) for part in self.parts]
+        stated = repr((self.fingerprint, self.size, self.start, parts, self.budget, self.polish)).encode()
+        return hashlib.sha256(stated + b"".join(each.tobytes() for each in known)).hexdigest()
+
+    def answered_by(self, record: Node) -> bool:
+        return record.get("key") == self.key
+
+    @property
+    def cost(self) -> int:
+        return 10**6
+
+    def failed(self, cause: str) -> Node:
+        return {"key": self.key, "error": cause}
+
+    def run(self, kept: dict[Any, Any]) -> Node:
+        with reproducible_floats():
+            if kept.get("audit", [None])[0] != self.fingerprint:
+                kept["audit"] = self.fingerprint, Proposer(self.request)
+            proposer, extremes = kept["audit"][1], deepcopy(self.extremes)
+            tree = Tree(Climber(proposer, extremes), self.size, self.points, self.polish)
+            tree.wanted &= self.wanted
+            fitted = proposer.solver.fitted
+            start = fitted if self.start == Part() else proposer.fits([self.start], [fitted])[0] or fitted
+            proposer.spent, proposer.limit = 0, self.budget
+            children = tree.children(self.parts, start, self.budget, 0)
+        if "ranges" in kept:
+            kept["ranges"][self.key] = [child.range for child in children]
+        known = set(self.extremes.known())
+        return {
+            "key": self.key,
+            "nodes": [child.node for child in children],
+            "extremes": [stored_member(proposer.change, part) for part in extremes.known() if part not in known],
+            "obstacle": tree.obstacle and stored_member(proposer.change, tree.obstacle),
+            "unfinished": tree.unfinished,
+            "spent": proposer.spent,
+        }

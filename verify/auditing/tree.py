@@ -1,199 +1,211 @@
-"""Covering a region by refits: branch on the rows that matter, and halve a cell while a point is open in it."""
+"""Growing the tree of a proof, depth first, only where a point is still open."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from fractions import Fraction
-from math import comb, exp, log
-from typing import NamedTuple
+from math import comb, log, sqrt
 
 import numpy as np
 
-from verify.auditing.extremes import Extremes, single
-from verify.auditing.refits import Refitter, Start
-from verify.solve.numbers import Floats
-from verify.trusted.neighbourhoods.ball import Corners
-from verify.trusted.neighbourhoods.cover import Cover
-from verify.trusted.neighbourhoods.neighbourhood import Region, Span, mask_of, rows_of
-from verify.trusted.neighbourhoods.outcome import Limits
-from verify.trusted.numbers.exact import exact, round_nearest
+from verify.auditing.proposals import Bounded, Node
+from verify.auditing.witnesses import Climber
+from verify.solve.batched.solver import Fit
+from verify.trusted.neighbourhoods.change import DROP, Part, Span, rows_in
+from verify.trusted.neighbourhoods.cover import Range
+from verify.trusted.numbers.exact import exact, exact_text, round_nearest
+from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
 
-# As logarithms of the ratio of a cell's ends.
-_SMALLEST_CELL = 1e-4
-_SMALLEST_SHARED_CELL = 4e-3
-_CELLS_TO_A_SIDE = 16
-# However few problems a batch has, it takes the time of so many refits.
-_BATCH_REFITS = 16
-# Nearer to its limit than this, relative to the targets, no enclosure in float64 could show a prediction to hold.
-_RESOLUTION = 1e-7
-
-
-class Aim(NamedTuple):
-    """Work goes to the points that are `open`. A `thorough` search also narrows the ranges of the others.
-
-    A cell is not cut once it is the share `finest` of its range.
-    """
-
-    limits: Limits
-    open: np.ndarray
-    thorough: bool
-    finest: float = 0
-
-    def left_open(self, extremes: Extremes, scale: float) -> np.ndarray:
-        return self.open & self.limits.hold(extremes.values + _RESOLUTION * scale * np.array([[-1], [1]]))
-
-
-def _size(span: Span | None) -> float:
-    return 0.0 if span is None or span[0] == span[1] else log(span[1] / span[0])
-
-
-def refits_needed(refitter: Refitter, region: Region, finest: float = 0) -> int:
-    """Roughly, to visit every problem that differs."""
-    support = (mask_of(np.flatnonzero(refitter.fitted.a)) & region.may_drop).bit_count()
-    # Dropping a row gives others a coefficient.
-    support = min(region.may_drop.bit_count(), support + support // 20 + region.drops + region.flips)
-    drops = sum(comb(support, k) for k in range(min(region.drops, 64) + 1))
-    flips = sum(comb(region.may_flip.bit_count(), k) for k in range(min(region.flips, 64) + 1))
-    whole = refitter.neighbourhood.whole
-    cells = [
-        1 + round(min(2 * _CELLS_TO_A_SIDE, 1 / max(finest, 1e-9)) * _size(own) / _size(all_))
-        for own, all_ in zip(region[:2], whole[:2], strict=True)
-        if _size(own)
-    ]
-    return drops * flips * int(np.prod(cells))
+# A cell is cut no finer than this, relative to its ends.
+_FINEST = 1e-5
+# A range that is decided is still narrowed while it is this much wider than what was reached, at most points.
+_LOOSE = 1.2
 
 
 class Tree:
-    """`waiting` holds the parts of the cover that are yet to be refitted, by their cell of widths."""
+    """`wanted` are the points to decide. `polish` is the work that may go into ranges that are merely wide."""
 
-    def __init__(self, refitter: Refitter, region: Region, aim: Aim, extremes: Extremes) -> None:
-        self.refitter, self.aim, self.spent = refitter, aim, 0
-        self.cover, self.extremes = Cover(refitter.tables, region), extremes
-        self.waiting: dict[Span | None, list[tuple[int, Start | tuple[Start, bool, int]]]] = defaultdict(list)
-        self.waiting[region.width].append((0, refitter.fitted))
-        # The most refits that a part takes.
-        moving_C = _size(region.lam) or (region.drops and not refitter.neighbourhood.keep_C)
-        self.corners = (1 + bool(moving_C)) * (1 + bool(_size(region.width)))
-        # Coarse cells go first, so that one hard point does not use up the budget of the easy ones.
-        self._only_cells = not (region.drops or region.flips)
+    def __init__(self, climber: Climber, size: int, points: Indices, polish: float) -> None:
+        self.climber, self.proposer, self.extremes = climber, climber.proposer, climber.extremes
+        self.size, self.points, self.polish, self.change = size, points, polish, climber.change
+        self.wanted = np.isin(self.proposer.question.points, points) & self.proposer.fitted.range.kept.all(0)
+        self.obstacle: Part | None = None
+        self.unfinished = False
 
-    @property
-    def parts(self) -> list[int]:
-        return sorted(part for listed in self.waiting.values() for part, _ in listed)
+    def _open(self, found: Range) -> Mask:
+        return self.wanted & ~found.kept.all(0) & (self.extremes.witness_sizes > self.size)
 
-    def grow(self, budget: int, most_parts: int | None = None) -> None:
-        """Depth first. With `most_parts`, breadth first until there are so many, to be shared out."""
-        while (
-            self.waiting and self.spent + self.corners <= budget and not (most_parts and len(self.parts) >= most_parts)
-        ):
-            width = next(iter(self.waiting) if most_parts or self._only_cells else reversed(self.waiting))
-            listed = self.waiting[width]
-            count = min(self.refitter.batch_size, (budget - self.spent) // self.corners)
-            chosen = slice(count) if self._only_cells else slice(-count, None)
-            taken, listed[chosen] = listed[chosen], []
-            if not listed:
-                del self.waiting[width]
-            parts = [part for part, _ in taken]
-            regions = list(map(self.cover.region, parts))
-            corners, batch = self.refitter.corners(
-                regions, list(map(self._started, regions, (start for _, start in taken)))
-            )
-            self.spent += max(corners.b.size, min(_BATCH_REFITS, budget - self.spent))
-            self._note(regions, corners)
-            self._place(parts, corners, batch.taus[0])
+    def _is_loose(self, found: Range) -> bool:
+        low, high = self.extremes.reached(self.size)[:, self.points]
+        (least, most), fitted = found.quantity[:, self.points], self.proposer.fitted.range.quantity[:, self.points]
+        excess = np.maximum(low - least, 0) + np.maximum(most - high, 0) - 8 * (fitted.upper - fitted.lower)
+        return not found.part.is_single and np.mean(~(excess <= (_LOOSE - 1) * np.abs(high - low))) > 0.5
 
-    def _started(self, region: Region, start: Start | tuple[Start, bool, int]) -> Start:
-        """A parent's solution, plus what the new change does by itself."""
-        if isinstance(start, Start):
-            return start
-        parent, flip, row = start
-        if len(region.dropped) + len(region.flipped) < 2:
-            return parent
-        return Start(parent.a + self.refitter.changes(flip)[0][row], parent.b)
+    def needed(self, part: Part, fit: Fit | None) -> int:
+        """About how many refits would list every problem that matters."""
+        rows = part.may_drop.bit_count()
+        if fit and self._has_free_rows(part):
+            # Other rows become support vectors on the way.
+            rows = min(rows, round(len(self._support(part, fit)) * (1 + 0.15 * (part.drops + part.flips - 1))))
+        flips = part.may_flip.bit_count() * (self.change.classes - 1)
+        counts = [
+            sum(comb(each, k) for k in range(min(most, 30) + 1))
+            for each, most in ((rows, part.drops), (flips, part.flips))
+        ]
+        return min(counts[0] * counts[1] * (1 + (self.proposer.model.mean_over is not None)), 10**18)
 
-    def _note(self, regions: list[Region], corners: Corners) -> None:
-        for k, width in enumerate(dict.fromkeys(regions[0].width or [None])):
-            for end in range(len(corners.a)):
-                values = self.refitter.predictions(width, corners.a[end, k], corners.b[end, k])
-                if end and not self.refitter.neighbourhood.keep_C:
-                    # This corner has the C of further drops without making them, so it is no problem of ours.
-                    values[[bool(region.drops) for region in regions]] = np.nan
+    def _has_free_rows(self, part: Part) -> bool:
+        """Whether a row with the dual variable 0 can go for nothing."""
+        model = self.proposer.model
+        return not (self.proposer.primal or model.scales or model.refitted or any(own.balance for own in model.outputs))
 
-                def problem(i: int, end: int = end, width: Fraction | None = width) -> Region:
-                    return single(regions[i].lam[1 - end], width, regions[i].dropped, regions[i].flipped)
+    def _support(self, part: Part, fit: Fit) -> Indices:
+        rows = np.flatnonzero(self.proposer.solver.duals(fit).any(0))
+        units = rows if self.change.groups is None else np.unique(self.change.groups[rows])
+        return units[rows_in([part.may_drop], self.change.units)[0, units]]
 
-                self.extremes.note(values, problem)
+    def bounded(self, parts: Sequence[Part], start: Fit) -> list[Bounded]:
+        if not parts:
+            return []
+        found = self.proposer.bounded(parts, [start] * len(parts), self.points)
+        # What holds for a whole part holds for one of its problems.
+        singles = [Part(part.tau[:1] * 2, part.width and part.width[:1] * 2, part.moves) for part in parts]
+        ends = Bounds(*(np.array(each) for each in zip(*(own.range.quantity for own in found), strict=True)))
+        self.extremes.observe(singles, ends, np.array([own.range.broken for own in found]))
+        return found
 
-    def _place(self, parts: list[int], corners: Corners, taus: Floats) -> None:
-        """Bound each part, and then close it or cut it."""
-        cover, closed, rests = self.cover, [], {}
-        cover.by_ball(parts, corners)
-        still_open = self.aim.left_open(self.extremes, self.refitter.loss.scale)
-        unsettled = (still_open & ~self.aim.limits.hold(cover.ends(parts))).any(1)
-        for i, part in enumerate(parts):
-            region = cover.region(part)
-            changing = region.flips or region.drops
-            if not (unsettled[i] or (self.aim.thorough and (changing or self._is_coarse(region)))):
-                closed.append(part)
-                continue
-            start, sizes = (
-                Start(corners.a[0, 0, i] / taus[i], corners.b[0, 0, i]),
-                np.abs(corners.a[:, :, i]).max((0, 1)),
-            )
-            drops = [
-                row
-                for row in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
-                if region.may_drop >> row & 1
-            ]
-            if not (drops or region.flips):
-                if cut := self._cut(region, unsettled[i]):
-                    for half in cover.halve(part, *cut):
-                        self.waiting[cover.region(half).width].append((half, start))
-                    continue
-                # Rows with no coefficient can still move the intercept, or C where λ stays.
-                drops = rows_of(region.may_drop) if unsettled[i] else []
-            if not (drops or region.flips):
-                closed.append(part)
-                continue
-            flips = rows_of(region.may_flip)
-            *children, rest = cover.branch(part, flips, drops)
-            changes = [(True, row) for row in flips] + [(False, row) for row in drops]
-            self.waiting[region.width] += [(c, (start, f, row)) for c, (f, row) in zip(children, changes, strict=True)]
-            if self.refitter.neighbourhood.keep_C or cover.region(rest).drops == region.drops:
-                rests[rest] = i
+    def _asks(self, found: Range) -> bool:
+        return bool(self._open(found).any()) or (self.polish > 0 and self._is_loose(found))
+
+    def root(self, budget: float) -> Bounded:
+        """Its own leaves are tried whatever the budget."""
+        with self.proposer.for_free():
+            (found,) = self.bounded([self.change.whole(self.size)], self.proposer.solver.fitted)
+            found = self.proposer.improved(found, self.points, self._asks, self._worth(found))
+        return self.grown(found, budget, improved=True)
+
+    def _worth(self, found: Bounded) -> float:
+        part = found.range.part
+        return np.inf if part.is_single or part.is_cell else self.needed(part, found.fit)
+
+    def grown(self, found: Bounded, budget: float, improved: bool = False) -> Bounded:
+        if not self._asks(found.range):
+            return found
+        proposer, part, before = self.proposer, found.range.part, self.proposer.spent
+        decides, needed, polish = self._open(found.range).any(), self.needed(part, found.fit), self.polish
+        budget = budget if decides else min(budget, polish)
+        if budget > 0 and not improved:
+            found = proposer.improved(found, self.points, self._asks, min(self._worth(found), budget))
+        if part.is_single:
+            self.extremes.observe([part], found.range.quantity[None], found.range.broken[None])
+            if self._open(found.range).any() and not np.isfinite(found.range.quantity.size[:, self.points]).all():
+                self.obstacle = self.obstacle or part
+        elif self._asks(found.range):
+            decides = self._open(found.range).any()
+            left = (budget if decides else min(budget, polish)) - (proposer.spent - before)
+            if split := self._split(found, needed, left):
+                found = self._refined(found, split, needed, left)
             else:
-                # With fewer rows left to drop, C has a shorter range, and so other corners.
-                self.waiting[region.width].append((rest, start))
-        cover.close(closed)
-        if rests:
-            kept = list(rests.values())
-            self._place(list(rests), Corners(corners.a[:, :, kept], corners.b[:, :, kept]), taus[kept])
+                self.unfinished |= bool(decides)
+        self.polish = min(self.polish, polish - (proposer.spent - before)) if not decides else self.polish
+        # A point that this part leaves open is lost, whatever the other parts show.
+        self.wanted &= found.range.kept.all(0)
+        return found
 
-    def _is_coarse(self, region: Region) -> bool:
-        whole = self.refitter.neighbourhood.whole
-        return not (whole.drops or whole.flips) and any(
-            _size(own) * 7 > _size(all_) > 0 for own, all_ in zip(region[:2], whole[:2], strict=True)
+    def _refined(self, found: Bounded, split: Node, needed: int, budget: float) -> Bounded:
+        parts, end = self.change.split(found.range.part, split), self.proposer.spent + budget
+        exhaustive = "moves" in split and needed <= budget
+        children = self.children(
+            parts, found.fit or self.proposer.solver.fitted, end, 0 if exhaustive else 1 if "moves" in split else 0.25
+        )
+        found.node.update(split, children=[child.node for child in children])
+        return found._replace(range=found.range.refined(split, [child.range for child in children]))
+
+    def children(self, parts: Sequence[Part], start: Fit, end: float, reserve: float) -> list[Bounded]:
+        """`reserve` is the part of an equal share of the budget that is held back for each later child."""
+        children = self.bounded(parts, start)
+        waiting = [k for k, child in enumerate(children) if self._asks(child.range)]
+        for place, k in enumerate(waiting):
+            later = len(waiting) - place - 1
+            children[k] = self.grown(children[k], (end - self.proposer.spent) * (1 - reserve * later / (later + 1)))
+        return children
+
+    def _split(self, found: Bounded, needed: int, budget: float) -> Node | None:
+        part, fit, proposer = found.range.part, found.fit or self.proposer.solver.fitted, self.proposer
+        changing = part.drops or part.flips
+        support = (
+            self._support(part, fit)
+            if self._has_free_rows(part)
+            else np.flatnonzero(rows_in([part.may_drop], self.change.units))
+        )
+        by_influence = proposer.smooth and not proposer.model.refitted and (proposer.primal or needed > budget)
+        cut = self._cut(part) if part.is_cell and budget >= 12 else None
+        if cut and (self._cell_is_to_blame(found) if by_influence and changing else not (len(support) or part.flips)):
+            return cut
+        if not changing or (needed > budget and not by_influence):
+            return None
+        rows = np.flatnonzero(rows_in([part.may_flip], len(self.change.labels)))
+        drops = support if len(support) or part.flips else np.flatnonzero(rows_in([part.may_drop], self.change.units))
+        if by_influence:
+            drops, rows = self._influential(found, fit)
+        flips = [
+            [row, label]
+            for row in rows.tolist()
+            for label in range(self.change.classes)
+            if label != self.change.labels[row]
+        ]
+        moves = [*flips, *([unit, DROP] for unit in drops.tolist())]
+        return (
+            {"moves": moves}
+            if len(moves) < budget / (4 if part.is_cell else 1 + bool(proposer.model.mean_over))
+            else None
         )
 
-    def _cut(self, region: Region, unsettled: bool) -> tuple[str, Fraction] | None:
-        """Along the longer side, at a short decimal of the user's parameter, since a corner may become a witness."""
-        neighbourhood = self.refitter.neighbourhood
-        sizes = {
-            "lam": _size(region.lam),
-            "width": _size(region.width) * (2 if neighbourhood.width_key == "width" else 1),
-        }
-        least = _SMALLEST_CELL
-        if region.drops:
-            least = max(_SMALLEST_SHARED_CELL, 0 if neighbourhood.keep_C else 2 * region.drops / self.refitter.size)
-        for name in sizes:
-            # Cuts fall only near the middle.
-            sizes[name] *= _size(getattr(region, name)) > 1.4 * self.aim.finest * _size(
-                getattr(neighbourhood.whole, name)
+    def _cell_is_to_blame(self, found: Bounded) -> bool:
+        """Whether the cell alone, with no further change, makes much of the width."""
+        part = found.range.part
+        (alone,) = self.proposer.bounded(
+            [part.further(0, 0, 0, 0)], [found.fit or self.proposer.solver.fitted], self.points
+        )
+        alone = self.proposer.improved(alone, self.points, lambda own: self._open(own).any(), np.inf)
+        own, whole = (
+            np.median((each.upper - each.lower)[:, self.points])
+            for each in (alone.range.quantity, found.range.quantity)
+        )
+        reached = self.extremes.reached(self.size)[:, self.points]
+        return not own < min(whole, 2 * np.median(reached.upper - reached.lower)) / 4
+
+    def _influential(self, found: Bounded, fit: Fit) -> tuple[Indices, Indices]:
+        """The rows to drop and to flip that loosen a bound most. Each time they come up there are twice as many."""
+        part, asking = found.range.part, np.flatnonzero(self._open(found.range))
+        points, changes = (
+            (asking if len(asking) else self.points)[:32],
+            np.abs(self.climber.dual_changes(fit, part.flips > 0)),
+        )
+        scores = np.zeros(changes[:, 0].shape)
+        for output in self.proposer.solver.outputs:
+            gains, leverages = self.climber.gains(fit, output, points)
+            effects = np.abs(gains).mean(0) * changes[:, output]
+            bounded = np.isfinite(found.range.quantity.size[:, points]).all()
+            scores += np.nan_to_num(
+                effects * np.sqrt(leverages) if bounded else leverages * (1 + effects / effects.max())
             )
-        axis = max(sizes, key=sizes.__getitem__)
-        if sizes[axis] <= least or not (unsettled or self._is_coarse(region)):
+        closed = self.change.units - (part.may_drop or part.may_flip).bit_count() - len(part.moves)
+        moves = self.climber.ranked(
+            scores, part, max(1, closed) if part.drops + part.flips > 1 else max(4, 3 * closed)
+        )[0]
+        chosen = ([row for row, label in moves if (label == DROP) == dropping] for dropping in (True, False))
+        drops, flips = (np.array(list(dict.fromkeys(rows)), np.intp) for rows in chosen)
+        return drops, flips
+
+    def _cut(self, part: Part) -> Node | None:
+        """Across the longer side, at a value that is short in the user's own parameter."""
+        name, fitted = self.proposer.request.strength
+        spans: dict[str, Span] = {"tau": part.tau, "width": part.width or (Fraction(1), Fraction(1))}
+        lengths = {axis: log(high / low) * (1 + (axis == "width")) for axis, (low, high) in spans.items()}
+        axis = max(lengths, key=lengths.__getitem__)
+        if lengths[axis] < _FINEST:
             return None
-        low, high = getattr(region, axis)
-        strength = neighbourhood.strength
-        stated, back = (strength.at, strength.lam_at) if axis == "lam" else (Fraction, Fraction)
-        middle = stated(low) * Fraction(exp(log(stated(high) / stated(low)) / 2))
-        shorter = (exact(round_nearest(middle, digits)) for digits in range(1, 18))
-        return axis, back(next(x for x in shorter if abs(log(x / middle)) <= _size((low, high)) / 12))
+        power, unit = (1, Fraction(1)) if axis == "width" else (1 if name == "C" else -1, fitted)
+        middle = (spans[axis][0] * Fraction(sqrt(spans[axis][1] / spans[axis][0]))) ** power * unit
+        return {
+            axis: exact_text((exact(round_nearest(middle, 3 - int(log(min(lengths[axis], 1), 10)))) / unit) ** power)
+        }

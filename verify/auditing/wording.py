@@ -1,12 +1,13 @@
-"""An audit.json in words, for the terminal, the notebook and the report."""
+"""An audit.json in words, for the terminal, the notebook and the report. Rounding never makes a statement stronger."""
 
+import re
 from collections import Counter
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
+from math import exp
 from typing import Any
 
 from verify.notation.words import counted, listed, with_and
-from verify.trusted.numbers.exact import round_nearest
 
 Record = dict[str, Any]
 
@@ -14,9 +15,12 @@ _SETTINGS = {"C": "C", "lambda": "λ", "alpha": "alpha", "width": "the width", "
 _LISTED_ROWS = 8
 
 
-def number(text: str | Decimal, rounding: str = ROUND_HALF_EVEN) -> str:
-    value = Context(3, rounding).plus(Decimal(text))
-    return f"{float(value):g}"
+def number(value: str | Decimal | Fraction, digits: int = 6, rounding: str = ROUND_HALF_EVEN) -> str:
+    if value in ("inf", "-inf"):
+        return str(value)
+    exact = Fraction(value)
+    rounded = Context(digits, rounding).divide(exact.numerator, exact.denominator).normalize(Context(digits))
+    return f"{rounded:f}" if -5 < rounded.adjusted() < max(digits, 7) else f"{rounded:e}".replace("e+", "e")
 
 
 def middle(ends: list[str]) -> Decimal:
@@ -24,61 +28,123 @@ def middle(ends: list[str]) -> Decimal:
     return (low + high) / 2 if low.is_finite() and high.is_finite() else Decimal(0)
 
 
-def interval(ends: list[str]) -> str:
-    return f"[{number(ends[0], ROUND_FLOOR)}, {number(ends[1], ROUND_CEILING)}]"
+def interval(ends: list[str], digits: int) -> str:
+    return f"[{number(ends[0], digits, ROUND_FLOOR)}, {number(ends[1], digits, ROUND_CEILING)}]"
 
 
-def setting(text: str) -> str:
-    return f"{float(round_nearest(Fraction(text), 6)):g}"
+def digits_for(point: Record) -> int:
+    """As many as show the move."""
+    value, ends = (
+        middle(point["value"]),
+        point["witness"]["value"] if "witness" in point else point.get("reached") or point["range"],
+    )
+    move = max(abs(Decimal(end) - value) for end in ends)
+    return min(12, max(3, 2 + value.adjusted() - move.adjusted())) if move and move.is_finite() and value else 3
 
 
-def neighbourhood(document: Record) -> str:
+def model(document: Record) -> str:
+    problem = document["problem"]
+    kernel = problem["kernel"]
+    kernel = kernel.partition(":")[0] + " with gamma taken from the rows" if problem["gamma_scale"] else kernel
+    (name,) = problem.keys() & {"C", "lambda", "alpha"}
+    penalty = f"{_SETTINGS[name]} = {number(problem[name])}" if problem["penalised"] else "no penalty"
+    parts = [f"{problem['rows']:,} rows", f"the loss {problem['loss']}", f"the kernel {kernel}", penalty]
+    text = with_and([*parts, f"{'a free' if problem['intercept'] else 'no free'} intercept"])
+    text = re.sub(r"\d+[./]\d{9,}(e-?\d+)?", lambda long: number(long[0]), text)
+    return f"{document['estimator']} has {text}." if document["estimator"] else f"The model has {text}."
+
+
+def _neighbourhood(document: Record, digits: int) -> str:
     allowed = document["neighbourhood"]
+    unit = "group" if "groups" in allowed else "row"
     parts = [
         f"any {noun} is {verb}" if count == 1 else f"any {count:,} {noun}s or fewer are {verb}"
-        for count, noun, verb in ((allowed["drop"], "row", "dropped"), (allowed["flip"], "label", "flipped"))
+        for count, noun, verb in ((allowed["drop"], unit, "dropped"), (allowed["flip"], "label", "flipped"))
         if count
     ]
-    parts += [
-        f"{name} is anywhere from {setting(allowed[key][0])} to {setting(allowed[key][1])}"
-        for key, name in _SETTINGS.items()
-        if key in allowed
-    ]
+    for key in (key for key in _SETTINGS if key in allowed):
+        low, high = number(allowed[key][0], digits, ROUND_CEILING), number(allowed[key][1], digits, ROUND_FLOOR)
+        parts.append(f"{_SETTINGS[key]} is anywhere from {low} to {high}")
     return with_and(parts) if parts else "nothing changes"
 
 
-def _aim(document: Record) -> str:
-    one = document["summary"]["stable"] == 1
-    if document["tolerance"] is not None:
-        return f"stay within {setting(document['tolerance'])} of {'its fitted value' if one else 'their fitted values'}"
-    return f"keep {'its' if one else 'their'} {'class' if 'class' in document['points'][0] else 'sign'}"
+def _digits_of_the_claim(document: Record) -> int:
+    """With the tolerance rounded up and each range inward, the witnesses must still be counterexamples."""
+
+    def suffice(digits: int) -> bool:
+        allowed, tolerance = document["neighbourhood"], document["tolerance"]
+        for key in allowed.keys() & _SETTINGS:
+            low, high = (
+                Fraction(number(end, digits, way))
+                for end, way in zip(allowed[key], (ROUND_CEILING, ROUND_FLOOR), strict=True)
+            )
+            values = [
+                Fraction(point["witness"][key]) for point in document["points"] if key in point.get("witness", ())
+            ]
+            if not all(float(low) <= float(value) <= float(high) for value in (low, *values)):
+                return False
+        for point in document["points"] if isinstance(tolerance, str) else ():
+            if "witness" in point:
+                (low, high), (least, most) = (map(Fraction, own["value"]) for own in (point, point["witness"]))
+                scale = max(-low, high) if document["target"]["relative"] else 1
+                if max(least - high, low - most) <= Fraction(number(tolerance, digits, ROUND_CEILING)) * scale:
+                    return False
+        return True
+
+    return next(filter(suffice, range(6, 18)), 18)
+
+
+def _demand(document: Record, digits: int) -> str:
+    one, tolerance, first = document["summary"]["stable"] == 1, document["tolerance"], document["points"][0]
+    their, threshold = "its" if one else "their", document["target"]["threshold"]
+    if tolerance is None:
+        if "class" in first or ("predicted" in first and threshold != "0"):
+            return f"keep {their} class"
+        return f"keep {their} sign" if threshold == "0" else f"stay on {their} side of {threshold}"
+    if isinstance(tolerance, list):
+        distance = f"{their} own tolerance"
+    else:
+        relative = document["target"]["relative"]
+        distance = number(Fraction(tolerance) * (100 if relative else 1), digits, ROUND_CEILING) + "%" * relative
+    return f"stay within {distance} of {their} fitted value{'s' * (not one)}"
 
 
 def sentence(document: Record) -> str:
-    summary = document["summary"]
-    rest = [f"for {summary['fragile']:,} there is a certified counterexample"] * bool(summary["fragile"])
-    rest += [f"{summary['undecided']:,} remain{'s' * (summary['undecided'] == 1)} undecided"] * bool(
-        summary["undecided"]
+    stable, fragile, undecided = (document["summary"][key] for key in ("stable", "fragile", "undecided"))
+    rest = [f"for {fragile:,} there is a certified counterexample"] * bool(fragile)
+    rest += [f"{undecided:,} remain{'s' * (undecided == 1)} undecided"] * bool(undecided)
+    digits, noun = (
+        _digits_of_the_claim(document),
+        "coefficient" if document["problem"]["coefficients"] else "prediction",
     )
+    steps = [f"{with_and(document[key])} {key}" for key in ("refitted", "held") if document[key]]
+    condition = _neighbourhood(document, digits) + ", with " * bool(steps) + " and with ".join(steps)
     return (
-        f"Of {counted(len(document['points']), 'prediction')}, {summary['stable']:,} "
-        f"{'is' if summary['stable'] == 1 else 'are'} proved to {_aim(document)} "
-        f"when {neighbourhood(document)}{'; ' * bool(rest)}{', and '.join(rest)}."
+        f"Of {counted(len(document['points']), noun)}, {stable:,} {'is' if stable == 1 else 'are'} proved to "
+        f"{_demand(document, digits)} when {condition}{'; ' * bool(rest)}{', and '.join(rest)}."
     )
-
-
-def _rows(rows: list[int]) -> str:
-    return f"row{'s' * (len(rows) > 1)} {listed(map(str, rows), _LISTED_ROWS)}"
 
 
 def change(witness: Record) -> str:
-    parts = [f"{verb} {_rows(witness[verb])}" for verb in ("drop", "flip") if witness[verb]]
+    names, lines, parts = iter(witness.get("names") or [*witness["drop"], *witness["flip"]]), witness.get("lines"), []
+    for verb in ("drop", "flip"):
+        noun, own = (
+            ("group", witness["groups"]) if "groups" in witness else ("row", [next(names) for _ in witness[verb]])
+        )
+        parts += [f"{verb} {noun}{'s' * (len(own) > 1)} {listed(map(str, own), _LISTED_ROWS)}"] * bool(witness[verb])
     if "labels" in witness:
-        parts[-1] += f" to {', '.join(map(str, witness['labels'][:_LISTED_ROWS]))}"
+        parts[-1] += f" to {listed(map(str, witness['labels']), _LISTED_ROWS)}"
+    if lines and "groups" not in witness:
+        parts[-1] += f" (line{'s' * (len(lines) > 1)} {listed(map(str, lines), _LISTED_ROWS)})"
     parts += [
-        f"{name.removeprefix('the ')} = {setting(witness[key])}" for key, name in _SETTINGS.items() if key in witness
+        f"{name.removeprefix('the ')} = {number(witness[key])}" for key, name in _SETTINGS.items() if key in witness
     ]
     return "; ".join(parts)
+
+
+def name_of(document: Record, i: int) -> str:
+    point = document["points"][i]
+    return str(point.get("name", i)) + (f" (line {point['line']})" if "line" in point else "")
 
 
 def not_stable(document: Record) -> list[int]:
@@ -89,62 +155,105 @@ def not_stable(document: Record) -> list[int]:
         if "witness" not in point:
             return 1, 0, abs(middle(point["value"]))
         witness = point["witness"]
-        size = 3 * len(witness["drop"] + witness["flip"]) + len(witness.keys() & _SETTINGS)
+        size = 3 * len(witness.get("groups") or witness["drop"] + witness["flip"]) + len(witness.keys() & _SETTINGS)
         return 0, size, -abs(middle(witness["value"]) - middle(point["value"]))
 
     return sorted((i for i, point in enumerate(document["points"]) if point["status"] != "stable"), key=fragility)
 
 
-def table(document: Record, points: list[int]) -> list[list[str]]:
-    """With its header. Points and rows count from 0."""
-    extra = [key for key in ("class", "target") if key in document["points"][0]]
-    rows = [["point", "status", *extra, "lead" if "class" in extra else "value", "range", "witness", "gives"]]
+def probability(logit: Decimal | float) -> float:
+    return 1 / (1 + exp(min(-float(logit), 700)))
+
+
+def _witness(point: Record, digits: int) -> dict[str, str]:
+    """Or what is known without one."""
+    if witness := point.get("witness"):
+        gives = f"class {witness['class']}" if "class" in witness else number(middle(witness["value"]), digits)
+        return {"witness": change(witness), "gives": gives}
+    if "given" in point:
+        return {"witness": "your own fit", "gives": number(point["given"], digits)}
+    reached = [number(end, digits) for end in point.get("reached", []) if point["status"] == "undecided"]
+    return (
+        {"witness": "none; refits reached", "gives": " to ".join(reached)} if reached else {"witness": "", "gives": ""}
+    )
+
+
+def table(document: Record, points: list[int]) -> list[dict[str, str]]:
+    """A row for each point, by the names of the columns."""
+    rows = []
     for i in points:
         point = document["points"][i]
-        witness = point.get("witness")
-        gives = witness and (f"class {witness['class']}" if "class" in witness else number(middle(witness["value"])))
-        own = [
-            number(middle(point["value"])),
-            interval(point["range"]),
-            change(witness) if witness else "",
-            gives or "",
-        ]
-        rows.append(
-            [str(i), point["status"], *("tie" if point[key] is None else str(point[key]) for key in extra), *own]
+        digits, value = digits_for(point), middle(point["value"])
+        row = {
+            "coefficient" if document["problem"]["coefficients"] else "point": name_of(document, i),
+            "status": point["status"],
+        }
+        for key, name in (("class", "class"), ("predicted", "class"), ("target", "target")):
+            row |= {name: "in doubt" if point[key] is None else str(point[key])} if key in point else {}
+        row |= {"probability": f"{probability(value):.3f}"} if document["probability"] and "class" not in point else {}
+        row |= {
+            "lead" if "class" in point else "value": number(value, digits),
+            "range": interval(point["range"], digits),
+        }
+        row |= (
+            {"survives": str(point["survives"])}
+            if document["neighbourhood"]["drop"] > 1 and "survives" in point
+            else {}
         )
+        rows.append(row | _witness(point, digits))
     return rows
 
 
-def frequent_rows(document: Record) -> list[tuple[int, int]]:
+def frequent_rows(document: Record) -> list[tuple[Any, int]]:
     """Each row, with the number of witnesses that hold it."""
     witnesses = [point["witness"] for point in document["points"] if "witness" in point]
-    times = Counter(row for witness in witnesses for row in witness["drop"] + witness["flip"])
-    return sorted(times.items(), key=lambda item: (-item[1], item[0]))
+    return Counter(row for own in witnesses for row in own.get("names") or own["drop"] + own["flip"]).most_common()
 
 
-def _is_blurred(document: Record) -> bool:
-    """Whether most undecided points have a fitted value that is in doubt by much of what is at stake."""
-    points, tolerance = document["points"], document["tolerance"]
-    # A classifier's margin is 1.
-    stake = Fraction(tolerance or 1)
-    ends = [map(Decimal, point["value"]) for point in points if point["status"] == "undecided"]
-    return 2 * sum(high - low > stake / 100 for low, high in ends) > len(ends)
+def _guarantee(document: Record) -> str | None:
+    found, total = document.get("guaranteed", {}), len(document["points"])
+    if "correct" in found:
+        share = number(Fraction(100 * found["correct"], total), 3, ROUND_FLOOR)
+        return f"After any such change, at least {found['correct']:,} of {total:,} predictions are right ({share}%)."
+    error = found.get("mean_squared_error", "inf")
+    return (
+        None
+        if error == "inf"
+        else f"After any such change, the mean squared error is at most {number(error, 4, ROUND_CEILING)}."
+    )
 
 
-def advice(document: Record) -> str | None:
-    """What a larger budget might do for the undecided points."""
-    refits = document["refits"]
-    if not document["summary"]["undecided"]:
+def _advice(document: Record) -> str | None:
+    """Why points are undecided, and what might decide them."""
+    refits, points = (
+        document["refits"],
+        [own for own in document["points"] if own["status"] == "undecided" and "given" not in own],
+    )
+    if not points:
         return None
-    if _is_blurred(document):
+    if unsolved := document["unsolved"]:
         return (
-            "A larger budget would not help much: float64 does not pin down even the fitted predictions. "
-            "Features and targets of a moderate size, or a stronger penalty, may."
+            f"No fit could be certified for this change: {change(unsolved)}. It may leave the fit without a unique "
+            "minimizer (singular or separable), or make a step of the pipeline fail."
+        )
+    stake = Fraction(document["tolerance"]) if isinstance(document["tolerance"], str) else 1
+    if 2 * sum(high - low > stake / 100 for low, high in (map(Decimal, own["value"]) for own in points)) > len(points):
+        return (
+            "A larger budget would not help: even the fitted predictions cannot be pinned down. The fit may "
+            "have no unique minimizer (singular or separable). Features of a moderate size, or a penalty, may help."
         )
     if refits["needed"] is None:
         return "A larger budget would not help: the undecided points come too near to their limit for these bounds."
-    needed = Context(2, ROUND_CEILING).plus(Decimal(refits["needed"]))
     return (
-        f"The budget of {refits['budget']:,} refits did not reach every problem. "
-        f"A budget of {f'{int(needed):,}' if needed < 10**12 else f'{needed:.1e}'} or more might decide the rest."
+        f"The search stopped after {refits['spent']:,} refits. Listing every problem would take a "
+        f"budget of about {number(Fraction(refits['needed']), 2, ROUND_CEILING)}; that might decide the rest."
     )
+
+
+def remarks(document: Record) -> list[str]:
+    off = [abs(Decimal(own["given"]) - middle(own["value"])) for own in document["points"] if "given" in own]
+    unconverged = off and (
+        f"At {counted(len(off), 'point')} your own fit is on another side than the exact minimizer, off by up to "
+        f"{number(max(off), 2)}, so none of them is called stable. A smaller tol or a larger max_iter may mend that."
+    )
+    return [text for text in (_guarantee(document), unconverged, _advice(document), *document["notes"]) if text]

@@ -1,7 +1,7 @@
 """The command that audits a model's predictions."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -9,7 +9,6 @@ from verify.cli.experiments import Jobs, Scheduler, render_report
 from verify.cli.options import ProblemOptions, with_problem_options
 from verify.cli.status import Status, if_stopped
 from verify.files import locked
-from verify.trusted.errors import InputError
 
 Range = tuple[str, str] | None
 
@@ -17,15 +16,25 @@ Range = tuple[str, str] | None
 @with_problem_options
 def audit(
     options: ProblemOptions,
-    at: Annotated[Path, Option(metavar="POINTS", help="A file of the inputs whose predictions are audited.")],
-    data_file: Annotated[Path | None, Argument(metavar="DATA", help="CSV, Excel, Parquet and more.")] = None,
-    drop: Annotated[int, Option(metavar="K", help="Any K rows or fewer may be removed.")] = 0,
-    flip: Annotated[int, Option(metavar="K", help="The labels of any K rows or fewer may change.")] = 0,
+    data_file: Annotated[Path | None, Argument(metavar="DATA", help="The training rows.")] = None,
+    at: Annotated[
+        Path | None, Option(metavar="POINTS", help="A file of the inputs whose predictions are audited.")
+    ] = None,
+    coefficient: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Audit the sign of this coefficient of a linear model. Repeatable."),
+    ] = None,
+    drop: Annotated[str, Option(metavar="K", help="Any K rows or fewer may be removed, or a share such as 1%.")] = "0",
+    group: Annotated[str | None, Option(metavar="COLUMN", help="Remove whole groups, which this column names.")] = None,
+    flip: Annotated[str, Option(metavar="K", help="The labels of any K rows or fewer may change.")] = "0",
     lambda_range: Annotated[Range, Option(metavar="LO HI", help="Any lambda in this range.")] = None,
     c_range: Annotated[Range, Option("--C-range", metavar="LO HI", help="Any C in this range.")] = None,
     width_range: Annotated[Range, Option(metavar="LO HI", help="Any width of the kernel in this range.")] = None,
+    threshold: Annotated[
+        str | None, Option(metavar="T", help="A prediction must stay on its side of T. Default: 0.")
+    ] = None,
     tolerance: Annotated[
-        str | None, Option(metavar="T", help="How far a prediction may move. Default: it must keep its sign.")
+        str | None, Option(metavar="T", help="Or else it may move by T, or by a share of itself such as 5%.")
     ] = None,
     budget: Annotated[int | None, Option(metavar="N", help="The most refits. Default: some minutes' worth.")] = None,
     out: Annotated[Path, Option(metavar="DIR", help="The folder for audit.json and the report.")] = Path("out"),
@@ -36,35 +45,46 @@ def audit(
 
     Exit status: 0 all stable, 1 some fragile, 2 bad input, 3 none fragile but some undecided.
     """
-    from verify.auditing.document import document_of
-    from verify.auditing.request import request_for
-    from verify.auditing.result import Audit, workers_for
-    from verify.auditing.search import Search
-    from verify.cli.progress import progress_bar
+    from dataclasses import replace
+
+    from verify.auditing.request import model_of, request_for, standardized
+    from verify.auditing.result import Audit, audited
     from verify.data.matrices import points_for
     from verify.report import check_output, write_results
     from verify.work.store import Store
+    from verify.work.workers import Workers
 
-    if options.standardize and drop:
-        raise InputError(
-            "--standardize: other rows would be centred and scaled otherwise, which an audit cannot follow; "
-            "to hold the scaling still, standardize the two files beforehand"
-        )
-    data = options.load(data_file)
+    data = options.load(data_file, group=group)
     problem = options.problem(data)
-    changes = {"drop": drop, "flip": flip, "lam": lambda_range, "C": c_range, "width": width_range}
-    points = points_for(problem, at, data)
-    request = request_for(problem, points.x, tolerance=tolerance, budget=budget, **changes)
-    workers = workers_for(jobs, scheduler)
+    points = None if at is None else points_for(problem, at, data)
+    model, description, strength = model_of(
+        problem.with_columns(data.names), points.x if points else None, coefficient or None
+    )
+    if data.unscaled:
+        model = standardized(model, data.unscaled, points.unscaled if points else None)
+    notes = [*data.notes, *(points.notes if points else ()), *description.notes]
+    description = description._replace(
+        notes=notes, places=data.places, refitted=["the standardization"] * bool(data.unscaled)
+    )
+    description = description._replace(row_lines=data.lines, point_lines=points.lines if points else None)
+    changes: dict[str, Any] = {
+        "drop": drop,
+        "groups": data.groups,
+        "flip": flip,
+        "lam": lambda_range,
+        "C": c_range,
+        "width": width_range,
+    }
+    request = request_for(
+        model, description, strength=strength, threshold=threshold, tolerance=tolerance, budget=budget, **changes
+    )
+    workers = Workers.of(jobs, scheduler)
     with locked(out):
         check_output(out, "audit.json")
-        workers.store, search = Store(out), Search(request, workers)
         with if_stopped("The same command goes on from here."):
-            with progress_bar(search.expected, "Refits") as workers.advance:
-                document = document_of(search.run(), data.places)
-            document["notes"] = [*data.notes, *points.notes, *document["notes"]]
+            document = audited(request, replace(workers, store=(store := Store(out))))
             write_results(document, out, "audit.json")
-        workers.store.forget_unused()
+        store.forget_unused()
         print(f"{Audit(document)}\n")
         with if_stopped(f"The audit is in {out / 'audit.json'}, from which `verify report` renders the report."):
             render_report(document, out, "audit.json")

@@ -55,11 +55,10 @@ def check(
 
 def _first(file: Path, document: Any) -> list[str]:
     """It prints what is borne out, and returns what cannot be checked."""
-    from verify.schema import is_audit, parse_audit
+    from verify.schema_audit import is_audit
 
     if is_audit(document):
-        parse_audit(document)
-        unchecked = ["it was written without its proof, so it cannot be checked; run the audit again"]
+        unchecked = _audit(str(file), document)
     elif isinstance(document, dict) and "experiments" in document:
         unchecked = _results(file, document)
     else:
@@ -84,8 +83,8 @@ def _reference(file: Path, document: Any) -> list[str]:
 
 def _results(file: Path, document: dict[str, Any]) -> list[str]:
     from verify.check.results import check_results, has_evidence
-    from verify.cli.progress import progress_bar
     from verify.cli.summary import print_caveats, tally
+    from verify.work.progress import progress_bar
 
     if not has_evidence(document):
         return ["it was written without its problems and coefficients, so it cannot be checked; run the suite again"]
@@ -93,9 +92,26 @@ def _results(file: Path, document: dict[str, Any]) -> list[str]:
         check_results(document, advance)
     print_caveats(document)
     print(f"{file} is borne out: {tally(document['summary'])}")
-    return [
-        f"the audit {name!r} was written without its proof; run the suite again" for name in document.get("audits", ())
-    ]
+    return [reason for name, own in document.get("audits", {}).items() for reason in _audit(f"the audit {name!r}", own)]
+
+
+def _audit(name: str, document: Any) -> list[str]:
+    from verify.check.audit import check_audit
+    from verify.check.faults import require_borne_out
+    from verify.schema_audit import parse_audit
+    from verify.work.progress import showing_progress
+
+    summary = parse_audit(document)["summary"]
+    if document["format"] == 1:
+        return [f"{name} was written without its proof, so it cannot be checked; run the audit again"]
+    with showing_progress("checking", time.monotonic()):
+        require_borne_out("the audit is", check_audit(document), {"sha256": None, **document})
+    print(f"{name} is borne out: {', '.join(f'{count:,} {status}' for status, count in summary.items())}")
+    if document["proof"]["model"]["refitted"]:
+        print(
+            "note: what the refitted steps of the pipeline returned is data of the proof, and was not worked out again"
+        )
+    return []
 
 
 COMMANDS = (check,)

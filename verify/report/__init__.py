@@ -30,7 +30,8 @@ def check_output(folder: Path, stored: str = "results.json") -> None:
 
 
 def read_results(path: Path) -> dict[str, Any]:
-    from verify.schema import is_audit, parse, parse_audit
+    from verify.schema import parse
+    from verify.schema_audit import is_audit, parse_audit
 
     results = read_json(path, "a results.json")
     with located(str(path)):
@@ -53,7 +54,8 @@ def write_report(
     """Names or patterns in `experiments` and `inequalities` choose the rows of tables and the curves of figures."""
     from verify.report.render import render, render_audit
     from verify.report.survey import Choice
-    from verify.schema import is_audit, parse, parse_audit
+    from verify.schema import parse
+    from verify.schema_audit import is_audit, parse_audit
 
     output = _output(folder)
     output.check(["report.pdf"])

@@ -26,25 +26,27 @@ from verify.report.names import clipped, slugs
 from verify.report.numbers import count, rounding, up
 from verify.report.plots import as_csv
 from verify.schema import Experiment, Results
+from verify.schema_audit import parse_audit
 
 _MOST_POINTS = 40
 _MOST_ROWS = 10
 _STYLES = {"stable": "tight", "fragile": "violated", "undecided": "undecided"}
-_TRUSTED = (
-    "A stable prediction is proved for every problem of the neighbourhood, and a witness is certified to break it.",
-    "The bounds are computed in float64 with proved rounding errors, by the package verify.trusted. They rest on IEEE "
-    "arithmetic, on the statement of the loss and the kernel, and on the reading of the data.",
-    "The predictions are those of exact minimizers. Any scaling of the features stays as it was fitted.",
-    "Points and rows count from 0.",
+_TERMS = (
+    "Stable: the prediction holds whichever of the allowed changes is made. That is proved, not sampled.",
+    "Fragile: one allowed change, the witness, is certified to break it. Undecided: neither could be shown.",
+    "The range holds the prediction after every allowed change. What was reached lies between two actual refits.",
+    "The predictions are those of exact minimizers. The bounds are computed in float64 with proved rounding errors,"
+    " and the command verify check decides them again from audit.json.",
+    "Points and rows that have no name count from 0.",
 )
 
 
 def compose(audit: Record) -> Document:
     sections = [
         Section("Outcome", [*_outcome(audit, "audit"), *_ranges(audit, "audit")]),
-        Section("As more rows change", _growth(audit)),
+        Section("As more rows change", [*_followed(audit), *_growth(audit)]),
         Section("The predictions that are not stable", [*_points(audit), *_frequent_rows(audit)]),
-        Section("What is proved", [Bullets(_TRUSTED)]),
+        Section("What the words mean", [Bullets(_TERMS)]),
     ]
     subtitle = f"Certified by total-stability {clipped(audit['version'], 40)}"
     return Document("An audit of a model's predictions", subtitle, [each for each in sections if each.blocks])
@@ -54,7 +56,7 @@ def beside_the_theorems(results: Results) -> Section:
     blocks: list[Block] = []
     audited = [experiment for experiment in results.experiments if experiment.name in results.audits]
     for experiment, slug in zip(audited, slugs(experiment.name for experiment in audited), strict=True):
-        audit, key = results.audits[experiment.name], f"audit-{slug}"
+        audit, key = parse_audit(results.audits[experiment.name]), f"audit-{slug}"
         opening: Line = [
             Styled(f"{clipped(experiment.name)}. ", "strong"),
             "The audit is of the first problem, at its own rows.",
@@ -65,25 +67,20 @@ def beside_the_theorems(results: Results) -> Section:
 
 
 def _outcome(audit: Record, key: str) -> list[Block]:
-    problem = audit["problem"]
-    name = next(name for name in ("C", "lambda", "alpha") if name in problem)
     model: Line = [
-        "The model has ",
-        count(problem["rows"]),
-        f" rows, the loss {clipped(problem['loss'])}, the kernel {clipped(problem['kernel'])}, "
-        f"{name.replace('lambda', 'λ')} = {wording.setting(problem[name])} and "
-        f"{'a free' if problem['intercept'] else 'no free'} intercept. Its predictions: ",
+        f"{clipped(wording.model(audit), 600)} The audit found ",
         *(
             span
             for status, number in audit["summary"].items()
             for span in (count(number, f"{key}/{status}"), " ", Styled(status, _STYLES[status]), ", ")
         ),
-        "after ",
+        "with the work of ",
         count(audit["refits"]["spent"]),
         " refits.",
     ]
-    remarks = list(filter(None, [wording.advice(audit), *map(clipped, audit["notes"])]))
-    return [Paragraph(Styled(wording.sentence(audit), "strong")), Paragraph(model), *[Bullets(remarks)] * bool(remarks)]
+    remarks = [clipped(remark, 600) for remark in wording.remarks(audit)]
+    sentence = Styled(clipped(wording.sentence(audit), 1000), "strong")
+    return [Paragraph(sentence), Paragraph(model), *[Bullets(remarks)] * bool(remarks)]
 
 
 def _against_the_bound(audit: Record, experiment: Experiment, key: str) -> list[Block]:
@@ -92,10 +89,13 @@ def _against_the_bound(audit: Record, experiment: Experiment, key: str) -> list[
     bound, tolerance, upward = experiment.best.rhs.upper, audit["tolerance"], rounding(ROUND_CEILING, 20)
     ends = [(*map(Decimal, point["value"]), *map(Decimal, point["range"])) for point in audit["points"]]
     moved = max(max(upward.subtract(high, least), upward.subtract(most, low)) for low, high, least, most in ends)
+    values = [(Fraction(low), Fraction(high)) for low, high, _, _ in ends if low.is_finite() and high.is_finite()]
     if tolerance is None:
-        proved = sum(low > bound or high < -bound for low, high, _, _ in ends)
+        cut = Fraction(audit["target"]["threshold"])
+        proved = sum(max(low - cut, cut - high) > bound for low, high in values)
     else:
-        proved = len(ends) * (bound < Fraction(tolerance))
+        least = min(map(Fraction, [tolerance] if isinstance(tolerance, str) else tolerance))
+        proved = sum(least * (max(low, -high) if audit["target"]["relative"] else 1) > bound for low, high in values)
     line: list[Span] = [
         f"For the change that this experiment makes, {clipped(experiment.best.inequality)} bounds the movement by ",
         up(bound, f"{key}/bound"),
@@ -108,24 +108,81 @@ def _against_the_bound(audit: Record, experiment: Experiment, key: str) -> list[
     return [Paragraph(line)]
 
 
+def _frame(audit: Record, i: int) -> tuple[float, float, list[float]]:
+    """What is taken from a point's numbers, what they are then divided by, and the limits in those terms."""
+    tolerance, value = audit["tolerance"], float(wording.middle(audit["points"][i]["value"]))
+    if tolerance is None:
+        return 0, 1, [float(wording.number(audit["target"]["threshold"]))]
+    own = float(wording.number(tolerance if isinstance(tolerance, str) else tolerance[i % len(tolerance)]))
+    if isinstance(tolerance, str) and not audit["target"]["relative"]:
+        return value, 1, [-own, own]
+    return value, own * (abs(value) if audit["target"]["relative"] else 1) or 1, [-1, 1]
+
+
+def _quantity(audit: Record) -> str:
+    if audit["tolerance"] is not None:
+        return (
+            "change"
+            if isinstance(audit["tolerance"], str) and not audit["target"]["relative"]
+            else "change over its tolerance"
+        )
+    return (
+        "lead of the class"
+        if "class" in audit["points"][0]
+        else "coefficient"
+        if audit["problem"]["coefficients"]
+        else "prediction"
+    )
+
+
 def _ranges(audit: Record, key: str) -> list[Block]:
-    points, relative = audit["points"], audit["tolerance"] is not None
-    values = [float(wording.middle(point["value"])) for point in points]
-    marks: list[Any] = [
-        (point["status"], value * (not relative), *(float(end) - value * relative for end in point["range"]))
-        for value, point in sorted(zip(values, points, strict=True), key=lambda pair: pair[0])
-    ]
-    tolerance = float(wording.setting(audit["tolerance"])) if relative else 0
-    what = "change" if relative else "lead of the class" if "class" in points[0] else "prediction"
+    points, what, marks = audit["points"], _quantity(audit), list[Any]()
+    for i in sorted(range(len(points)), key=lambda i: wording.middle(points[i]["value"])):
+        origin, unit, limits = _frame(audit, i)
+        ends = wording.middle(points[i]["value"]), *points[i]["range"]
+        marks.append((points[i]["status"], *((float(end) - origin) / unit for end in ends)))
     caption = (
-        f"Each {what}, with the range that holds it in every problem of the neighbourhood, in the order of the fitted "
-        "values. A range is narrowed only as far as its status needs, and an arrow marks one that leaves the figure."
+        f"Each {what}, with the range that holds it whichever allowed change is made, in the order of the fitted "
+        "values. An arrow marks a range that leaves the figure."
     )
     rows: list[Sequence[str | Decimal | float]] = [
         ("point", "status", "value_lower", "value_upper", "range_lower", "range_upper"),
         *((i, p["status"], *map(Decimal, p["value"] + p["range"])) for i, p in enumerate(points)),
     ]
-    return [Figure(f"{key}-ranges", caption, *drawing.ranges(what, marks, tolerance), as_csv(rows))]
+    return [Figure(f"{key}-ranges", caption, *drawing.ranges(what, marks, limits), as_csv(rows))]
+
+
+def _followed(audit: Record) -> list[Block]:
+    growth, panels = audit["growth"], []
+    rows: list[Sequence[str | float]] = [
+        ("point", "rows", "range_lower", "range_upper", "reached_lower", "reached_upper")
+    ]
+    for place, i in enumerate(own["point"] for own in (growth[0]["points"][:3] if growth else ())):
+        (origin, unit, limits), value = _frame(audit, i), [wording.middle(audit["points"][i]["value"])] * 2
+        stages: list[Any] = [(0, *value, *value)] * (growth[0]["rows"] > 0)
+        stages += [
+            (each["rows"], *(own := each["points"][place])["range"], *(own.get("reached") or value)) for each in growth
+        ]
+        rows += [(i, size, *map(float, ends)) for size, *ends in stages]
+        ends = [[size, *((float(end) - origin) / unit for end in own)] for size, *own in stages]
+        panels.append(
+            (
+                f"{'' if audit['problem']['coefficients'] else 'point '}{clipped(wording.name_of(audit, i), 24)}",
+                ends,
+                limits,
+            )
+        )
+    if not panels or len(panels[0][1]) < 2:
+        return []
+    caption = (
+        f"How far the {_quantity(audit)} can go as more {_changed(audit)}: the proved range, and within it what actual "
+        "refits reached. The true extremes lie between the two. The black line is the limit."
+    )
+    return [Figure("audit-reach", caption, *drawing.reach(_quantity(audit), _changed(audit), panels), as_csv(rows))]
+
+
+def _changed(audit: Record) -> str:
+    return "groups change" if "groups" in audit["neighbourhood"] else "rows change"
 
 
 def _growth(audit: Record) -> list[Block]:
@@ -147,34 +204,29 @@ def _points(audit: Record) -> list[Block]:
     points = wording.not_stable(audit)
     if not points:
         return []
-    header, *cells = wording.table(audit, points[:_MOST_POINTS])
-
     # Only the first column wraps, so all text of any length goes there.
-    if "class" in header:
-        header = ["class and witness", "point", "status", "lead", "range"]
-        cells = [
-            [f"{clipped(own, 60)}{f': {witness} gives {gives}' * bool(witness)}", point, status, lead, ends]
-            for point, status, own, lead, ends, witness, gives in cells
-        ]
-    else:
-        header, *cells = ([row[-2], *row[:-2], row[-1]] for row in (header, *cells))
+    worded, rows = ("point", "coefficient", "class", "witness", "gives"), []
 
     def line(column: str, text: str) -> Line:
         if column == "status":
             return Styled(text, _STYLES[text])
         if column == "range" and "inf" not in text:
-            low, high = text[1:-1].replace("e+", "e").split(", ")
+            low, high = text[1:-1].split(", ")
             return ["[", Number(low), ", ", Number(high), "]"]
-        is_number = column in ("value", "lead", "gives") and text[-1:].isdigit()
-        return Number(text.replace("e+", "e")) if is_number else clipped(text, 200)
+        return Number(text) if text[-1:].isdigit() else text
 
-    caption = "The most fragile first. A witness is one problem that breaks the point."
+    for row in wording.table(audit, points[:_MOST_POINTS]):
+        name, *rest = (f"{key} " * (key != "witness") + clipped(row[key], 200) for key in worded if row.get(key))
+        header = [key for key in row if key not in worded]
+        rows.append(Row([f"{name}{': ' * bool(rest)}{'; '.join(rest)}", *(line(key, row[key]) for key in header)]))
+    caption = "The most fragile first. Survives, where shown, is the most rows whose removal is proved harmless."
     caption += f" These are {_MOST_POINTS} of {len(points):,}; audit.json has them all." * bool(points[_MOST_POINTS:])
-    rows = [Row(list(map(line, header, row))) for row in cells]
-    return [Table("audit-points", caption, header, rows)]
+    return [Table("audit-points", caption, ["what is known", *header], rows)]
 
 
 def _frequent_rows(audit: Record) -> list[Block]:
-    rows = [Row([f"row {row}", count(times)]) for row, times in wording.frequent_rows(audit)[:_MOST_ROWS]]
+    rows = [
+        Row([f"row {clipped(str(row), 60)}", count(times)]) for row, times in wording.frequent_rows(audit)[:_MOST_ROWS]
+    ]
     caption = "The rows of the training data that most witnesses hold."
     return [Table("audit-rows", caption, ["row", "witnesses"], rows)] * bool(rows)

@@ -189,15 +189,45 @@ def band(label: str, xs: Sequence[float], first: Sequence[float], second: Sequen
         return _pictures(figure)
 
 
-def ranges(label: str, marks: Sequence[tuple[str, float, float, float]], tolerance: float) -> Pictures:
+def _window(values: Sequence[float], ends: Sequence[float], limits: Sequence[float]) -> tuple[float, float]:
+    """It shows the values, the limits, and nine in ten of the ends."""
+    centre = sum(limits) / len(limits)
+    sizes = sorted(abs(end - centre) for end in ends if math.isfinite(end)) or [0]
+    far = 1.1 * max(sizes[len(sizes) * 9 // 10], *(1.3 * abs(each - centre) for each in (*values, *limits))) or 1
+    return max(centre - far, min(*limits, *ends) - 0.05 * far), min(centre + far, max(*limits, *ends) + 0.05 * far)
+
+
+def reach(
+    label: str, changed: str, panels: Sequence[tuple[str, Sequence[Sequence[float]], Sequence[float]]]
+) -> Pictures:
+    """A panel is a title, its limits, and for each size that size, the proved ends and the reached ones."""
+    with _canvas(1.7, 0.6, 0.62) as (figure, whole):
+        whole.set_axis_off()
+        for k, (title, stages, limits) in enumerate(panels):
+            axes = whole.inset_axes((k / len(panels) * 1.06, 0, 1.06 / len(panels) - 0.08, 0.9))
+            sizes, *ends = zip(*stages, strict=True)
+            bottom, top = _window([*ends[2], *ends[3]], [end for each in ends for end in each], limits)
+            low, high, least, most = ([min(max(end, bottom), top) for end in each] for each in ends)
+            entries = [
+                (axes.fill_between(sizes, low, high, color=_BLUE, alpha=0.25, linewidth=0), "proved range"),
+                (axes.fill_between(sizes, least, most, color=_BLUE, linewidth=0), "reached by refits"),
+            ]
+            axes.hlines(limits, 0, sizes[-1], color=_INK, linewidth=0.8)
+            axes.set(
+                xlabel=changed.replace("change", "changed"), ylabel="" if k else label, ylim=(bottom, top), xmargin=0
+            )
+            axes.set_title(title, fontsize="medium", parse_math=False)
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        _legend(figure, entries, 2)
+        return _pictures(figure)
+
+
+def ranges(label: str, marks: Sequence[tuple[str, float, float, float]], limits: Sequence[float]) -> Pictures:
     """A mark is a status, a value and the two ends of its range, which may be infinite."""
-    sizes = sorted(abs(end) for mark in marks for end in mark[2:] if math.isfinite(end)) or [0]
-    reach = 1.1 * max(sizes[len(sizes) * 9 // 10], 1.3 * max(abs(mark[1]) for mark in marks), 1.3 * tolerance) or 1
-    bottom = max(-reach, min(-tolerance, *(mark[2] for mark in marks)) - 0.05 * reach)
-    top = min(reach, max(tolerance, *(mark[3] for mark in marks)) + 0.05 * reach)
+    bottom, top = _window([mark[1] for mark in marks], [end for mark in marks for end in mark[2:]], limits)
     with _canvas(2.0, 0.6, 0.62) as (figure, axes):
         entries, thickness = [], min(1.5, 130 / len(marks))
-        for level in {-tolerance, tolerance}:
+        for level in limits:
             axes.axhline(level, color=_INK, linewidth=0.6)
         for status, (colour, marker) in _STATUS_STYLES.items():
             if own := [(i, *mark[1:]) for i, mark in enumerate(marks) if mark[0] == status]:

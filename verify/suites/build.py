@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from verify.auditing.request import Request, request_for
+from verify.auditing.request import Request, model_of, request_for
 from verify.data import Data, load_data
 from verify.data.matrices import kernel_for
 from verify.data.options import KEYS, KEYS_BY_SOURCE, source_of
@@ -154,8 +154,11 @@ def _median_widths(data: Data) -> list[Fraction]:
 
 
 def _audit(problem: Problem, table: Spec) -> Request:
-    check_keys(table, (), ("drop", "flip", "lambda", "C", "width", "tolerance", "budget"), named=False)
-    return request_for(problem, problem.measure.x, **{key.replace("lambda", "lam"): table[key] for key in table})
+    check_keys(table, (), ("drop", "flip", "lambda", "C", "width", "threshold", "tolerance", "budget"), named=False)
+    model, description, strength = model_of(problem, problem.measure.x)
+    return request_for(
+        model, description, strength=strength, **{key.replace("lambda", "lam"): table[key] for key in table}
+    )
 
 
 def _unperturbed(keys: Spec) -> Spec:

@@ -30,3 +30,6 @@ SEARCH_BUDGET = 6_000_000
 # The same for the search in float64, at some tens of nanoseconds each.
 COVER_BUDGET = 400_000_000
 LARGE_ROWS = 200_000  # of a problem whose Gram matrix is never held
+AUDIT_ENTRIES = 150_000_000  # of the kernel between the rows and all inputs
+AUDIT_RANGE = 10**9  # the ratio of a range's ends
+AUDIT_BUDGET = 10**9  # refits; a larger one counts as this

@@ -1,10 +1,10 @@
-"""What a long solve is doing: one line on a terminal, and nothing in a log."""
+"""What long work is doing: one line or a bar on a terminal, and nothing in a log."""
 
 import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from shutil import get_terminal_size
 
@@ -54,3 +54,15 @@ def showing_progress(stage: str, started: float) -> Iterator[None]:
         if thread.ident is not None:
             thread.join()
             _write(_ERASE)
+
+
+@contextmanager
+def progress_bar(total: int, what: str = "Experiments") -> Iterator[Callable[..., None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    console, columns = Console(stderr=True), (what, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    shown = console.is_terminal or console.is_jupyter
+    with Progress(*columns, console=console, transient=True, disable=not shown) as progress:
+        task = progress.add_task("", total=total)
+        yield lambda steps=1: progress.advance(task, steps)

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from verify.auditing.document import document_of
-from verify.auditing.search import Search
-from verify.auditing.search import Workers as AuditWorkers
+from verify.auditing.result import audited
 from verify.suites import Suite
 from verify.suites.results import results_document
 from verify.suites.runner.tasks import Task, sharing_order
 from verify.theory.inequalities import inequalities_with
-from verify.work.executors import in_this_process
 from verify.work.workers import Workers
 
 
@@ -23,10 +20,5 @@ def run_suite(
     tasks = [Task(experiment, suite.claims, suite.digits) for experiment in suite.experiments]
     order = sharing_order(suite.experiments)
     found = dict(zip(order, workers.run([tasks[place] for place in order], lambda _: advance()), strict=True))
-    for_audits = AuditWorkers(workers.executor or in_this_process, workers.store)
-    audits = {
-        experiment.name: document_of(Search(experiment.audit, for_audits).run())
-        for experiment in suite.experiments
-        if experiment.audit
-    }
+    audits = {each.name: audited(each.audit, workers) for each in suite.experiments if each.audit}
     return results_document(suite, [found[place] for place in range(len(tasks))], audits)

@@ -1,1 +1,1 @@
-"""Predictions of every problem near a given one. docs/audit-method.md derives each bound."""
+"""Predictions of every problem near a given one. docs/audit-proof.md derives each bound."""

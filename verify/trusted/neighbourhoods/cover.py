@@ -1,121 +1,96 @@
-"""The ledger of a cover. A search chooses what to cut and to bound, but cannot lose a part or make a bound up."""
+"""What a proof's tree proves. A Range can only come from leaves, or from the Ranges of all parts of a split."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
-from itertools import count
+from collections.abc import Sequence
 from math import inf
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from verify.trusted.neighbourhoods.ball import Corners, ball
-from verify.trusted.neighbourhoods.batch import Tables
-from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood, Region
-from verify.trusted.neighbourhoods.tilt import Tilt, tilted
-from verify.trusted.numbers.float_bounds import Bounds, Floats
-from verify.trusted.sealed import Sealed, require
+from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.leaves import Leaves, Node
+from verify.trusted.neighbourhoods.target import Demand, Target, target_of
+from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
+from verify.trusted.sealed import Sealed, frozen, require
+
+_BATCH = 2**16  # entries, so that the arrays stay in the cache
 
 
-def subject(neighbourhood: Neighbourhood, region: Region) -> str:
-    spans = [hex(part) for span in region[:2] for end in span or () for part in end.as_integer_ratio()]
-    content = neighbourhood.fingerprint, spans, *region[2:6], hex(region.may_drop), hex(region.may_flip)
-    return hashlib.sha256(repr(content).encode()).hexdigest()
+class Question(Sealed):
+    """A demand on the predictions of a neighbourhood, around those that the `fitted` node proves."""
 
+    leaves: Leaves
+    demand: Demand
+    target: Target
+    points: Indices
 
-class Range(Sealed):
-    """`ends` holds the predictions of every problem of the region that `subject` names."""
+    def __init__(self, leaves: Leaves, demand: Demand, fitted: Node) -> None:
+        require(Leaves, leaves)
+        model = leaves.neighbourhood.model
+        points = np.arange(len(model.at))
+        target = target_of(demand, model, leaves.enclose([Part()], [fitted], points)[0])
+        self._seal(leaves=leaves, demand=demand, target=target, points=points)
 
-    subject: str
-    ends: Floats
+    def ranges(self, parts: Sequence[Part], nodes: Sequence[Node], points: Indices | None = None) -> list["Range"]:
+        """What the nodes' own leaves prove. Of the points that are left out they prove nothing."""
+        model, points = self.leaves.neighbourhood.model, self.points if points is None else points
+        found, step = [], max(1, _BATCH // (len(model.x) + len(model.at)))
+        for start in range(0, len(parts), step):
+            some = parts[start : start + step]
+            low, high = (np.full((len(some), len(model.outputs), len(model.at)), end) for end in (-inf, inf))
+            low[..., points], high[..., points] = self.leaves.enclose(some, nodes[start : start + step], points)
+            outputs, target = Bounds(low, high), self.target
+            quantity, kept, broken = target.quantity(outputs), target.keeps(outputs), target.breaks(outputs)
+            arrays = frozen((outputs, quantity, kept, broken))
+            for k, part in enumerate(some):
+                found.append(made := object.__new__(Range))
+                vars(made).update(zip(_FIELDS, (self, part, *(each[k] for each in arrays)), strict=True))
+        return found
 
-    def __init__(self, cover: "Cover") -> None:
-        require(Cover, cover)
-        ends = np.stack([cover._hull, *(part[1] for part in cover._parts.values())])
-        self._hold(cover.subject, np.stack([ends[:, 0].min(0), ends[:, 1].max(0)]))
-
-    def _hold(self, subject: str, ends: Floats) -> None:
-        ends.flags.writeable = False
-        self._seal(subject=subject, ends=ends)
-
-    def record(self) -> dict[str, Any]:
-        """For the way back from a worker, and for the store. It carries its subject, and a checksum against damage."""
-        ends = self.ends.astype("<f8").tobytes().hex()
-        return {"subject": self.subject, "ends": ends, "checksum": _checksum(self.subject, ends)}
-
-    @staticmethod
-    def read(record: dict[str, Any]) -> "Range":
-        if record["checksum"] != _checksum(record["subject"], record["ends"]):
-            raise ValueError("a range was changed on its way")
-        found = object.__new__(Range)
-        found._hold(record["subject"], np.frombuffer(bytes.fromhex(record["ends"]), "<f8").reshape(2, -1).astype(float))
+    def proved(self, parts: Sequence[Part], nodes: Sequence[Node], points: Indices) -> list["Range"]:
+        """What the nodes prove with all that lies below them."""
+        found = self.ranges(parts, nodes, points)
+        for k, node in enumerate(nodes):
+            if "children" in node:
+                children = self.leaves.neighbourhood.change.split(parts[k], node)
+                if len(children) != len(node["children"]):
+                    raise ValueError("a node has other children than its split")
+                found[k] = found[k].refined(node, self.proved(children, node["children"], points))
         return found
 
 
-def _checksum(subject: str, ends: str) -> str:
-    return hashlib.sha256(f"range {subject} {ends}".encode()).hexdigest()
+class Range(Sealed):
+    """For every problem of `part` the `quantity` lies in its bounds, `kept` claims hold, and `broken` ones fail."""
+
+    question: Question
+    part: Part
+    outputs: Bounds
+    quantity: Bounds
+    kept: Mask
+    broken: Mask
+
+    def __init__(self) -> None:
+        raise TypeError("only a Question makes a Range")
+
+    def refined(self, split: Node, children: Sequence["Range"]) -> Self:
+        require(Range, *children)
+        parts = self.question.leaves.neighbourhood.change.split(self.part, split)
+        if [(child.question, child.part) for child in children] != [(self.question, part) for part in parts]:
+            raise ValueError("these ranges are not those of the split")
+        quantity = Bounds(*(np.array(ends) for ends in zip(*(child.quantity for child in children), strict=True)))
+        return self._narrowed(quantity.over(0), np.all([child.kept for child in children], 0))
+
+    def both(self, other: "Range") -> Self:
+        require(Range, other)
+        if (other.question, other.part) != (self.question, self.part):
+            raise ValueError("this range is that of another part")
+        found = self._narrowed(other.quantity, other.kept)
+        return found._with(outputs=self.outputs.common(other.outputs), broken=self.broken | other.broken)
+
+    def _narrowed(self, quantity: Bounds, kept: Any) -> Self:
+        narrowed = self.quantity.common(quantity)
+        if (narrowed.lower > narrowed.upper).any():
+            raise AssertionError("two bounds on the same problems do not meet, so one of them is wrong")
+        return self._with(quantity=narrowed, kept=self.kept | kept)
 
 
-class Cover(Sealed):
-    """Numbered parts that together hold a region, each with the best bounds known for it. Part 0 is the whole."""
-
-    tables: Tables
-    subject: str
-    _parts: dict[int, tuple[Region, Floats]]
-    _hull: Floats  # of the parts that are closed
-    _numbers: "count[int]"
-
-    def __init__(self, tables: Tables, region: Region) -> None:
-        require(Tables, tables)
-        anything = np.array([[-inf], [inf]]).repeat(len(tables.neighbourhood.at), 1)
-        self._seal(tables=tables, subject=subject(tables.neighbourhood, region), _parts={0: (region, anything)})
-        self._seal(_hull=-anything, _numbers=count(1))
-
-    def region(self, part: int) -> Region:
-        return self._parts[part][0]
-
-    def ends(self, parts: Iterable[int]) -> Floats:
-        return np.stack([self._parts[part][1] for part in parts])
-
-    def branch(self, part: int, flips: Sequence[int], drops: Sequence[int]) -> list[int]:
-        return self._replace(part, self.region(part).branches(flips, drops))
-
-    def halve(self, part: int, axis: str, at: Fraction) -> list[int]:
-        return self._replace(part, self.region(part).halves(axis, at))
-
-    def _replace(self, part: int, regions: Iterable[Region]) -> list[int]:
-        new = {next(self._numbers): (region, self._parts[part][1]) for region in regions}
-        self._parts.update(new)
-        del self._parts[part]
-        return list(new)
-
-    def by_ball(self, parts: Sequence[int], corners: Corners) -> None:
-        with np.errstate(all="ignore"):
-            self._narrow(parts, ball(self.tables, [self.region(part) for part in parts], corners))
-
-    def by_tilt(self, part: int, tilt: Tilt) -> None:
-        with np.errstate(all="ignore"):
-            self._narrow([part], tilted(self.tables, self.region(part), tilt))
-
-    def by_range(self, part: int, found: Range) -> None:
-        require(Range, found)
-        if found.subject != subject(self.tables.neighbourhood, self.region(part)):
-            raise ValueError("this range is that of another region")
-        self._narrow([part], Bounds(found.ends[:1], found.ends[1:]))
-
-    def _narrow(self, parts: Sequence[int], bounds: Bounds) -> None:
-        ends = self.ends(parts)
-        ends[:, 0], ends[:, 1] = np.fmax(ends[:, 0], bounds.lower), np.fmin(ends[:, 1], bounds.upper)
-        if not (ends[:, 0] <= ends[:, 1]).all():
-            raise AssertionError("an enclosure is empty, so one of its two bounds is wrong")
-        for part, own in zip(parts, ends, strict=True):
-            self._parts[part] = self.region(part), own
-
-    def close(self, parts: Sequence[int]) -> None:
-        """Keep only the bounds of these parts."""
-        if parts:
-            ends = self.ends(parts)
-            hull = np.minimum(self._hull[0], ends[:, 0].min(0)), np.maximum(self._hull[1], ends[:, 1].max(0))
-            self._seal(_hull=np.array(hull))
-            for part in parts:
-                del self._parts[part]
+_FIELDS = tuple(Range.__annotations__)

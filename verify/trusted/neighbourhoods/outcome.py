@@ -1,90 +1,101 @@
-"""From a range and single problems to `stable`, `fragile` or `undecided`."""
+"""From covers and single problems to `stable`, `fragile` or `undecided`. Arrays go by claim and point."""
 
-from collections.abc import Sequence
-from fractions import Fraction
-from math import inf
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 
 import numpy as np
 
-from verify.trusted.neighbourhoods.cover import Range, subject
-from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood, Region
-from verify.trusted.numbers.float_bounds import Bounds, Floats, Mask
+from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.cover import Range
+from verify.trusted.neighbourhoods.target import Classes
+from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
 from verify.trusted.sealed import Sealed, require
 
 STATUSES = ("stable", "fragile", "undecided")
 
 
-def statuses(stable: Mask, broken: Any) -> tuple[str, ...]:
-    if (stable & broken).any():
-        raise AssertionError("a point is both stable and fragile, so one of the two is wrong")
-    return tuple("stable" if s else "fragile" if b else "undecided" for s, b in zip(stable, broken, strict=True))
-
-
-class Limits(NamedTuple):
-    """A prediction strictly between `inner` surely holds, and one strictly outside `outer` surely breaks."""
-
-    inner: Floats
-    outer: Floats
-
-    @staticmethod
-    def of(value: Floats, tolerance: Fraction | None) -> "Limits":
-        if tolerance is None:
-            signs = np.select([value[0] > 0, value[1] < 0], [1, -1], 0)
-            inner = np.stack([np.where(signs < 0, -inf, 0), np.where(signs > 0, inf, 0)])
-            return Limits(inner, np.where(signs == 0, np.array([[-inf], [inf]]), inner))
-        with np.errstate(all="ignore"):
-            low, high = Bounds(*value) - tolerance, Bounds(*value) + tolerance
-        return Limits(np.stack([low.upper, high.lower]), np.stack([low.lower, high.upper]))
-
-    def hold(self, ends: Floats) -> Mask:
-        """Of ends whose last two axes are the side and the point. An infinite limit asks nothing."""
-        low, high = self.inner
-        return ((ends[..., 0, :] > low) | (low == -inf)) & ((ends[..., 1, :] < high) | (high == inf))
-
-    def broken_by(self, ends: Floats) -> Mask:
-        return (ends[..., 1, :] < self.outer[0]) | (ends[..., 0, :] > self.outer[1])
-
-
 class Outcome(Sealed):
-    """Each point keeps its sign, or with a `tolerance` stays that near its fitted value.
+    """`covers` has a Range for some sizes of the neighbourhood. `members` are single problems, the fitted one first."""
 
-    `singles` are single problems with their ranges, the fitted one first. A point's witness is the first to break it.
-    """
+    covers: Mapping[int, Range]
+    members: tuple[Range, ...]
+    size: int
+    agrees: Mask  # by point: whether the user's own fit keeps every claim
+    sizes: Indices  # of each member
 
-    neighbourhood: Neighbourhood
-    tolerance: Fraction | None
-    status: tuple[str, ...]
-    value: Floats
-    range: Floats
-    reached: Floats
-    witnesses: tuple[tuple[Region, Floats] | None, ...]
-
-    def __init__(
-        self,
-        neighbourhood: Neighbourhood,
-        whole: Range,
-        singles: Sequence[tuple[Region, Range]],
-        tolerance: Fraction | None,
-    ) -> None:
-        require(Neighbourhood, neighbourhood)
-        require(Range, whole, *(found for _, found in singles))
-        if any(
-            found.subject != subject(neighbourhood, region)
-            for region, found in [(neighbourhood.whole, whole), *singles]
-        ):
-            raise ValueError("this range is that of another region")
-        if singles[0][0] != Region((neighbourhood.problem.lam,) * 2) or not all(
-            neighbourhood.holds(r) for r, _ in singles
-        ):
+    def __init__(self, covers: Mapping[int, Range], members: Sequence[Range]) -> None:
+        require(Range, *covers.values(), *members)
+        question = members[0].question
+        change, given = question.leaves.neighbourhood.change, question.demand.given
+        if any(each.question is not question for each in (*covers.values(), *members)):
+            raise ValueError("these ranges answer different questions")
+        if change.size not in covers or any(found.part != change.whole(size) for size, found in covers.items()):
+            raise ValueError("a cover is not one of the neighbourhood")
+        if members[0].part != Part() or not all(change.holds(member.part) for member in members):
             raise ValueError("a problem is not one of the neighbourhood")
-        ends = np.stack([found.ends for _, found in singles])
-        limits = Limits.of(ends[0], tolerance)
-        stable, broken = limits.hold(whole.ends), limits.broken_by(ends)
-        if (ends[:, 1] < whole.ends[0]).any() or (ends[:, 0] > whole.ends[1]).any():
-            raise AssertionError("a problem lies outside the range of its neighbourhood, so one of the two is wrong")
-        first = broken.argmax(0)
-        witnesses = [(singles[k][0], ends[k, :, i]) if broken[k, i] else None for i, k in enumerate(first)]
-        self._seal(neighbourhood=neighbourhood, tolerance=tolerance, status=statuses(stable, broken.any(0)))
-        reached = np.stack([ends[:, 1].min(0), ends[:, 0].max(0)])
-        self._seal(value=singles[0][1].ends, range=whole.ends, reached=reached, witnesses=tuple(witnesses))
+        agrees = (
+            np.ones(len(question.points), bool) if given is None else question.target.keeps(Bounds.of(given)).all(0)
+        )
+        self._seal(covers=MappingProxyType(dict(covers)), members=list(members), size=change.size, agrees=agrees)
+        self._seal(sizes=np.array([max(member.part.counts) for member in members]))
+        for size, cover in covers.items():
+            low, high = self.reached(size)
+            if (
+                (low < cover.quantity.lower).any()
+                or (high > cover.quantity.upper).any()
+                or (cover.kept & self.broken(size)).any()
+            ):
+                raise AssertionError(
+                    "a problem lies outside the range of its neighbourhood, so one of the two is wrong"
+                )
+
+    def _within(self, size: int) -> list[Range]:
+        return [member for member, own in zip(self.members, self.sizes, strict=True) if own <= size]
+
+    def range(self, size: int) -> Bounds:
+        """A smaller neighbourhood lies within a larger one."""
+        larger = [cover.quantity for own, cover in self.covers.items() if own >= size]
+        return Bounds(np.max([each.lower for each in larger], 0), np.min([each.upper for each in larger], 0))
+
+    def reached(self, size: int) -> Bounds:
+        """Its ends are crossed where no two problems can be told apart."""
+        members = [member.quantity for member in self._within(size)]
+        return Bounds(np.min([each.upper for each in members], 0), np.max([each.lower for each in members], 0))
+
+    def broken(self, size: int) -> Mask:
+        return np.any([member.broken for member in self._within(size)], 0)
+
+    @property
+    def survives(self) -> Indices:
+        """By point: the largest size that is proved to keep all its claims, or −1."""
+        sizes = [np.where(cover.kept.all(0) & self.agrees, size, -1) for size, cover in self.covers.items()]
+        return np.max(sizes, 0)
+
+    def classes(self, outputs: Bounds) -> Indices:
+        """The class that bounds on the outputs prove for each point, or −1."""
+        question = self.members[0].question
+        if isinstance(question.target, Classes):
+            return question.target.winners(outputs)
+        cut, signs = (
+            Bounds.of(question.demand.threshold),
+            question.leaves.neighbourhood.model.outputs[0].y_by_class or (),
+        )
+        return np.select(
+            [outputs.lower[0] > cut.upper, outputs.upper[0] < cut.lower], [signs.index(1), signs.index(-1)], -1
+        )
+
+    def guaranteed(self) -> tuple[str, float]:
+        """In every problem at least so many points are `correct`, or the `mean_squared_error` is at most this."""
+        question, whole = self.members[0].question, self.range(self.size)
+        if question.leaves.neighbourhood.model.classes == 1:
+            errors = (whole - question.demand.truth).square()
+            return "mean_squared_error", float(np.fmin((errors.sum().sum() / errors.lower.size).upper, np.inf))
+        if isinstance(question.target, Classes):
+            classes = np.where(self.survives >= self.size, question.target.fitted, -1)
+        else:
+            classes = np.where(self.agrees, self.classes(whole), -1)
+        return "correct", int(((classes == question.demand.truth) & (classes >= 0)).sum())
+
+    def status(self, size: int) -> list[str]:
+        choices = np.select([self.survives >= size, self.broken(size).any(0)], [0, 1], 2)
+        return [STATUSES[choice] for choice in choices]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from verify.auditing.floats import FloatLoss, Stack
-from verify.auditing.steps import NewtonSteps, padded
+from verify.solve.batched.floats import FloatLoss, Stack
+from verify.solve.batched.steps import NewtonSteps, padded
 from verify.solve.numbers import Floats
 
 _TOLERANCE = 1e-10

@@ -8,7 +8,6 @@ import numpy as np
 
 from verify.solve.kinks.split import Split
 from verify.solve.numbers import Floats, float_constant, float_function, to_float
-from verify.trusted.neighbourhoods.ball import grid
 from verify.trusted.problem.profile import Profile
 
 _FAR = 1e6
@@ -62,7 +61,7 @@ class FloatLoss:
         return self._smooth[order](z.ravel()).reshape(z.shape)
 
     def slope(self, z: Floats) -> Floats:
-        return self.smooth(z, 0) + (z[..., None] > self.kinks) @ self.jumps
+        return self.smooth(z, 0) + (z[..., None] > self.kinks) @ self.jumps if len(self.kinks) else self.smooth(z, 0)
 
     @property
     def straight(self) -> bool:
@@ -102,16 +101,18 @@ class FloatLoss:
             shifts[some] = np.where(np.isfinite(low + high), (low + high) / 2, 0)
         return shifts
 
-    def room(self, stack: Stack) -> tuple[Floats, Floats]:
+    def box(self, stack: Stack) -> tuple[Floats, Floats]:
         """The least and the greatest coefficient of each row."""
         one, other = (-stack.signs * stack.costs * slope for slope in self.extreme_slopes)
         return np.minimum(one, other), np.maximum(one, other)
 
     def feasible(self, stack: Stack, a: Floats) -> Floats:
         """On a grid, within the box constraints, and with exactly the right sum. `totals` must lie on that grid."""
-        low, high = self.room(stack)
+        low, high = self.box(stack)
         a = np.clip(np.nan_to_num(a), low, high)
-        step = 2 * grid(a if stack.totals is None else np.hstack([a, stack.totals[:, None]]))
+        # A power of two so coarse that any sum of its multiples is exact.
+        largest = np.maximum(np.abs(a).max(1), 1e-90 if stack.totals is None else np.abs(stack.totals) + 1e-90)
+        step = np.ldexp(1.0, np.frexp(largest)[1] - 51 + a.shape[1].bit_length())[:, None]
         low, high = np.ceil(low / step), np.floor(high / step)
         a, rows = np.clip(np.rint(a / step), low, high), np.arange(len(a))
         for _ in range(a.shape[1]):

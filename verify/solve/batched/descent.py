@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify.auditing.floats import FloatLoss, Stack
+from verify.solve.batched.floats import FloatLoss, Stack
 from verify.solve.numbers import Floats
 
 # A kink is met as ever steeper ramps of these widths.
@@ -67,11 +67,11 @@ def _descend(
     f, last = a @ gram, None
     for _ in range(steps):
         z = stack.signs * (f + b[:, None]) + stack.shifts
-        pulls = stack.signs * stack.costs * _derivative(loss, z, 0, ramp)
-        residual, imbalance = a + pulls, np.zeros(len(a))
+        gradient = stack.signs * stack.costs * _derivative(loss, z, 0, ramp)
+        residual, imbalance = a + gradient, np.zeros(len(a))
         da, db = -residual @ newton.inverse, np.zeros(len(a))
         if stack.totals is not None:
-            imbalance = pulls.sum(1) + stack.totals
+            imbalance = gradient.sum(1) + stack.totals
             db = (da.sum(1) + a.sum(1) - stack.totals) / newton.along_intercept.sum()
             da -= db[:, None] * newton.along_intercept
         df = da @ gram

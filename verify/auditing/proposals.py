@@ -1,0 +1,218 @@
+"""Nodes of a proof for given parts: the fits that they need, and ever dearer leaves while a point stays open."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from math import ceil, inf
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from verify.auditing.request import Request
+from verify.check.reference import check_document
+from verify.model.problem import Problem
+from verify.reference.document import reference_document
+from verify.solve.backends import GramCache
+from verify.solve.batched import hints
+from verify.solve.batched.dual import Dual
+from verify.solve.batched.primal import Primal
+from verify.solve.batched.solver import Fit
+from verify.solve.minimizer import minimize
+from verify.trusted.errors import InputError
+from verify.trusted.neighbourhoods.batch import Batch
+from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.cover import Question, Range
+from verify.trusted.neighbourhoods.inputs import Scaled
+from verify.trusted.neighbourhoods.leaves import Leaves
+from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
+from verify.trusted.neighbourhoods.packing import packed
+from verify.trusted.neighbourhoods.precise import exact_problem
+from verify.trusted.numbers.float_bounds import Indices
+
+Node = dict[str, Any]
+
+_MOST_ROWS_FOR_A_BOX, _MOST_ROWS_FOR_ARB = 4000, 1000
+_DIGITS = 15
+# A fitted value in doubt by this share of its size is worked out again with more digits.
+_BLURRED = 1e-3
+
+
+class Bounded(NamedTuple):
+    """A node, and what it proves. `fit` is of the problem that makes no further change, and None if a step failed."""
+
+    node: Node
+    range: Range
+    fit: Fit | None
+
+
+class _Exhausted(Exception):
+    pass
+
+
+class Proposer:
+    """`spent` counts work in refits. Other work counts by a model of its time, never by the clock."""
+
+    def __init__(self, request: Request, advance: Callable[[int], None] = lambda _: None) -> None:
+        self.request, self.advance, self.spent, self.limit = request, advance, 0, inf
+        self.neighbourhood = Neighbourhood(request.model, **request.changes)
+        self.model, self.change = self.neighbourhood.model, self.neighbourhood.change
+        self.leaves = Leaves(self.neighbourhood, lambda stored: check_document(stored).certified, slack=True)
+        self.smooth, (n, d), m = not self.model.loss.profile.has_kinks, self.model.x.shape, len(self.model.at)
+        self.primal = self.smooth and self.model.linear
+        self.solver = Primal(self.leaves) if self.primal else Dual(self.leaves)
+        own_kernel = (self.model.scales and self.change.drop > 0) + 8 * self.model.refitted
+        in_dual = (2e-4 + 2e-9 * n * n) * (1 + self.smooth) + 1e-8 * n * (n + m) * own_kernel
+        self.seconds = (5e-3 + n * d * (1e-7 + 1e-9 * d) if self.primal else in_dual) * len(self.model.outputs)
+        if not self.primal and not np.abs(self.leaves.kernel(self.leaves.fitted, None)[0].errors).max() < 1e60:
+            raise InputError("the kernel's values are past the range of float64, in which an audit works")
+        ((node, _),) = self._first_nodes([Part()], None)
+        for leaves in self._dearer(Part(), node, self.solver.fitted) if self._is_blurred(node) else ():
+            _add(node, leaves)
+            if not self._is_blurred(node):
+                break
+        self.question = Question(self.leaves, request.demand, node)
+        self.fitted = Bounded(node, self.question.ranges([Part()], [node])[0], self.solver.fitted)
+        self.spent = 0
+
+    @contextmanager
+    def for_free(self) -> Iterator[None]:
+        """Work that any answer needs, or that was counted before."""
+        kept, self.limit = (self.spent, self.limit), inf
+        yield
+        self.spent, self.limit = kept
+
+    def _is_blurred(self, fitted: Node) -> bool:
+        outputs = self.leaves.enclose([Part()], [fitted], np.arange(len(self.model.at)))
+        return not (outputs.upper - outputs.lower).max() < _BLURRED * min(outputs.size.max(), self.solver.loss.scale)
+
+    def spend(self, refits: float) -> None:
+        self.spent += ceil(refits)
+        self.advance(ceil(refits))
+
+    def _afford(self, seconds: float) -> None:
+        if self.spent + seconds / self.seconds + 1 > self.limit:
+            raise _Exhausted
+        self.spend(seconds / self.seconds)
+
+    def base(self, part: Part, end: int = 0, width: int = 0) -> Part:
+        """The problem that makes no further change, at a corner of the part's factors and widths."""
+        if part.is_single:
+            return part
+        single = Part(width=part.width and (part.width[width],) * 2, moves=part.moves)
+        return single._replace(tau=(self.neighbourhood.factor(part)[end] / self.neighbourhood.factor(single)[0],) * 2)
+
+    def _inputs(self, part: Part) -> Node:
+        """What the user's own steps make of the changed rows."""
+        if not (self.request.refit and part.moves):
+            return {}
+        batch = Batch.of(self.neighbourhood, [part])
+        try:
+            kept, at = self.request.refit(batch.kept[0], batch.labels[0])
+        except ValueError:
+            return {}
+        x = np.zeros((len(self.model.x), kept.shape[1]))
+        x[batch.kept[0]] = kept
+        return {"inputs": {"x": packed(x), "at": packed(at)}} if np.isfinite(x.sum() + at.sum()) else {}
+
+    def fits(
+        self, singles: Sequence[Part], starts: Sequence[Fit] | None, nodes: Sequence[Node] = ()
+    ) -> list[Fit | None]:
+        inputs = self.leaves.scaled(singles, nodes or list(map(self._inputs, singles)))
+        posed = {k: scaled for k, scaled in enumerate(inputs) if scaled and np.isfinite(scaled.factors.upper).all()}
+        self.spend(len(singles))
+        found = self.solver.solve(
+            [singles[k] for k in posed], list(posed.values()), starts and [starts[k] for k in posed]
+        )
+        return list(map(dict(zip(posed, found, strict=True)).get, range(len(singles))))
+
+    def _first_nodes(self, parts: Sequence[Part], starts: Sequence[Fit] | None) -> list[tuple[Node, Fit | None]]:
+        """With the cheapest leaves."""
+        nodes = [{} if part.drops or part.flips else self._inputs(part) for part in parts]
+        bases = [self._centre(part) if self.primal else self.base(part) for part in parts]
+        fits = self.fits(bases, starts, nodes) if starts else [self.solver.fitted]
+        corners = [[fit] for fit in fits]
+        for end, width in list(product((0, 1), repeat=2))[1:] if not self.primal else ():
+            some = [k for k, part in enumerate(parts) if fits[k] and self._has_corner(part, end, width)]
+            more = (
+                self.fits(
+                    [self.base(parts[k], end, width) for k in some],
+                    [corners[k][-1] or self.solver.fitted for k in some],
+                    [nodes[k] for k in some],
+                )
+                if some
+                else []
+            )
+            for k, fit in zip(some, more, strict=True):
+                corners[k].append(fit)
+        for part, node, fit, own in zip(parts, nodes, fits, corners, strict=True):
+            if fit and not self.primal:
+                node["leaves"] = [
+                    [{"gap": packed([(each or fit).vectors[k] for each in own])}] for k in self.solver.outputs
+                ]
+            elif fit and part.is_single:
+                node["leaves"] = self._each_output("ellipsoid", part, fit.scaled, fit, None)
+        return list(zip(nodes, fits, strict=True))
+
+    def _centre(self, part: Part) -> Part:
+        return Part((sum(part.tau) / Fraction(2),) * 2 if part.is_cell else part.tau, None, part.moves)
+
+    def _has_corner(self, part: Part, end: int, width: int) -> bool:
+        spans = self.neighbourhood.factor(part), part.width or (0, 0)
+        return all(span[0] < span[1] for span, far in zip(spans, (end, width), strict=True) if far)
+
+    def _each_output(self, kind: str, part: Part, scaled: Scaled, fit: Fit, seconds: float | None) -> list[list[Node]]:
+        """`seconds` is the time of one pass."""
+        leaves: list[list[Node]] = [[] for _ in self.solver.outputs]
+        spend = seconds and partial(self._afford, seconds)
+        for output, own in enumerate(leaves):
+            with suppress(np.linalg.LinAlgError, _Exhausted):
+                if found := getattr(hints, kind)(self.solver, part, scaled, fit, output, spend):
+                    own.append({kind: found})
+        return leaves
+
+    def _dearer(self, part: Part, node: Node, fit: Fit, worth: float = np.inf) -> Iterator[list[list[Node]]]:
+        """Further leaves, in the order of their cost. A box is tried if it costs fewer refits than it is `worth`."""
+        (scaled,), (n, d) = self.leaves.scaled([part], [node]), self.model.x.shape
+        if scaled is None:
+            return
+        if self.primal:
+            yield self._each_output(
+                "ellipsoid", part, scaled, fit, self.seconds + 4e-10 * n * min(d + 1, 32) ** 4 * (d < 32)
+            )
+        one_pass, inverse = 3e-3 + 1.2e-8 * n * n, 5e-10 * n**3 * (not self.primal)
+        one_width = part.width is None or part.width[0] == part.width[1]
+        if self.smooth and one_width and n <= _MOST_ROWS_FOR_A_BOX and 8 * one_pass + inverse < worth * self.seconds:
+            self.spend(min(inverse / self.seconds, self.limit - self.spent))
+            yield self._each_output("box", part, scaled, fit, one_pass)
+        if part.is_single and n <= _MOST_ROWS_FOR_ARB:
+            yield [self._reference(part, output, scaled) for output in self.solver.outputs]
+
+    def _reference(self, part: Part, output: int, scaled: Scaled) -> list[Node]:
+        with suppress(InputError, _Exhausted):
+            if exact := exact_problem(self.neighbourhood, part, output, scaled):
+                self._afford(0.05 + 2e-6 * len(exact.measure.x) ** 2)
+                stored = reference_document(minimize(Problem.from_spec(exact.spec()), _DIGITS), None, GramCache())
+                return [{"reference": stored}] if stored["digits"] else []
+        return []
+
+    def bounded(self, parts: Sequence[Part], starts: Sequence[Fit], points: Indices | None = None) -> list[Bounded]:
+        nodes, fits = zip(*self._first_nodes(parts, starts), strict=True)
+        return list(map(Bounded, nodes, self.question.ranges(parts, nodes, points), fits))
+
+    def improved(
+        self, found: Bounded, points: Indices | None, is_open: Callable[[Range], Any], worth: float
+    ) -> Bounded:
+        node, proved, fit = found
+        for leaves in self._dearer(proved.part, node, fit, worth) if fit and is_open(proved) else ():
+            if any(leaves):
+                proved = proved.both(self.question.ranges([proved.part], [{**node, "leaves": leaves}], points)[0])
+                _add(node, leaves)
+            if not is_open(proved):
+                break
+        return Bounded(node, proved, fit)
+
+
+def _add(node: Node, leaves: list[list[Node]]) -> None:
+    node["leaves"] = [[*own, *more] for own, more in zip(node.get("leaves", [()] * len(leaves)), leaves, strict=True)]

@@ -1,0 +1,1 @@
+"""Many neighbouring problems at once, in float64, each from the solution of another."""

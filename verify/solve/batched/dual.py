@@ -1,0 +1,151 @@
+"""Any kernel and any loss, by the dual variables. Problems that share a Gram matrix are solved together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from verify.solve.batched.descent import Newton, by_descent
+from verify.solve.batched.floats import Stack
+from verify.solve.batched.pivots import by_pivots
+from verify.solve.batched.solver import Fit, Solver
+from verify.solve.numbers import Floats
+from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.inputs import Scaled
+from verify.trusted.neighbourhoods.leaves import Leaves
+from verify.trusted.numbers.float_bounds import Indices
+from verify.trusted.problem.kernel import gaussian_rates
+
+# Of a kernel that differs a little from the shared one: the most corrections, and the last one's size.
+_CORRECTIONS, _TOLERANCE = 12, 1e-10
+_BATCH = 2**16  # entries, so that the arrays stay in the cache
+
+
+class Dual(Solver):
+    def __init__(self, leaves: Leaves) -> None:
+        super().__init__(leaves)
+        self._whole = lru_cache(2)(lambda scaled, width: self._rows(scaled, width, np.arange(self.size)))
+        self._rates = lru_cache(8)(self._new_rates)
+
+    def _new_rates(self, width: Fraction | None, features: int) -> Floats | None:
+        rates = gaussian_rates(self.neighbourhood.kernel_at(width), features)
+        return None if rates is None else np.array(rates, float)
+
+    def _rows(self, scaled: Scaled, width: Fraction | None, rows: Indices, stop: int | None = None) -> Floats:
+        """Of the kernel's matrix. A proposal needs no error bounds, and a Gaussian is much quicker without them."""
+        if (rates := self._rates(width, scaled.inputs.x.shape[1])) is not None:
+            x = scaled.inputs.offsets.lower[:stop] * (scaled.factors.middle * np.sqrt(rates))
+            if (norms := np.einsum("jk,jk->j", x, x)).max() < 1e4:
+                ones = np.ones(len(x))
+                return np.exp(np.c_[2 * x, -norms, ones][rows] @ np.c_[x, ones, -norms].T)
+        return np.nan_to_num(self.leaves.kernel(scaled, width, rows)[0].values[:, :stop], posinf=0, neginf=0)
+
+    def matrix(self, scaled: Scaled, width: Fraction | None) -> Floats:
+        return (
+            self.leaves.kernel(scaled, width)[0].values if scaled is self.leaves.fitted else self._whole(scaled, width)
+        )
+
+    def solve(self, parts: Sequence[Part], inputs: Sequence[Scaled], starts: Sequence[Fit] | None) -> list[Fit]:
+        vectors, alike = np.zeros((len(parts), len(self.outputs), self.size + 1)), defaultdict(list)
+        for k, (part, scaled) in enumerate(zip(parts, inputs, strict=True)):
+            # Other scales are met as a correction to the kernel of the start.
+            near = starts and scaled.inputs is starts[k].scaled.inputs and scaled is not self.leaves.fitted
+            alike[starts[k].scaled if starts and near else scaled, part.width and part.width[0]].append(k)
+        for (shared, width), places in alike.items():
+            for some in np.array_split(places, 1 + len(places) * self.size // _BATCH):
+                stacks = self.stacks([parts[k] for k in some])
+                warm = self._warm([starts[k] for k in some], stacks) if starts else vectors[some]
+                for output, stack in enumerate(stacks):
+                    own = [inputs[k] for k in some]
+                    vectors[some, output] = self._solve(shared, own, width, stack, warm[:, output], starts and output)
+        return list(map(Fit, parts, inputs, vectors))
+
+    def _warm(self, starts: Sequence[Fit], stacks: list[Stack]) -> Floats:
+        """A dual variable at its box constraint stays there when the cost changes."""
+        vectors = np.array([start.vectors for start in starts])
+        before = self.stacks([start.part for start in starts[: 1 if all(s is starts[0] for s in starts) else None]])
+        for output, (old, new) in enumerate(zip(before, stacks, strict=True)):
+            vectors[:, output, :-1] *= np.where(old.costs * new.costs > 0, new.costs / old.costs, 1)
+        return vectors
+
+    def _solve(
+        self, shared: Scaled, inputs: list[Scaled], width: Fraction | None, stack: Stack, warm: Floats, output: object
+    ) -> Floats:
+        """`output` is None for the first fit, which has no neighbour."""
+        gram, a, b = self.matrix(shared, width)[:, : self.size], warm[:, :-1], warm[:, -1]
+        newton = self._newtons[output] if isinstance(output, int) and not self.loss.straight else None
+        a, b = self._on(gram, stack, a, b, newton)
+        pending = np.flatnonzero([scaled is not shared for scaled in inputs])
+        differences, corrections = dict[int, tuple[Indices, Floats]](), np.zeros(a.shape)
+        for _ in range(_CORRECTIONS if len(pending) else 0):
+            before = corrections[pending]
+            for k in pending.tolist():
+                if k not in differences or np.count_nonzero(a[k, differences[k][0]]) < np.count_nonzero(a[k]):
+                    rows = np.union1d(np.flatnonzero(a[k] + (a[k] == 0) * warm[k, :-1]), 0)
+                    differences[k] = rows, self._rows(inputs[k], width, rows, self.size) - gram[rows]
+                corrections[k] = a[k, differences[k][0]] @ differences[k][1]
+            pending = pending[~(np.abs(corrections[pending] - before).max(1) <= _TOLERANCE * self.loss.scale)]
+            if not len(pending):
+                break
+            shifted = stack._replace(shifts=stack.shifts + stack.signs * corrections).rows(pending)
+            a[pending], b[pending] = self._on(gram, shifted, a[pending], b[pending], newton)
+        for k in pending[:, None]:
+            own = self.matrix(inputs[k[0]], width)[:, : self.size]
+            a[k], b[k] = self._on(own, stack.rows(k), warm[k, :-1], warm[k, -1], None)
+        return np.c_[self.loss.feasible(stack, a), np.nan_to_num(b, posinf=0, neginf=0)]
+
+    def _on(self, gram: Floats, stack: Stack, a: Floats, b: Floats, newton: Newton | None) -> tuple[Floats, Floats]:
+        try:
+            a, b = (
+                by_pivots(self.loss, gram, stack, a, b)
+                if self.loss.straight
+                else by_descent(self.loss, gram, stack, a, b, newton)
+            )
+        except np.linalg.LinAlgError:
+            return np.zeros(a.shape), np.zeros(b.shape)
+        return a, b if stack.totals is None else b + self.loss.middle_shift(gram, stack, a, b)
+
+    @cached_property
+    def _newtons(self) -> list[Newton | None]:
+        """Those of the fitted problem."""
+        gram, found = self.matrix(self.leaves.fitted, None)[:, : self.size], list[Newton | None]()
+        for stack, vector in zip(self.stacks([Part()]), self.fitted.vectors, strict=True):
+            try:
+                found.append(Newton.at(self.loss, gram, stack, vector[None, :-1], vector[-1:]))
+            except np.linalg.LinAlgError:
+                found.append(None)
+        return found
+
+    def values(self, fit: Fit, where: slice) -> Floats:
+        a, width = fit.vectors[:, :-1], fit.part.width and fit.part.width[0]
+        if fit.scaled is self.leaves.fitted:
+            values = a @ self.matrix(fit.scaled, width)[:, where]
+        else:
+            rows = np.union1d(np.flatnonzero(a.any(0)), 0)
+            values = a[:, rows] @ self._rows(fit.scaled, width, rows)[:, where]
+        return values + fit.vectors[:, -1:] * bool(where.stop or not self.model.functionals)
+
+    def duals(self, fit: Fit) -> Floats:
+        return fit.vectors[:, :-1]
+
+    def gains(self, fit: Fit, output: int, points: Indices) -> tuple[Floats, Floats]:
+        """A row on a kink has an infinite curvature."""
+        matrix, stack = self.matrix(fit.scaled, fit.part.width and fit.part.width[0]), self.stacks([fit.part])[output]
+        z = stack.signs[0] * self.values(fit, slice(self.size))[output] + stack.shifts[0]
+        scale, curvatures = matrix.diagonal().mean() + 1e-100, self.curvatures(fit)[output]
+        on_kink = (np.abs(z[:, None] - self.loss.kinks) < 1e-6 * self.loss.scale).any(1) & (stack.costs[0] > 0)
+        curvatures = np.where(on_kink, 1e6 / scale, curvatures)
+        active, columns = np.flatnonzero(curvatures * scale > 1e-9), matrix[:, self.size + points]
+        # A very large constant in the kernel stands for the intercept.
+        constant = 1e4 * scale * self.model.intercept
+        inverse = np.linalg.inv(matrix[np.ix_(active, active)] + constant + np.diag(1 / curvatures[active]))
+        columns = columns + constant * (not self.model.functionals)
+        through = inverse @ columns[active]
+        gains, leverages = (columns - (matrix[:, active] + constant) @ through).T, np.zeros(self.size)
+        gains[:, active], leverages[active] = (
+            through.T / inverse.diagonal(),
+            1 - inverse.diagonal() / curvatures[active],
+        )
+        return gains, leverages

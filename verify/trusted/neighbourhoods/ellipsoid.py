@@ -1,0 +1,110 @@
+"""Influence with a proved remainder for a linear model, in work that grows with the rows and no faster.
+
+In a basis where the Hessian is near I, the coefficients move by a fixed point y of the Newton map: the gradient g, the
+changed rows' terms, a remainder, and (I − Hessian)·y. If that sends the ball ‖y‖ ≤ R into its interior, Brouwer's
+theorem puts every minimizer there. docs/audit-proof.md has the bounds on the four norms.
+"""
+
+from functools import cached_property, reduce
+from math import inf
+
+import numpy as np
+
+from verify.trusted.neighbourhoods.smooth import Smooth
+from verify.trusted.numbers.float_bounds import Bounds, Floats, Matrix, spectral_norm, sum_above, up
+
+_BLOCK = 2**20  # entries
+
+
+class Ellipsoid:
+    def __init__(self, smooth: Smooth, rows: Bounds, u: Bounds, basis: Floats, moments: bool) -> None:
+        """`moments` asks for sharper fourth moments, at a cost of d⁴ for each row."""
+        if np.tril(basis, -1).any() or not basis.diagonal().all():
+            raise ValueError("a basis is triangular, with no 0 on its diagonal")
+        self.smooth, self.u, self.basis, self.moments = smooth, u, basis, moments
+        self.vectors = rows @ basis
+        self.lengths = self.vectors.norm()
+        self.slopes, self.curvatures = (smooth.derivative(order, 0, u, narrow=True) for order in (1, 2))
+        self.gradient = (self.slopes[None] @ self.vectors)[0]
+        self.miss = Bounds.of(spectral_norm(self.second_moments(self.curvatures) - np.eye(len(basis))))
+
+    def second_moments(self, weights: Bounds | Floats) -> Bounds:
+        return self.vectors.T * weights @ self.vectors
+
+    def fourth_moment(self, weights: Floats) -> Bounds:
+        """At least Σ weight·(e·z)⁴ for every unit vector e. Weights are not negative."""
+        weighted = Bounds.of(self.lengths).square() * weights
+        bound = spectral_norm(self.second_moments(weighted.upper))
+        if not self.moments:
+            return Bounds.of(bound)
+        size, (first, second) = len(self.basis), np.triu_indices(len(self.basis))
+        blocks = np.array_split(np.flatnonzero(weights != 0), 1 + len(weights) * len(first) // _BLOCK)
+        products = ((self.vectors[rows][:, first] * self.vectors[rows][:, second], weights[rows]) for rows in blocks)
+        moments = reduce(Bounds.__add__, (each.T * own @ each for each, own in products))
+        roots = Bounds.of(1.0 + (first != second)).sqrt()
+        # This is 0 on e·eᵀ, and takes out the large eigenvalue that the identity has.
+        vanishing = Bounds.of(np.eye(len(first)) - np.outer(first == second, first == second))
+        level = weighted.upper @ self.lengths**2 / (size * (size + 2))
+        return Bounds.of(np.fmin(bound, spectral_norm(moments * roots * roots[:, None] + vanishing * level)))
+
+
+class Ball:
+    def __init__(self, ellipsoid: Ellipsoid, radius: float) -> None:
+        self.ellipsoid, self.radius, smooth = ellipsoid, Bounds.of(radius), ellipsoid.smooth
+        self.reach = up(ellipsoid.lengths * radius)
+        self.values = ellipsoid.u + Bounds.around(0, self.reach)
+        self.slopes = [smooth.derivative(1, state, self.values) for state in range(len(smooth.terms))]
+        self.changes = [
+            Bounds.where(can, self.slopes[0] - own, 0.0) for can, own in zip(smooth.possible, self.slopes, strict=True)
+        ][1:]
+
+    @cached_property
+    def changed(self) -> Bounds:
+        """At least the norm of the changed rows' terms."""
+        ellipsoid, batch = self.ellipsoid, self.ellipsoid.smooth.batch
+        bound = Bounds.of(ellipsoid.smooth.worst([up(each.size * ellipsoid.lengths) for each in self.changes]))
+        counts = [int(count) for count in (batch.drops[0], batch.flips[0]) if count]
+        if len(counts) != 1 or counts[0] < 3 or batch.neighbourhood.change.groups is not None:
+            return bound
+        sizes = Bounds.of(np.max([each.size for each in self.changes], 0))
+        by_holder = (ellipsoid.fourth_moment(sizes.square().square().upper) * counts[0] ** 3).sqrt().sqrt()
+        return Bounds.of(np.fmin(bound.upper, by_holder.upper))
+
+    @cached_property
+    def rest(self) -> Bounds:
+        """At least the norm of the remainder, and of what the basis misses."""
+        ellipsoid, smooth = self.ellipsoid, self.ellipsoid.smooth
+        rest, curvatures = ellipsoid.miss * self.radius, ellipsoid.curvatures
+        if smooth.slopes.quadratic:
+            return rest
+        if smooth.slopes.breaks:
+            rates = (smooth.derivative(2, 0, self.values) - curvatures).size
+            weights = rates = np.where(np.arange(len(rates)) < smooth.size, rates, 0)
+        else:
+            rates = smooth.derivative(3, 0, self.values).size
+            weights = ((Bounds.of(rates) / 2).square() / curvatures).size
+        # Where a formula overflows, a term's remainder is bounded by itself.
+        alone = ~(weights < inf)
+        sizes = (self.slopes[0] - ellipsoid.slopes + curvatures * Bounds.around(0, self.reach)).size
+        rest += sum_above((sizes * ellipsoid.lengths)[alone & (rates != 0)])
+        weights = np.where(alone, 0, weights)
+        if smooth.slopes.breaks:
+            return rest + self.radius * spectral_norm(ellipsoid.second_moments(weights))
+        return rest + self.radius.square() * (ellipsoid.fourth_moment(weights) * (1 + ellipsoid.miss)).sqrt()
+
+    @property
+    def image(self) -> float:
+        return float((self.changed + self.rest + self.ellipsoid.gradient.norm()).upper)
+
+    def moves(self, at: Bounds) -> Bounds:
+        """Of the predictions."""
+        if not self.image < self.radius.lower:
+            return Bounds(-inf, inf)
+        ellipsoid, points = self.ellipsoid, at @ self.ellipsoid.basis
+        moves = Bounds.around(0, (self.rest * points.norm()).upper)
+        if not self.changes:
+            return moves - (points @ ellipsoid.gradient[:, None])[:, 0]
+        by_state = [-ellipsoid.slopes, *(each - ellipsoid.slopes for each in self.changes)]
+        blocks = np.array_split(np.arange(len(at.lower)), 1 + len(at.lower) * len(self.reach) // (4 * _BLOCK))
+        matrices = (Matrix.of([ellipsoid.vectors @ points[some].T]) for some in blocks if len(some))
+        return moves + Bounds.joined([ellipsoid.smooth.sums(matrix, by_state) for matrix in matrices])
