@@ -4,16 +4,27 @@ import warnings
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes, load_iris
+from sklearn.feature_selection import SelectKBest
+from sklearn.frozen import FrozenEstimator
+from sklearn.kernel_approximation import RBFSampler
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier, RidgeClassifierCV, SGDClassifier
-from sklearn.model_selection import GridSearchCV
-from sklearn.multiclass import OneVsRestClassifier
+from sklearn.linear_model import (
+    LogisticRegression,
+    Ridge,
+    RidgeClassifier,
+    RidgeClassifierCV,
+    SGDClassifier,
+    SGDRegressor,
+)
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
 
 from verify import InputError
@@ -89,6 +100,7 @@ def test_a_regressor_is_stable_just_where_no_refit_moves_it_too_far(estimator, t
     assert found.status == ["stable" if each < np.median(moved) else "fragile" for each in moved]
 
 
+@slow
 def test_the_gamma_of_a_laplacian_kernel_can_range_and_a_ridge_is_named_by_its_alpha():
     model, y = KernelRidge(kernel="laplacian", gamma=0.5), X[:, 0]
     found = audit(clone(model).fit(X, y), X, y, TEST[:3], gamma=(0.45, 0.6), tolerance=0.5)
@@ -117,41 +129,129 @@ def test_the_report_sets_the_names_of_classes_in_the_column_that_wraps():
 @pytest.mark.parametrize(
     ("estimator", "line"),
     [
-        (SVC(), r"gamma=0\.\d+"),
-        (LinearSVC(class_weight="balanced"), "a dict for class_weight"),
-        (make_pipeline(StandardScaler(), LinearSVC()), r"StandardScaler \(put FrozenEstimator\(step\)"),
-        (make_pipeline(make_column_transformer((StandardScaler(), [0])), LinearSVC()), "StandardScaler"),
-        (GridSearchCV(LinearSVC(), {"C": [1, 2]}, cv=2), "best_estimator_"),
-        (RidgeClassifierCV(alphas=[2, 2]), r"RidgeClassifier\(alpha=2"),
-        (SGDClassifier(class_weight={"virginica": 2}), "mean weight"),
+        (GridSearchCV(LinearSVC(), {"C": [1, 2]}, cv=2), r"best_estimator_.*C=\(low, high\)"),
+        (RidgeClassifierCV(alphas=[2, 2]), r"RidgeClassifier\(alpha=2.*alpha=\(low, high\)"),
+        (make_pipeline(RBFSampler(), LinearSVC()), r"RBFSampler.*random_state.*FrozenEstimator\(step\)"),
+        (FrozenEstimator(LinearSVC().fit(X, Y)), "frozen.estimator"),
+        (OneVsOneClassifier(make_pipeline(StandardScaler(), LinearSVC())), "put the pipeline around it"),
+        (OneVsRestClassifier(make_pipeline(SelectKBest(k=1), LinearSVC())), "put the pipeline around it"),
+        (OneVsOneClassifier(SVC()), "each pair of classes has a kernel"),
+        (make_pipeline(StandardScaler(), SVC(kernel=lambda a, b: a @ b.T)), r"FrozenEstimator\(step\)"),
+        (SGDClassifier(penalty=None), "only least squares and logistic"),
     ],
 )
-def test_what_a_refit_would_change_is_refused_with_the_line_that_holds_it(estimator, line):
+def test_what_cannot_be_followed_is_refused_with_the_line_that_holds_it(estimator, line):
     with pytest.raises(InputError, match=line):
-        audit(estimator.fit(X[TWO], Y[TWO]), X[TWO], Y[TWO], TEST, drop=1)
+        audit(estimator.fit(X, Y), X, Y, TEST, drop=1)
 
 
-@pytest.mark.parametrize("loss", ["hinge", pytest.param("huber", marks=slow)])
-def test_a_fit_that_predicts_otherwise_is_warned_of(loss):
+def test_an_outlier_that_sets_gamma_or_a_scale_is_a_witness():
+    x, y = np.array([*range(12), 60.0])[:, None], np.isin(range(13), range(4, 8))
+    found = audit(SVC().fit(x, y), x, y, [[5.5]], drop=1)
+    assert (found.status, found.points[0]["witness"]["drop"]) == (["fragile"], [12])
+    assert audit(SVC(gamma=1 / x.var()).fit(x, y), x, y, [[5.5]], drop=1).status == ["stable"]
+    x, y = np.c_[[0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 1, 1], [*range(11), 200.0]], np.arange(12) > 5
+    for step, status in ((StandardScaler(), "fragile"), (FrozenEstimator(StandardScaler().fit(x)), "stable")):
+        assert audit(make_pipeline(step, LogisticRegression()).fit(x, y), x, y, [[0, 12]], drop=1).status == [status]
+
+
+@pytest.mark.parametrize("estimator", [LogisticRegression(), SVC(), LinearSVC(loss="hinge", max_iter=10**5)])
+def test_the_rows_must_be_those_of_the_fit_but_may_come_in_any_order(estimator):
+    x, y = X[TWO], Y[TWO]
+    assert len(audit(estimator.fit(x[::-1], y[::-1]), x, y, TEST[:1], drop=1, budget=0).status) == 1
+    for other in ((x, y, np.linspace(1, 2, len(y))), (x * 1.2, y)):
+        with pytest.raises(InputError, match="a new fit on these rows differs"):
+            audit(estimator.fit(*other), x, y, TEST, drop=1)
+
+
+def test_steps_that_were_fitted_on_other_rows_are_refused():
+    scaler = StandardScaler().fit(TEST)
+    with pytest.raises(InputError, match="a new fit of StandardScaler"):
+        audit(make_pipeline(scaler, SVC().fit(scaler.transform(X), Y)), X, Y, TEST, drop=1)
+
+
+def test_no_point_is_stable_in_a_class_that_the_fit_does_not_predict():
     with warnings.catch_warnings(action="ignore"):
-        fitted = SGDClassifier(loss, max_iter=1, random_state=1).fit(X[TWO], Y[TWO])
-    with pytest.warns(UserWarning, match="own fit predicts otherwise"):
-        audit(fitted, X[TWO], Y[TWO], TEST, drop=1)
+        fitted = SGDClassifier(alpha=0.1, max_iter=1, random_state=1).fit(X[TWO], Y[TWO])
+    exact = SVC(kernel="linear", C=10 / TWO.sum(), tol=1e-9).fit(X[TWO], Y[TWO])
+    wrong, status = fitted.predict(TEST) != exact.predict(TEST), audit(fitted, X[TWO], Y[TWO], TEST, drop=1).status
+    assert wrong.any()
+    assert "stable" not in np.array(status)[wrong]
+
+
+def ranges(found):
+    return np.array([point["range"] for point in found.points], float).T
+
+
+def without_each_row(estimator, x, y, weights=None):
+    given = [{} if weights is None else {"sample_weight": np.delete(weights, row)} for row in range(len(y))]
+    return [clone(estimator).fit(np.delete(x, row, 0), np.delete(y, row), **given[row]) for row in range(len(y))]
+
+
+def test_sgd_divides_by_the_number_of_rows_whatever_they_weigh():
+    y, weights = X[:, 0] ** 2, np.where(np.arange(25) == 3, 20.0, 1)
+    fitted = SGDRegressor(alpha=1, random_state=0).fit(X, y, sample_weight=weights)
+    low, high = ranges(audit(fitted, X, y, TEST[:4], sample_weight=weights, drop=1, tolerance=1e-3))
+    values = np.array([each.predict(TEST[:4]) for each in without_each_row(Ridge(24), X, y, weights)])
+    assert ((low - 1e-9 <= values) & (values <= high + 1e-9)).all()
+
+
+@slow
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"threshold": 0.7},
+        {"threshold": 0.7, "pos_label": "versicolor"},
+        {"threshold": -0.5, "response_method": "decision_function"},
+    ],
+)
+def test_a_threshold_is_that_of_the_estimator(options):
+    model, x, y = FixedThresholdClassifier(LogisticRegression(tol=1e-10), **options), X[TWO], Y[TWO]
+    own = model.fit(x, y).predict(TEST)
+    moved = np.any([each.predict(TEST) != own for each in without_each_row(model, x, y)], axis=0)
+    assert moved.any()
+    assert audit(model, x, y, TEST, drop=1).status == ["fragile" if each else "stable" for each in moved]
+
+
+@slow
+@pytest.mark.parametrize("encoder", [OneHotEncoder(), OneHotEncoder(drop="first")])
+def test_coefficients_by_name_and_rows_by_their_index(encoder):
+    frame = pd.DataFrame({"u": X[:, 0], "site": ["c", *"ab" * 12], "v": X[:, 1]}, index=[f"r{i}" for i in range(25)])
+    y, names = X[:, 0] + np.sin(np.arange(25) * 2.0), ["onehotencoder__site_b", "remainder__u", "remainder__v"]
+    model = make_pipeline(make_column_transformer((encoder, ["site"]), remainder=StandardScaler()), Ridge())
+    found = audit(model.fit(frame, y), frame, y, coefficients=names, drop=1)
+    refits = [clone(model).fit(frame.drop(row), y[frame.index != row]) for row in frame.index]
+    values = np.array([pd.Series(each[-1].coef_, each[0].get_feature_names_out())[names] for each in refits])
+    low, high = ranges(found)
+    assert ((low - 1e-9 <= values) & (values <= high + 1e-9)).all()
+    assert found.status == ["stable" if len(set(signs)) == 1 else "fragile" for signs in np.sign(values.T)]
+    assert list(found.to_frame().index) == names
+
+
+@pytest.mark.parametrize("kernel", ["precomputed", lambda a, b: (a @ b.T + 1) ** 2])
+def test_a_kernel_that_is_given_by_its_values(kernel):
+    x, y = X[TWO], Y[TWO]
+    rows, points = (x, TEST) if callable(kernel) else ((x @ x.T + 1) ** 2, (TEST @ x.T + 1) ** 2)
+    model = SVC(kernel="poly", degree=2, gamma=1, coef0=1, C=0.1, tol=1e-9)
+    moved = np.ptp([each.predict(TEST) == y[0] for each in without_each_row(model, x, y)] * np.ones(1), axis=0)
+    found = audit(clone(model).set_params(kernel=kernel).fit(rows, y), rows, y, points, drop=1)
+    assert found.status == ["fragile" if each else "stable" for each in moved]
 
 
 @pytest.mark.parametrize(
     ("estimator", "options", "cause"),
     [
         (NuSVC(), {"drop": 1}, "ν forms"),
-        (SVC(), {"flip": 1}, "classes in pairs"),
-        (SVC(), {"drop": 1, "tolerance": 1}, "predicted class"),
+        (SVC(), {"drop": 1, "tolerance": 1}, "class is audited"),
         (SVC(gamma=1), {"alpha": (0.5, 2)}, "no alpha"),
         (SVC(kernel="poly"), {"gamma": (0.1, 2)}, "Gaussian"),
         (SVC(gamma=0.5), {"gamma": (2, 3)}, "fitted value, 0.5"),
         (RidgeClassifier(), {"C": (0.1, 2)}, "no C"),
-        (LinearSVC(class_weight={"setosa": 20}), {"flip": 1}, "class_weight"),
-        (OneVsRestClassifier(SVC(class_weight="balanced")), {"flip": 1}, "class_weight"),
-        (LinearSVC(), {"drop": 4, "flip": 4}, "empty the class 'versicolor'"),
+        (SVC(), {"drop": 1, "coefficients": [0]}, "either X_test or coefficients"),
+        (SVC(), {"drop": 1, "y_test": ["daisy"] * 19}, "y_test does not hold"),
+        (SVC(), {"drop": 1, "groups": [1, 2]}, "one for each of the 25 rows"),
+        (SVC(), {"lam": (0.002, 0.2)}, "differs between"),
+        (LinearSVC(), {"drop": 4, "flip": 4}, "empty a class: 'versicolor'"),
         (SVC(), {"flip": np.ones(2)}, "whole number"),
     ],
 )

@@ -16,11 +16,9 @@ from sklearn.svm import SVC
 from tests.sklearn.fits import CLOSE, ESTIMATORS, NEWTON, QUIET, TARGETS, TIGHT, VERSION, WEIGHTS, X, fitted
 from verify import InputError, minimize
 from verify.sklearn import CertifiedClassifier, grade, problem_of
-from verify.sklearn.translate import translate
 
 pytestmark = QUIET
 CLASSES = np.array(list("dcba"))[np.digitize(TARGETS, np.quantile(TARGETS, [0.2, 0.5, 0.8]))]
-FURTHER = np.random.default_rng(1).normal(size=(60, 3)) * 2
 MANY = {name: ESTIMATORS[name] for name in ("SVC", "NuSVC", "LinearSVC, default", "SGDClassifier", "RidgeClassifier")}
 if VERSION < (1, 8):
     MANY["logistic, liblinear"] = ESTIMATORS["logistic, liblinear"]
@@ -42,7 +40,6 @@ def test_four_classes_with_weights(name, class_weight):
     ("estimator", "count"),
     [
         (SVC(**TIGHT), 6),
-        (SVC(break_ties=True, **TIGHT), 6),
         (SVC(kernel="precomputed", **TIGHT), 6),
         (OneVsOneClassifier(SVC(kernel="precomputed", **TIGHT)), 6),
         (OneVsOneClassifier(make_pipeline(StandardScaler(), SVC(**TIGHT))), 6),
@@ -50,14 +47,14 @@ def test_four_classes_with_weights(name, class_weight):
         (CertifiedClassifier("hinge", C=2, fit_intercept=True, digits=10), 4),
     ],
 )
-def test_the_parts_and_the_rule_predict_what_the_estimator_does_on_new_rows(estimator, count):
-    x, further = (X @ X.T, FURTHER @ X.T) if "precomputed" in repr(estimator) else (X, FURTHER)
-    estimator = clone(estimator).fit(x, CLASSES)
-    translation = translate(estimator, x, CLASSES)
-    ours = np.array([minimize(part.problem, 8).predict(part.inputs(further)) for part in translation.parts], float).T
-    assert ours.shape == (60, count)
-    assert ours == pytest.approx(translation.values(further), abs=1e-4)
-    assert list(translation.predict(ours)) == list(estimator.predict(further))
+def test_each_problem_of_many_classes_is_graded(estimator, count):
+    found = grade(*fitted(estimator, X @ X.T if "precomputed" in repr(estimator) else X, y=CLASSES), digits=8)
+    assert found.digits >= 4
+    assert f"worst of {count} problems" in found.notes[0]
+
+
+def test_a_mistake_is_sought_in_a_member_that_saw_some_of_the_rows():
+    assert "stopped early" in grade(*fitted(OneVsOneClassifier(LogisticRegression(max_iter=2)), y=CLASSES)).mistake
 
 
 def test_the_worst_problem_sets_the_grade_and_names_its_row():
@@ -87,13 +84,11 @@ def test_each_target_has_its_own_penalty(estimator):
     assert grade(*fitted(estimator, y=np.column_stack([TARGETS, (-1) ** np.arange(24)]))).digits > 10
 
 
-def test_a_search_over_a_pipeline_of_texts_says_what_it_holds():
+def test_a_search_over_a_pipeline_of_texts():
     texts, y = ["good film", "bad film", "good plot", "bad bad plot", "so good", "so bad"], [1, 0, 1, 0, 1, 0]
     search = GridSearchCV(Pipeline([("words", TfidfVectorizer()), ("svc", SVC(**CLOSE))]), {"svc__C": [3, 9]}, cv=2)
     assert grade(search.fit(texts, y), texts, y).digits > 5
-    translation = translate(search, texts, y)
-    assert search.best_params_["svc__C"] == translation.parts[0].problem.C
-    assert [held.split()[0] for held in translation.held] == ["the", "gamma='scale'", "the"]
+    assert search.best_params_["svc__C"] == problem_of(search, texts, y).C
 
 
 def test_a_pipeline_refuses_other_columns():

@@ -1,28 +1,34 @@
 """From scikit-learn's arrays to a problem's arguments."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.utils import column_or_1d
+from sklearn.utils import check_array, column_or_1d
 
-from verify.model.keys import numbers
-from verify.trusted.errors import InputError, quoted
+from verify.data.files import check_cells
+from verify.trusted.errors import InputError, located, quoted
 
 
 def dense(x: Any) -> np.ndarray:
-    return np.asarray(x.toarray() if issparse(x) else x, dtype=np.float64)
+    return np.asarray(cells(x), dtype=np.float64)
+
+
+def cells(x: Any) -> np.ndarray:
+    if issparse(x):
+        check_cells(x.shape[0] * x.shape[1], "with its zeros, the sparse matrix")
+        return x.toarray()
+    return np.asarray(x)
 
 
 def same(first: Any, second: Any) -> bool:
     """Whether two tables are equal but for rounding. Their cells may be text, or missing."""
-    a, b = (np.asarray(x.toarray() if issparse(x) else x) for x in (first, second))
-    if a.shape != b.shape or "O" in (a.dtype.kind, b.dtype.kind) or a.dtype.kind != "f":
+    a, b = cells(first), cells(second)
+    if a.shape != b.shape or a.dtype.kind != "f" or b.dtype.kind not in "fiub":
         return a.shape == b.shape and np.array_equal(a.astype(str), b.astype(str))
-    noise = np.finfo(a.dtype).eps ** 0.6 * np.nan_to_num(abs(a)).max(initial=0)
-    return np.allclose(a, b, rtol=0, atol=noise, equal_nan=True)
+    noise = np.finfo(a.dtype).eps ** 0.6 * np.nan_to_num(abs(a)).max(axis=0, initial=0)
+    return bool(np.all((abs(a - b) <= noise) | (np.isnan(a) & np.isnan(b))))
 
 
 def as_input_error(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -37,24 +43,23 @@ def as_input_error(function: Callable[..., Any]) -> Callable[..., Any]:
     return checked
 
 
-def read_labels(y: Any, classes: np.ndarray) -> np.ndarray:
-    """The index of each row's class."""
+def read_labels(y: Any, classes: np.ndarray, key: str = "y") -> np.ndarray:
+    """The index of each row's class. Those of a fit have every class."""
     given, index = as_input_error(column_or_1d)(y).tolist(), {label: i for i, label in enumerate(classes.tolist())}
-    if set(given) != set(index):
+    if not set(given) <= set(index) or (key == "y" and len(set(given)) < len(index)):
         count = "two" if len(classes) == 2 else len(classes)
-        raise InputError(f"y does not hold the {count} classes on which it was fitted, {quoted(classes)}")
+        raise InputError(f"{key} does not hold the {count} classes on which it was fitted, {quoted(classes)}")
     return np.array([index[label] for label in given])
 
 
-def read_weights(sample_weight: Any, rows: int) -> list[Fraction]:
-    given = 1 if sample_weight is None else sample_weight
-    try:
-        floats = np.asarray([given] * rows if np.ndim(given) == 0 else given, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"sample_weight: {error}") from None
-    weights = list(numbers(floats, "sample_weight"))
-    if len(weights) != rows:
-        raise InputError(f"sample_weight: it has {len(weights)} values, but X has {rows} rows")
-    if min(weights) < 0 or not any(weights):
-        raise InputError("sample_weight: none may be negative, and one must be positive")
+def read_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    with located("sample_weight"):
+        given = 1 if sample_weight is None else sample_weight
+        weights = as_input_error(check_array)(
+            [given] * rows if np.ndim(given) == 0 else given, ensure_2d=False, dtype=float
+        )
+        if weights.shape != (rows,):
+            raise InputError(f"it has {weights.size} values, but X has {rows} rows")
+        if weights.min() < 0 or not weights.any():
+            raise InputError("none may be negative, and one must be positive")
     return weights

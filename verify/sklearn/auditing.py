@@ -1,145 +1,167 @@
 """Which of a fitted estimator's predictions would survive other rows, labels and settings."""
 
-import warnings
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from sklearn.svm import NuSVC, NuSVR
+from sklearn.frozen import FrozenEstimator
 
-from verify.auditing import several
-from verify.auditing.document import Record, document_of
-from verify.auditing.request import count, request_for
-from verify.auditing.result import Audit, workers_for
-from verify.auditing.search import Search
-from verify.auditing.wording import middle
-from verify.model.own_loss import of_the_margin
-from verify.model.problem import Problem
-from verify.sklearn.conventions import OURS, RIDGE, SGD, penalty_parameter
-from verify.sklearn.translate import translate
-from verify.sklearn.translation import Part, Rule, Translation
-from verify.trusted.errors import InputError, quoted
-from verify.trusted.neighbourhoods.classes import Contest, Election
+from verify.auditing.request import Description, how_many, read_groups, unit_vectors
+from verify.auditing.result import Audit, audit_model
+from verify.model.kernel import read_kernel
+from verify.model.kernels.precomputed import Precomputed
+from verify.model.loss import read_loss
+from verify.sklearn import conventions
+from verify.sklearn.arrays import dense, read_labels, read_weights
+from verify.sklearn.following import AS_IT_IS, Follower
+from verify.sklearn.plain import Fit
+from verify.sklearn.refit import Refit, feature_names
+from verify.sklearn.steps import within
+from verify.sklearn.translate import Translation, translate
+from verify.trusted.errors import InputError
+from verify.trusted.neighbourhoods.model import Model, Scaling
 from verify.trusted.numbers.exact import exact
 
-_LISTED = 10
+_SHUFFLES = 8
+_SCATTER = 5
 
 
 def audit(
     estimator: Any,
     X: Any,
     y: Any,
-    X_test: Any,
+    X_test: Any = None,
     *,
     sample_weight: Any = None,
-    drop: int = 0,
-    flip: int = 0,
-    C: Any = None,
-    alpha: Any = None,
-    lam: Any = None,
-    gamma: Any = None,
-    width: Any = None,
-    tolerance: Any = None,
-    budget: int | None = None,
-    jobs: int = 1,
-    scheduler: str | None = None,
+    coefficients: Any = None,
+    y_test: Any = None,
+    **options: Any,
 ) -> Audit:
-    """As `verify.audit`, of the exact minimizer of the problem that `estimator.fit(X, y, sample_weight)` solves.
+    """As `verify.audit`, of the problems that `clone(estimator).fit` would pose on the changed rows.
 
-    `C`, `alpha` and `gamma` are ranges (low, high) of the estimator's own parameters. With more than two classes,
-    a prediction is stable if its class stays. It warns where the estimator's own fit predicts otherwise.
+    Give the rows and weights on which it was fitted. `C`, `alpha` and `gamma` are ranges (low, high) of the estimator's
+    own parameters. `coefficients`, by name or position, asks for their signs in place of predictions at `X_test`.
     """
+    if (X_test is None) == (coefficients is None):
+        raise InputError("give either X_test or coefficients")
     translation = translate(estimator, X, y, sample_weight)
-    parts, classes = translation.parts, translation.classes
-    _check(translation, count(drop, "drop"), count(flip, "flip"), C, tolerance)
-    if translation.held and (drop or flip):
-        raise InputError(
-            f"a fit on other rows would choose these anew, which an audit cannot follow: {'; '.join(translation.held)}"
-        )
-    changes = {"drop": drop, "flip": flip, "lam": lam, "C": C, "alpha": alpha, "width": width, "gamma": gamma}
-    changes |= {"tolerance": tolerance, "budget": None if budget is None else count(budget, "budget") // len(parts)}
-    requests = [request_for(_problem(p), p.inputs(X_test), fitted_alpha=_alpha_of(p), **changes) for p in parts]
-    searches = [Search(request, workers_for(jobs, scheduler)) for request in requests]
-    if len(parts) == 1:
-        document = document_of(searches[0].run(), parts[0].rows.tolist())
-    elif classes is None:
-        document = several.of_targets(searches)
+    fit, classes = translation.parts[0].fit, translation.classes
+    for obstacle in translation.obstacles:
+        raise InputError(f"{type(estimator).__name__}: {obstacle}")
+    for each in dict.fromkeys(part.fit for part in translation.parts):
+        _check_rows(each)
+    if coefficients is None:
+        points, given, rule = _index(X_test), translation.values(X_test).T, translation.rule
+        if (
+            translation.threshold is not None
+            and options.setdefault("threshold", translation.threshold) != translation.threshold
+        ):
+            raise InputError("threshold: the estimator has one of its own")
     else:
-        contests = tuple(Contest(tuple(p.rows.tolist()), int(p.positive or 0), p.negative) for p in parts)
-        document = several.of_classes(searches, Election(contests, translation.rule is Rule.VOTES), _names(classes))
-    document["problem"]["rows"] = 1 + max(int(part.rows.max()) for part in parts)
-    document["notes"] += _notes(translation)
-    if differing := _differing(translation, document, X_test, searches[0].tolerance):
-        listed = ", ".join(map(str, differing[:_LISTED])) + ", …" * (len(differing) > _LISTED)
-        note = f"The estimator's own fit predicts otherwise than the exact minimizer at these points: {listed}."
-        document["notes"].append(note)
-        warnings.warn(f"{note} A smaller tol or a larger max_iter may mend that.", stacklevel=2)
-    return Audit(document)
+        names = feature_names(translation.steps, translation.features)
+        units, points = unit_vectors(coefficients, names, len(names), hasattr(fit.estimator, "coef_"))
+        given, rule = np.array([units @ part.fit.attribute("coef_", part.column) for part in translation.parts]), "each"
+    if options.get("alpha") is not None and len({part.output.C for part in translation.parts}) > 1:
+        raise InputError("alpha range: each target has an alpha of its own; audit them one by one")
+    if y_test is not None:
+        options["y_test"] = y_test if classes is None else read_labels(y_test, classes, "y_test")
+    refit = Refit(translation.steps, fit.estimator, X, y, classes, X_test, points if X_test is None else None)
+    model, (name, value) = (
+        _model(translation, refit, sample_weight, options),
+        conventions.penalty_parameter(fit.estimator, 0),
+    )
+    return audit_model(
+        model,
+        _description(translation, model, X, points),
+        strength=(name, exact(value)) if model.penalised else ("C", Fraction(1)),
+        rule=rule,
+        given=given,
+        refit=refit if model.refitted else None,
+        **options,
+    )
 
 
-def _check(translation: Translation, drop: int, flip: int, C: Any, tolerance: Any) -> None:
-    parts, estimator = translation.parts, translation.parts[0].fit.estimator
-    if isinstance(estimator, NuSVC | NuSVR):
-        raise InputError("the ν forms cannot be audited: the C-problem that is equivalent to ν changes with the rows")
-    if C is not None and isinstance(estimator, RIDGE + SGD):
-        raise InputError("C range: this estimator has no C; give a range of alpha")
-    if translation.classes is None:
-        return
-    if len(parts) > 1:
-        if tolerance is not None:
-            raise InputError("tolerance: with more than two classes, it is the predicted class that is audited")
-        if flip and parts[0].negative is not None:
-            raise InputError(
-                "flip: with classes in pairs, a new label would add the row to other pairs, which an audit cannot do; "
-                "OneVsRestClassifier can be audited"
-            )
-    if flip and getattr(estimator, "class_weight", None) is not None:
+def _check_rows(fit: Fit) -> None:
+    """A new fit must bring the user's back, as nearly as it does itself when it takes the rows in another order."""
+    own, again = fit.values(fit.X), fit.values_anew(fit.X)
+    apart, draw = abs(own - again).max(), np.random.default_rng(0)
+    scatters = (abs(fit.values_anew(fit.X, draw.permutation(len(own))) - again).max() for _ in range(_SHUFFLES))
+    if not (apart <= 1e-9 * abs(own).max() or any(apart <= _SCATTER * scatter for scatter in scatters)):
         raise InputError(
-            "flip: under class_weight a new label changes the row's weight too, which an audit cannot do; "
-            "with sample_weight in its place, each row keeps its weight"
+            f"{type(fit.estimator).__name__}: a new fit on these rows differs from yours by {apart:.2g}, so it would "
+            "be another model that is audited; give the X, y and sample_weight on which it was fitted, or fit it again"
         )
-    for part in parts:
-        for own, label in ((part.positive, 1), (part.negative, -1)):
-            if own is not None and (size := part.problem.measure.y.count(label)) <= drop + flip:
-                name = quoted(_names(translation.classes)[own])
-                raise InputError(
-                    f"the neighbourhood can empty the class {name}, of size {size:,}, and a new fit would not know it"
-                )
 
 
-def _names(labels: np.ndarray) -> list[Any]:
+def _model(translation: Translation, refit: Refit, sample_weight: Any, options: dict[str, Any]) -> Model:
+    fit, classes, count = (
+        translation.parts[0].fit,
+        translation.classes,
+        1 + max(int(part.rows[-1]) for part in translation.parts),
+    )
+    estimator, penalised = fit.estimator, conventions.is_penalised(fit.estimator)
+    gamma_scale = conventions.takes_gamma_from_rows(estimator) and options.get("gamma") is options.get("width") is None
+    kernel = "linear" if refit.constant else conventions.kernel_of(estimator, 1 if gamma_scale else None)
+    groups = np.arange(count) if options.get("groups") is None else read_groups(options["groups"], count)[0]
+    drop = how_many(options.get("drop", 0), int(groups.max()) + 1)
+    follower = Follower(
+        drop, groups, how_many(options.get("flip", 0), count, "flip") > 0, kernel == "linear" and penalised
+    )
+    inputs = refit.in_closed_form(follower)
+    x, at, columns = inputs or (*refit.arrays(translation.steps, translation.features), None)
+    if fit.function:
+        if inputs is None or columns:
+            raise InputError(
+                "its kernel is known only by its values, which the steps before it would change; "
+                "hold each with FrozenEstimator(step)"
+            )
+        for part in translation.parts:
+            part.fit.problem(part.column)  # Refuses a matrix that its shift would make another one.
+        kernel = Precomputed.of(fit.function(translation.features, translation.features))
+        x, at = np.arange(float(count))[:, None], dense(fit.function(at, translation.features))
+    return Model(
+        x,
+        at,
+        read_weights(sample_weight, count),
+        np.zeros(count, int) if classes is None else read_labels(refit.y, classes),
+        tuple(part.output for part in translation.parts),
+        read_loss(conventions.loss_of(estimator)),
+        read_kernel(kernel),
+        fit.intercept,
+        penalised=penalised,
+        mean_over=conventions.mean_over(estimator),
+        scaling=Scaling(columns) if columns and set(columns) != {AS_IT_IS} else None,
+        gamma_scale=gamma_scale,
+        functionals=refit.coefficients is not None,
+        refitted=inputs is None,
+    )
+
+
+def _description(translation: Translation, model: Model, X: Any, points: list[Any] | None) -> Description:
+    estimator, classes = translation.parts[0].fit.estimator, translation.classes
+    steps = [each for step in translation.steps for each in within(step)]
+    held = [type(each.estimator).__name__ for each in steps if type(each) is FrozenEstimator]
+    refitted = [type(each).__name__ for each in steps if type(each) is not FrozenEstimator]
+    if getattr(estimator, "kernel", None) in ("rbf", "poly") and estimator.gamma is not None:
+        (refitted if model.gamma_scale else held).append("gamma")
+    if (class_weight := getattr(estimator, "class_weight", None)) is not None:
+        (refitted if class_weight == "balanced" else held).append("the class weights")
+    return Description(
+        estimator=" + ".join(type(each).__name__ for each in (*translation.steps, estimator)),
+        classes=None if classes is None else _plain(classes),
+        rows=_index(X),
+        points=points,
+        refitted=list(dict.fromkeys(refitted)),
+        held=list(dict.fromkeys(held)),
+        notes=[f"{note[0].upper()}{note[1:]}." for note in translation.notes],
+        probability=conventions.has_logistic_link(estimator) and len(translation.parts) == 1 and not model.functionals,
+    )
+
+
+def _index(rows: Any) -> list[Any] | None:
+    return _plain(rows.index) if hasattr(rows, "iloc") else None
+
+
+def _plain(labels: Any) -> list[Any]:
     """As JSON can hold them."""
     return [label if isinstance(label, int | float | str) else str(label) for label in labels.tolist()]
-
-
-def _problem(part: Part) -> Problem:
-    """Some classifiers regress on the labels ±1. As a loss of the margin, that has labels to flip."""
-    regresses_on_labels = part.positive is not None and part.problem.loss.family.argument != "margin"
-    return part.problem.replace(loss=of_the_margin(part.problem.loss)) if regresses_on_labels else part.problem
-
-
-def _alpha_of(part: Part) -> Fraction | None:
-    if isinstance(part.fit.estimator, OURS):
-        return None
-    name, value = penalty_parameter(part.fit.estimator, part.fit.column)
-    return exact(value) if name.startswith("alpha") else None
-
-
-def _notes(translation: Translation) -> list[str]:
-    notes = ["The audit is of the exact minimizer of the estimator's problem, which its own fit only comes near to."]
-    if translation.held:
-        notes.append(f"Held as fitted, where a new fit would choose again: {'; '.join(translation.held)}.")
-    return notes
-
-
-def _differing(translation: Translation, document: Record, X_test: Any, tolerance: Fraction | None) -> list[int]:
-    values, points = translation.values(X_test), document["points"]
-    if "class" in points[0]:
-        own = _names(translation.predict(values))
-        return [i for i, point in enumerate(points) if point["class"] not in (None, own[i])]
-    theirs = np.array([values[i, point.get("target", 0)] for i, point in enumerate(points)])
-    if tolerance is not None:
-        ours = np.array([float(middle(point["value"])) for point in points])
-        return np.flatnonzero(np.abs(theirs - ours) > float(tolerance)).tolist()
-    low, high = np.array([point["value"] for point in points], float).T
-    return np.flatnonzero(((low > 0) & (theirs <= 0)) | ((high < 0) & (theirs >= 0))).tolist()

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from itertools import combinations
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import (
+    LinearRegression,
     LogisticRegression,
     LogisticRegressionCV,
     Ridge,
@@ -23,12 +25,14 @@ from sklearn.utils import compute_class_weight
 
 from verify.model.keys import numbers
 from verify.model.own_loss import squared_insensitive
+from verify.sklearn.arrays import dense
 from verify.sklearn.estimators import CertifiedClassifier, CertifiedRegressor
 from verify.trusted.errors import InputError
+from verify.trusted.neighbourhoods.model import Balance
 from verify.trusted.numbers.exact import exact
 
 LIBSVM, SGD, OURS = (SVC, SVR, NuSVC, NuSVR), (SGDClassifier, SGDRegressor), (CertifiedClassifier, CertifiedRegressor)
-RIDGE = (Ridge, RidgeCV, RidgeClassifier, RidgeClassifierCV, KernelRidge)
+RIDGE = (Ridge, RidgeCV, RidgeClassifier, RidgeClassifierCV, KernelRidge, LinearRegression)
 LOGISTIC = (LogisticRegression, LogisticRegressionCV)
 _KNOWN = (*LIBSVM, LinearSVC, LinearSVR, *LOGISTIC, *SGD, *RIDGE, *OURS)
 
@@ -41,7 +45,7 @@ _OTHER_PROBLEMS = {
     "CalibratedClassifierCV": "its calibration is no such problem; take clone(model.estimator).fit(X, y)",
     "TransformedTargetRegressor": "take model.regressor_, with model.transformer_.transform(y) as its targets",
     "MultiOutputRegressor": "take each of model.estimators_, with its column of y",
-    "LinearRegression": "it has no penalty, and the theory needs λ > 0",
+    "TunedThresholdClassifierCV": "take FixedThresholdClassifier(model.estimator, threshold=model.best_threshold_)",
 }
 _MODIFIED_HUBER = [{"until": -1, "value": "-4*z"}, {"until": 1, "value": "(1 - z)**2"}, {"value": "0"}]
 
@@ -72,20 +76,38 @@ def check_objective(estimator: Any) -> None:
         raise InputError("positive=True constrains the coefficients, which is another problem")
     if not getattr(estimator, "refit", True):
         raise InputError("with refit=False it is an average over the folds, and solves no problem on all the rows")
-    _check_penalty(estimator)
+    if is_penalised(estimator):
+        _check_penalty(estimator)
 
 
 def _check_penalty(estimator: Any) -> None:
     # Since 1.8 logistic regression names its penalty by l1_ratio, and since 1.10 by that alone.
     penalty = getattr(estimator, "penalty", "deprecated" if isinstance(estimator, LOGISTIC) else "l2")
-    if penalty is None:
-        raise InputError("it has no penalty, and the theory needs λ > 0")
     if penalty in ("deprecated", "elasticnet"):
         ratios = estimator.l1_ratio_ if isinstance(estimator, LogisticRegressionCV) else estimator.l1_ratio
         for ratio in filter(None, np.ravel(ratios)):
             raise InputError(f"l1_ratio={ratio} gives an L1 penalty, and the theory needs the squared norm")
     elif penalty != "l2":
         raise InputError(f"penalty={penalty!r} gives an L1 penalty, and the theory needs the squared norm, 'l2'")
+
+
+def is_penalised(estimator: Any) -> bool:
+    if isinstance(estimator, NuSVC):
+        return True
+    return getattr(estimator, "penalty", "l2") is not None and penalty_parameter(estimator, 0)[1] not in (0, np.inf)
+
+
+def has_logistic_link(estimator: Any) -> bool:
+    return loss_of(estimator) in ("logistic", {"name": "logistic"})
+
+
+def takes_gamma_from_rows(estimator: Any) -> bool:
+    return isinstance(estimator, LIBSVM) and str(estimator.gamma) == "scale" and estimator.kernel in ("rbf", "poly")
+
+
+def takes_gamma_from_columns(estimator: Any) -> bool:
+    """As 1/d."""
+    return getattr(estimator, "kernel", "linear") != "linear" and getattr(estimator, "gamma", None) in (None, "auto")
 
 
 def is_liblinear(estimator: Any) -> bool:
@@ -103,6 +125,8 @@ def intercept_scaling(estimator: Any) -> float:
 
 
 def loss_of(estimator: Any) -> Any:
+    if isinstance(estimator, OURS):
+        return estimator.loss
     if isinstance(estimator, LOGISTIC + RIDGE + (SVC, NuSVC)):
         return "logistic" if isinstance(estimator, LOGISTIC) else "squared" if isinstance(estimator, RIDGE) else "hinge"
     match getattr(estimator, "loss", "epsilon_insensitive"):
@@ -123,6 +147,10 @@ def loss_of(estimator: Any) -> Any:
 
 def penalty_parameter(estimator: Any, column: int) -> tuple[str, Any]:
     """The attribute that the fit read, a C or an alpha, and its value."""
+    if isinstance(estimator, OURS):
+        return ("lambda", estimator.lam) if estimator.C is None else ("C", estimator.C)
+    if isinstance(estimator, LinearRegression):
+        return "alpha", 0
     # In 1.7 SGD has a C too, which only its passive-aggressive schedules read.
     names = ("alpha",) if isinstance(estimator, SGD) else ("alpha_", "C_", "C", "alpha")
     name = next(name for name in names if not isinstance(getattr(estimator, name, ""), str))
@@ -130,28 +158,46 @@ def penalty_parameter(estimator: Any, column: int) -> tuple[str, Any]:
     return name, values[column if len(values) > 1 else 0]
 
 
-def strength_of(estimator: Any, column: int, weights: list[Fraction]) -> dict[str, Fraction]:
-    """C·Σ wL + ½‖f‖²; for ridge Σ wL + alpha·‖f‖²; for SGD Σ wL/n + ½·alpha·‖f‖², with a ½ in its squared error."""
+def mean_over(estimator: Any) -> Literal["rows", "weights"] | None:
+    """What its loss is a mean over, if it is no sum."""
+    if isinstance(estimator, NuSVC) or penalty_parameter(estimator, 0)[0] == "lambda":
+        return "weights"
+    return "rows" if isinstance(estimator, SGD) else None
+
+
+def c_of(estimator: Any, column: int, weights: np.ndarray) -> Fraction:
+    """The C of C·Σ wL + ½‖f‖². Ridge has Σ wL + alpha·‖f‖², and SGD Σ wL/n + ½·alpha·‖f‖² with a ½ in its square."""
+    if isinstance(estimator, NuSVC):
+        # LIBSVM scales the dual variables of two classes so that they sum to ν·C·W.
+        first, second = list(combinations(range(len(estimator.classes_)), 2))[column]
+        duals = np.split(abs(dense(estimator.dual_coef_)), np.cumsum(estimator.n_support_)[:-1], axis=1)
+        return exact((duals[first][second - 1].sum() + duals[second][first].sum()) / (estimator.nu * weights.sum()))
+    if not is_penalised(estimator):
+        return Fraction(1)
     name, value = penalty_parameter(estimator, column)
-    if value in (0, np.inf):
-        raise InputError("it has no penalty, and the theory needs λ > 0")
+    if value == 0:
+        raise InputError("some of its targets have a penalty, and others have none")
+    if name.startswith("C"):
+        return exact(value)
+    if name == "lambda":
+        return 1 / (2 * exact(value) * sum(numbers(weights, "sample_weight")))
     if isinstance(estimator, SGD):
-        return {"lam": exact(value) * len(weights) / sum(weights) / (1 if estimator.loss == "squared_error" else 2)}
-    return {
-        "C": exact(value) if name.startswith("C") else 1 / exact(value) / (2 if isinstance(estimator, RIDGE) else 1)
-    }
+        return 1 / (exact(value) * len(weights) * (2 if estimator.loss == "squared_error" else 1))
+    return 1 / exact(value) / (2 if isinstance(estimator, RIDGE) else 1)
 
 
-def kernel_of(estimator: Any) -> Any:
+def kernel_of(estimator: Any, gamma: Any = None) -> Any:
     """A spec, or "precomputed" for a kernel that `kernel_function` gives by its values."""
     name = "linear" if isinstance(estimator, SGD) else getattr(estimator, "kernel", "linear")
     if is_liblinear(estimator) and fits_intercept(estimator):
         return {"name": "polynomial", "degree": 1, "constant": exact(intercept_scaling(estimator)) ** 2}
-    if name in ("linear", "sigmoid"):
-        return name
     if kernel_function(estimator):
         return "precomputed"
-    gamma = estimator._gamma if isinstance(estimator, LIBSVM) else estimator.gamma
+    if isinstance(estimator, OURS):
+        return estimator._kernel()
+    if name in ("linear", "sigmoid"):
+        return name
+    gamma = gamma or (estimator._gamma if isinstance(estimator, LIBSVM) else estimator.gamma)
     gamma = 1 / estimator.n_features_in_ if gamma is None else gamma
     if name in ("poly", "polynomial"):
         return {"name": "polynomial", "degree": estimator.degree, "scale": gamma, "constant": estimator.coef0}
@@ -171,18 +217,18 @@ def kernel_function(estimator: Any) -> Callable[[Any, Any], Any] | None:
     return partial(pairwise_kernels, metric=kernel, filter_params=True, **options or {})
 
 
-def class_factors(estimator: Any, labels: np.ndarray, weights: list[Fraction], alone: int | None) -> list[Fraction]:
-    """What each class's sample weights are multiplied by, in the problem of the class that stands `alone`, if any."""
-    classes, given = estimator.classes_, getattr(estimator, "class_weight", None)
-    if given is None or isinstance(estimator, NuSVC):
-        return [Fraction(1)] * len(classes)
-    # For "balanced" these count a class's rows, and the others add up its sample weights.
-    counted = None if isinstance(estimator, LIBSVM + SGD + RIDGE) else np.array(weights, dtype=np.float64)
-    only_its_own = alone is not None and (is_liblinear(estimator) or isinstance(estimator, SGD))
-    if alone is not None and not only_its_own and given == "balanced" and type(estimator) is LogisticRegression:
-        twos = compute_class_weight(given, classes=np.arange(2), y=(labels == alone).astype(int), sample_weight=counted)
-        return list(numbers(twos[(np.arange(len(classes)) == alone).astype(int)], "class_weight"))
-    factors = numbers(
-        compute_class_weight(given, classes=classes, y=classes[labels], sample_weight=counted), "class_weight"
+def weighting(estimator: Any, signs: tuple[int, ...]) -> tuple[tuple[Fraction, ...], Balance | None]:
+    """What multiplies each class's sample weights, in the problem that gives the classes these labels."""
+    given = None if isinstance(estimator, NuSVC) else getattr(estimator, "class_weight", None)
+    classes, against_rest = tuple(range(len(signs))), len(signs) > 2 and all(signs)
+    weighted = (
+        (signs.index(1),) if against_rest and (is_liblinear(estimator) or isinstance(estimator, SGD)) else classes
     )
-    return [Fraction(1) if only_its_own and i != alone else factor for i, factor in enumerate(factors)]
+    if given == "balanced":
+        pools: tuple[tuple[int, ...], ...] = tuple((c,) for c in classes)
+        if against_rest and weighted == classes and type(estimator) is LogisticRegression:
+            pools = tuple(tuple(c for c in classes if signs[c] == sign) for sign in (-1, 1))
+        by_weight = not isinstance(estimator, LIBSVM + SGD + RIDGE)
+        return tuple(Fraction(abs(sign)) for sign in signs), Balance(pools, weighted, by_weight)
+    factors = numbers(compute_class_weight(given, classes=estimator.classes_, y=estimator.classes_), "class_weight")
+    return tuple(factors[c] * abs(signs[c]) if c in weighted else Fraction(1) for c in classes), None

@@ -41,19 +41,19 @@ class _Certified(BaseEstimator):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
-    def _setting(self, x: np.ndarray) -> dict[str, Any]:
-        """The arguments of its problems, but for the data."""
+    def _kernel(self) -> Any:
+        default = {"name": "gaussian", "sklearn_gamma": Fraction(1, self.n_features_in_)}
+        return default if self.kernel is None else self.kernel
+
+    def _solve(self, x: Any, targets: Sequence[np.ndarray], sample_weight: Any) -> None:
+        weights = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
         with located("loss"):
             loss = read_loss(self.loss)
             if loss.family.argument != self._argument:
                 raise InputError(f"{loss.family.name} is not a loss for {type(self).__name__}")
-        kernel = {"name": "gaussian", "sklearn_gamma": Fraction(1, x.shape[1])} if self.kernel is None else self.kernel
         lam = None if self.C is not None and self.lam == _DEFAULT_LAMBDA else self.lam
-        return {"loss": loss, "kernel": kernel, "lam": lam, "C": self.C, "intercept": self.fit_intercept}
-
-    def _solve(self, x: Any, targets: Sequence[np.ndarray], sample_weight: Any) -> None:
-        weights = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
-        first = Problem(dense(x), targets[0], weights=weights, **self._setting(x))
+        setting = {"loss": loss, "kernel": self._kernel(), "lam": lam, "C": self.C, "intercept": self.fit_intercept}
+        first = Problem(dense(x), targets[0], weights=weights, **setting)
         problems = [first, *(first.replace(y=y) for y in targets[1:])]
         minimizers = [minimize(problem, self.digits) for problem in problems]
         # A copy, without what the solver has cached on it.

@@ -1,73 +1,74 @@
 """The problems of a fitted estimator that wraps no other."""
 
-from copy import copy
+import warnings
+from collections.abc import Iterator
+from copy import copy, deepcopy
 from fractions import Fraction
-from functools import partial
-from itertools import combinations, compress
+from itertools import combinations, starmap
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.svm import SVC, NuSVC, NuSVR
-from sklearn.utils import check_array
+from sklearn.utils import _safe_indexing, check_array, get_tags
 
 from verify.model.problem import Problem
 from verify.sklearn import conventions
 from verify.sklearn.arrays import as_input_error, dense, read_labels, read_weights
-from verify.sklearn.conventions import LIBSVM, OURS, SGD, fits_intercept, is_liblinear
-from verify.sklearn.nu import equivalent_epsilon, equivalent_lambda
-from verify.sklearn.translation import Fit, Part, Rule, Translation
+from verify.sklearn.conventions import fits_intercept, is_liblinear
 from verify.trusted.errors import InputError, quoted
+from verify.trusted.neighbourhoods.model import Output
+from verify.trusted.numbers.exact import exact
+
+_MOST_ITERATIONS = 10**6
 
 
-def translate_plain(estimator: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
-    conventions.check_objective(estimator)
-    return _Plain(estimator, X, y, sample_weight).translation()
+def sides_of(count: int, by_pairs: bool) -> list[tuple[int, ...]]:
+    """For each problem of a classifier, the label of each class: +1, −1, or 0 if it takes no part."""
+    if by_pairs or count == 2:
+        return [
+            tuple((c == later) - (c == earlier) for c in range(count))
+            for earlier, later in combinations(range(count), 2)
+        ]
+    return [tuple(1 if c == alone else -1 for c in range(count)) for alone in range(count)]
 
 
-def values_of(estimator: Any, rows: Any) -> np.ndarray:
-    """With a column for each problem. Of a pair of classes, the later counts as +1."""
-    sign = 1
-    if _by_pairs(estimator):
-        sign, estimator = -1, copy(estimator).set_params(decision_function_shape="ovo")
-    values = as_input_error(estimator.decision_function if is_classifier(estimator) else estimator.predict)(rows)
-    return sign * np.reshape(values, (len(values), -1))
+class Fit:
+    """An estimator with the arguments of its `fit`. It solves a problem for each column of its values."""
 
-
-def fitted_values(fit: Fit) -> np.ndarray:
-    """At the rows of its problem, as the fit saw them."""
-    return values_of(fit.estimator, fit.X)[fit.rows, fit.column]
-
-
-def intercept_of(fit: Fit) -> float:
-    return float(np.ravel(fit.estimator.intercept_)[fit.column]) * (-1 if _by_pairs(fit.estimator) else 1)
-
-
-def _has_free_intercept(estimator: Any) -> bool:
-    return fits_intercept(estimator) and not is_liblinear(estimator)
-
-
-def _by_pairs(estimator: Any) -> bool:
-    return isinstance(estimator, SVC | NuSVC) and len(estimator.classes_) > 2
-
-
-class _Plain:
     def __init__(self, estimator: Any, X: Any, y: Any, sample_weight: Any) -> None:
-        self.estimator, self.X, self.y, self.sample_weight = estimator, X, y, sample_weight
+        conventions.check_objective(estimator)
+        self.estimator, self.X, self.y, self.sample_weight = copy(estimator), X, y, sample_weight
         self.function = conventions.kernel_function(estimator)
         self.classes = estimator.classes_ if is_classifier(estimator) else None
+        self.by_pairs = isinstance(estimator, SVC | NuSVC) and len(estimator.classes_) > 2
+        self.intercept = fits_intercept(estimator) and not is_liblinear(estimator)
         self.x = self.features(X)
         self.weights = read_weights(sample_weight, len(self.x))
+        if (rows := getattr(estimator, "shape_fit_", getattr(estimator, "X_fit_", self.x).shape)[0]) != len(self.x):
+            raise InputError(f"X has {len(self.x)} rows, but it was fitted on {rows}")
         if self.classes is None:
             targets = as_input_error(check_array)(y, ensure_2d=False, dtype=np.float64, input_name="y")
-            self.targets = targets.reshape(len(targets), -1)
+            self.labels, columns = np.zeros(len(targets), int), targets.reshape(len(targets), -1).T
+            if (fitted := self.values(X).shape[1]) != len(columns):
+                raise InputError(f"y has {len(columns)} columns, but it was fitted on {fitted}")
         else:
-            self.targets = read_labels(y, self.classes)
-        if len(self.targets) != len(self.x):
-            raise InputError(f"y has {len(self.targets)} values, but X has {len(self.x)} rows")
-        fitted = getattr(estimator, "X_fit_", self.x).shape
-        if (rows := getattr(estimator, "shape_fit_", fitted)[0]) != len(self.x):
-            raise InputError(f"X has {len(self.x)} rows, but it was fitted on {rows}")
+            self.labels = read_labels(y, self.classes)
+        if len(self.labels) != len(self.x):
+            raise InputError(f"y has {len(self.labels)} values, but X has {len(self.x)} rows")
+        if self.classes is None:
+            self.outputs = [Output(conventions.c_of(estimator, k, self.weights), y=y) for k, y in enumerate(columns)]
+        else:
+            self.outputs = list(starmap(self._output, enumerate(sides_of(len(self.classes), self.by_pairs))))
+
+    def _output(self, column: int, signs: tuple[int, ...]) -> Output:
+        factors, balance = conventions.weighting(self.estimator, signs)
+        for c in np.flatnonzero(signs) if self.intercept or balance else ():
+            if not (factors[c] and self.weights[self.labels == c].any()):
+                raise InputError(f"the class {quoted(self.estimator.classes_[c])} has no row of positive weight")
+        C = conventions.c_of(self.estimator, column, self.weights[np.array(signs)[self.labels] != 0])
+        return Output(C, y_by_class=signs, factors=factors, balance=balance)
 
     def features(self, X: Any) -> np.ndarray:
         """The rows as numbers, or the kernel's values between them and the training rows."""
@@ -80,91 +81,96 @@ class _Plain:
             raise InputError(f"X has {x.shape[1]} features, but it was fitted on {estimator.n_features_in_}")
         return x
 
-    def translation(self) -> Translation:
-        estimator, classes = self.estimator, self.classes
-        sides: list[tuple[int | None, int | None]]
-        if classes is None:
-            rule, sides = Rule.VALUES, [(None, None)] * self.targets.shape[1]
-            if (fitted := values_of(estimator, self.X).shape[1]) != len(sides):
-                raise InputError(f"y has {len(sides)} columns, but it was fitted on {fitted}")
-        elif len(classes) == 2 or _by_pairs(estimator):
-            votes = Rule.VOTES_THEN_SUMS if getattr(estimator, "break_ties", False) else Rule.VOTES
-            rule, sides = votes if classes[2:].size else Rule.SIGN, list(combinations(range(len(classes)), 2))
-        else:
-            rule, sides = Rule.LARGEST, [(None, i) for i in range(len(classes))]
-        parts = tuple(self.part(column, *side) for column, side in enumerate(sides))
-        return Translation(parts, classes, rule, partial(values_of, estimator), self.notes(parts), self.held())
+    def values(self, X: Any, estimator: Any = None) -> np.ndarray:
+        """Its own, or those of another fit of it. Of a pair of classes, the later counts as +1."""
+        estimator = self.estimator if estimator is None else estimator
+        if self.by_pairs:
+            return -as_input_error(copy(estimator).set_params(decision_function_shape="ovo").decision_function)(X)
+        values = as_input_error(estimator.predict if self.classes is None else estimator.decision_function)(X)
+        return np.reshape(values, (len(values), -1))
 
-    def part(self, column: int, negative: int | None, positive: int | None) -> Part:
-        estimator, rows, weights = self.estimator, np.arange(len(self.x)), self.weights
-        if positive is None:
-            y = self.targets[:, column]
-        else:
-            factors = conventions.class_factors(
-                estimator, self.targets, weights, positive if negative is None else None
-            )
-            rows = rows[(negative is None) | (self.targets == negative) | (self.targets == positive)]
-            weights = [weights[i] * factors[self.targets[i]] for i in rows]
-            y = np.where(self.targets[rows] == positive, 1, -1)
-            if not any(weights):
-                raise InputError("class_weight: it leaves every row with the weight 0")
-            for side, sign in ((positive, 1), (negative, -1)):
-                if side is not None and not any(compress(weights, y == sign)) and _has_free_intercept(estimator):
-                    raise InputError(f"the class {quoted(estimator.classes_[side])} has no row of positive weight")
+    def attribute(self, name: str, column: int) -> np.ndarray:
+        """`coef_` or `intercept_`, in the sign of `values`."""
+        return dense(getattr(self.estimator, name)).reshape(len(self.outputs), -1)[column] * (
+            -1 if self.by_pairs else 1
+        )
 
-        def narrowed(x: np.ndarray) -> np.ndarray:
-            return x[:, rows] if self.function else x
+    def values_anew(self, X: Any, order: np.ndarray | None = None, **changes: Any) -> np.ndarray:
+        """At X, of a new fit on X that takes the rows in this order. NaN if that fit fails."""
+        fresh, rows, y, weights = clone(self.estimator), deepcopy(X), self.y, self.sample_weight
+        if order is not None:
+            X = _safe_indexing(X, order, axis=1) if get_tags(fresh).input_tags.pairwise else X
+            rows, y = _safe_indexing(X, order), _safe_indexing(y, order)
+            weights = None if weights is None else self.weights[order]
+        # LIBSVM has no limit of its own, and may never finish on features that are not scaled.
+        endless = (
+            {"max_iter": max(_MOST_ITERATIONS, 2 * np.max(self.estimator.n_iter_))}
+            if getattr(fresh, "max_iter", None) == -1
+            else {}
+        )
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                return self.values(X, fresh.set_params(**endless | changes).fit(rows, y, sample_weight=weights))
+            except ValueError:
+                return np.full((len(self.x), len(self.outputs)), np.nan)
 
-        x = narrowed(self.x[rows])
-        setting: dict[str, Any]
-        if isinstance(estimator, OURS):
-            setting = estimator._setting(x) | ({"kernel": "precomputed"} if self.function else {})
-        else:
-            setting = {"kernel": conventions.kernel_of(estimator), "intercept": _has_free_intercept(estimator)}
-            if isinstance(estimator, NuSVC):
-                setting |= {"loss": "hinge", "lam": equivalent_lambda(estimator, negative or 0, positive or 0)}
-            else:
-                setting |= {"loss": self.loss(weights, y), **conventions.strength_of(estimator, column, weights)}
-        fit = Fit(copy(estimator), self.X, self.y, self.sample_weight, rows, column)
-        problem = Problem(x, y, weights=weights, **setting)
-        return Part(problem, rows, positive, negative, lambda X: narrowed(self.features(X)), fit)
+    def rows(self, column: int) -> np.ndarray:
+        signs = self.outputs[column].y_by_class
+        return np.arange(len(self.x)) if signs is None else np.flatnonzero(np.array(signs)[self.labels])
 
-    def loss(self, weights: list[Fraction], y: np.ndarray) -> Any:
-        if not isinstance(self.estimator, NuSVR):
-            return conventions.loss_of(self.estimator)
-        epsilon = equivalent_epsilon(self.estimator, y - values_of(self.estimator, self.X)[:, 0], weights)
-        return {"name": "epsilon-insensitive", "epsilon": epsilon}
+    def problem(self, column: int) -> Problem:
+        """It has a `C` if a fit on fewer rows would keep that, and else only its λ."""
+        estimator, output, rows = self.estimator, self.outputs[column], self.rows(column)
+        if not conventions.is_penalised(estimator):
+            raise InputError("it has no penalty, and the theory needs λ > 0")
+        factors = self._factors(output)
+        weights = [exact(self.weights[i]) * factors[self.labels[i]] for i in rows]
+        y = np.array(output.y_by_class)[self.labels[rows]] if output.y is None else output.y
+        x = self.x[np.ix_(rows, rows)] if self.function else self.x[rows]
+        loss, c = conventions.loss_of(estimator), output.C
+        if isinstance(estimator, NuSVR):
+            # The fit minimizes νε plus the mean loss over ε too, so a share ν of the weight lies beyond ε.
+            residuals = abs(y - self.values(self.X)[:, 0])
+            epsilon = -np.quantile(-residuals, estimator.nu, weights=self.weights, method="inverted_cdf")
+            loss = {"name": "epsilon-insensitive", "epsilon": epsilon}
+        lam, C = (1 / (2 * c * sum(weights)), None) if conventions.mean_over(estimator) else (None, c)
+        kernel = conventions.kernel_of(estimator)
+        return Problem(x, y, weights=weights, loss=loss, kernel=kernel, intercept=self.intercept, lam=lam, C=C)
 
-    def notes(self, parts: tuple[Part, ...]) -> tuple[str, ...]:
+    def _factors(self, output: Output) -> list[Fraction]:
+        """Of each class's weights, once they are balanced."""
+        factors = list(output.factors)
+        if balance := output.balance:
+            totals = np.bincount(self.labels, self.weights if balance.by_weight else None)
+            for pool in balance.pools:
+                for c in set(pool) & set(balance.classes):
+                    factors[c] *= exact(totals.sum()) / (len(balance.pools) * exact(totals[list(pool)].sum()))
+        return factors
+
+    def notes(self) -> Iterator[str]:
         estimator = self.estimator
-        notes = [
-            caveat.rstrip(".")
-            for caveat in max(parts, key=lambda part: part.problem.moved_by_shift).problem.kernel.caveats
-        ]
         if is_liblinear(estimator) and fits_intercept(estimator):
             scaling = conventions.intercept_scaling(estimator)
-            notes.append(
-                f"liblinear penalises its intercept, so that is graded too, as a further feature of value {scaling:g}"
-            )
+            yield f"liblinear penalises its intercept, which is taken as a further feature of value {scaling:g}"
         if isinstance(estimator, NuSVC | NuSVR):
             read = "C" if isinstance(estimator, NuSVC) else "ε"
-            notes.append(
-                f"ν itself is not graded: this is the equivalent C-problem, with the {read} that the fit implies"
-            )
+            yield f"ν itself is not graded: this is the equivalent C-problem, with the {read} that the fit implies"
         if isinstance(estimator, NuSVC) and estimator.class_weight is not None:
-            notes.append("class_weight has no effect on the fit of a NuSVC, so it has none here")
-        return tuple(notes)
+            yield "class_weight has no effect on the fit of a NuSVC, so it has none here"
 
-    def held(self) -> tuple[str, ...]:
-        estimator, held = self.estimator, []
-        if isinstance(estimator, LIBSVM) and estimator.gamma == "scale" and estimator.kernel in ("rbf", "poly"):
-            held.append(f"gamma='scale' (give gamma={float(estimator._gamma)!r})")
-        if getattr(estimator, "class_weight", None) == "balanced":
-            held.append("class_weight='balanced' (give a dict for class_weight)")
+    def obstacles(self) -> Iterator[str]:
+        """Why it cannot be audited."""
+        estimator = self.estimator
+        if isinstance(estimator, NuSVC | NuSVR):
+            yield "the ν forms cannot be audited: the C-problem that is equivalent to ν changes with the rows"
+        if not conventions.is_penalised(estimator) and not isinstance(
+            estimator, LinearRegression | Ridge | LogisticRegression
+        ):
+            yield "with no penalty, only least squares and logistic regression can be audited"
         if hasattr(estimator, "cv"):
             name, value = conventions.penalty_parameter(estimator, 0)
-            plain = f"{type(estimator).__name__.removesuffix('CV')}({name.rstrip('_')}={float(value)!r})"
-            held.append(f"the penalty that cross-validation chose (audit {plain})")
-        if isinstance(estimator, SGD) and (len(set(self.weights)) > 1 or getattr(estimator, "class_weight", None)):
-            held.append("the mean weight, by which SGD divides alpha (give verify.audit its `problem_of`)")
-        return tuple(held)
+            name, plain = name.rstrip("_"), type(estimator).__name__.removesuffix("CV")
+            yield (
+                f"on other rows its cross-validation would choose anew; audit {plain}({name}={float(value)!r}), "
+                f"with {name}=(low, high) for the values that it might choose"
+            )

@@ -1,21 +1,23 @@
-"""What the steps of a pipeline take from the rows on which they are fitted."""
+"""The steps of a pipeline: what they handed to the fit, and what they hand on when scikit-learn fits them again."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.preprocessing import Binarizer, Normalizer, PolynomialFeatures
+from sklearn.preprocessing import TargetEncoder
 
 from verify.sklearn.arrays import as_input_error, same
 from verify.trusted.errors import InputError
 
-# Not FunctionTransformer, although scikit-learn calls it stateless: its function may look at all the rows.
-_LEARN_NOTHING = (FrozenEstimator, Binarizer, Normalizer, PolynomialFeatures)
+# The packages of scikit-learn whose transformers ignore y, but for TargetEncoder.
+_UNSUPERVISED = tuple(
+    f"sklearn.{name}"
+    for name in ("preprocessing", "impute", "decomposition", "feature_extraction", "kernel_approximation")
+)
 
 
 def transformed(rows: Any, step: Any) -> Any:
@@ -30,14 +32,14 @@ def fitted_anew(step: Any, X: Any, y: Any) -> tuple[Any, Any, bool]:
     return fresh[0], features, not all(map(np.array_equal, before, np.random.get_state()))
 
 
-def features_of_the_fit(X: Any, step: Any, y: Any) -> Any:
-    """What a step handed on when it was fitted. That is its `fit_transform`, which need not be its `transform`."""
+def features_of_the_fit(X: Any, step: Any, y: Any) -> tuple[Any, bool]:
+    """Its `fit_transform`, which need not be its `transform`, and whether a new fit gives that again."""
     rows = deepcopy(X)
     own = as_input_error(step.transform)(rows)
     fresh, features, is_random = fitted_anew(step, X, y)
     again = transformed(X, fresh)
     if same(own, again) and not is_random:
-        return features
+        return features, True
     if not same(rows, X):
         raise InputError(f"{type(step).__name__} works in place, so its fit overwrote X; give the rows as they were")
     if not same(features, again):
@@ -45,23 +47,16 @@ def features_of_the_fit(X: Any, step: Any, y: Any) -> Any:
             f"{type(step).__name__} gave the fit other features than it gives afterwards, and a new fit does not bring "
             "them back; give it a whole number as its random_state, and give the rows on which it was fitted"
         )
-    return own
+    return own, False
 
 
-def learners(step: Any) -> Iterator[Any]:
-    """The steps, within this one, that a fit on other rows may change."""
-    members: list[Any] = []
-    if type(step) is Pipeline:
-        members = step.steps
-    elif type(step) is FeatureUnion:
-        members = step.transformer_list
-    elif type(step) is ColumnTransformer and not any(_reads_rows(columns) for *_, columns in step.transformers):
-        members = [*step.transformers, ("remainder", step.remainder)]
-    elif not isinstance(step, str | None) and type(step) not in _LEARN_NOTHING:
-        yield step
-    for _, member, *_ in members:
-        yield from learners(member)
+def within(step: Any) -> list[Any]:
+    """The steps that this one is made of, or else itself."""
+    members = [each for each in step.get_params().values() if hasattr(each, "fit")]
+    is_made_of = (Pipeline, ColumnTransformer, FeatureUnion)
+    return [each for each in members if not isinstance(each, is_made_of)] if isinstance(step, is_made_of) else [step]
 
 
-def _reads_rows(columns: Any) -> bool:
-    return callable(columns) and type(columns) is not make_column_selector
+def may_read_labels(step: Any) -> bool:
+    kinds = set(map(type, within(step))) - {FrozenEstimator}
+    return any(kind is TargetEncoder or not kind.__module__.startswith(_UNSUPERVISED) for kind in kinds)

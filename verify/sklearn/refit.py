@@ -1,0 +1,80 @@
+"""The inputs of a pipeline's last step, as an audit takes them: now, and after rows or labels have changed."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from sklearn.utils import _safe_indexing
+
+from verify.auditing.request import unit_vectors
+from verify.sklearn import conventions
+from verify.sklearn.arrays import dense
+from verify.sklearn.following import AS_IT_IS, Follower, Inputs, NoClosedForm
+from verify.sklearn.steps import fitted_anew, transformed
+from verify.trusted.errors import InputError
+
+
+@dataclass(frozen=True)
+class Refit:
+    steps: tuple[Any, ...]
+    estimator: Any
+    X: Any
+    y: Any
+    classes: np.ndarray | None
+    X_test: Any
+    coefficients: list[str] | None  # in the place of X_test
+
+    @property
+    def constant(self) -> list[float]:
+        """The further feature that stands for liblinear's intercept."""
+        has_one = conventions.is_liblinear(self.estimator) and conventions.fits_intercept(self.estimator)
+        return [conventions.intercept_scaling(self.estimator)] * has_one
+
+    def __call__(self, kept: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Raises a ValueError where the user's own refit would, or would pose a problem of another kind."""
+        rows = np.flatnonzero(kept)
+        x, steps = _safe_indexing(self.X, rows), []
+        y = _safe_indexing(self.y, rows) if self.classes is None else self.classes[labels[rows]]
+        with warnings.catch_warnings(action="ignore"):
+            for step in self.steps:
+                fresh, x, is_random = fitted_anew(step, x, y)
+                if is_random:
+                    raise InputError(f"{type(step).__name__} needs a random_state for these rows")
+                steps.append(fresh)
+            if conventions.takes_gamma_from_columns(self.estimator) and x.shape[1] != self.estimator.n_features_in_:
+                raise InputError("gamma would change with the number of features; give it as a number")
+            return self.arrays(steps, x)
+
+    def arrays(self, steps: Sequence[Any], features: Any, at: Any = None) -> tuple[Any, Any]:
+        """From what these fitted steps make of the rows, and of the points."""
+        if self.coefficients is not None:
+            at = unit_vectors(self.coefficients, feature_names(steps, features), np.shape(features)[1], True)[0]
+        elif at is None:
+            at = reduce(transformed, steps, self.X_test)
+        if conventions.kernel_function(self.estimator):
+            return features, at
+        x, at = dense(features), dense(at)
+        if not (np.isfinite(x).all() and np.isfinite(at).all()):
+            raise InputError("the steps give a feature that is no finite number")
+        for value in self.constant:
+            x, at = np.c_[x, np.full(len(x), value)], np.c_[at, np.full(len(at), 0 if self.coefficients else value)]
+        return x, at
+
+    def in_closed_form(self, follower: Follower) -> Inputs | None:
+        """None if the steps have to be fitted again for each change."""
+        try:
+            x, at, columns = follower.through(self.steps, Inputs(self.X, self.X if self.coefficients else self.X_test))
+        except NoClosedForm:
+            return None
+        return Inputs(*self.arrays(self.steps, x, at), columns and columns + (AS_IT_IS,) * len(self.constant))
+
+
+def feature_names(steps: Sequence[Any], features: Any) -> list[str]:
+    names = None if steps else getattr(features, "columns", None)
+    for step in steps:
+        given = None if hasattr(step, "feature_names_in_") else names
+        names = step.get_feature_names_out(given) if hasattr(step, "get_feature_names_out") else None
+    return [f"x{j}" for j in range(np.shape(features)[1])] if names is None else list(map(str, names))
