@@ -13,9 +13,8 @@ from verify.solve import kinks, minimizer
 from verify.solve.floats import FloatProblem
 from verify.solve.kinks.active_set import Dual
 from verify.trusted.certificates import screening
-from verify.trusted.certificates.certificate import Proposal
+from verify.trusted.certificates.certificate import Certificate, Proposal
 from verify.trusted.certificates.gram import ArbGram
-from verify.trusted.certificates.intercept import certify
 from verify.trusted.fast.products import LimbGram
 from verify.trusted.numbers.balls import precision
 
@@ -37,7 +36,7 @@ def problem_of(loss, seed=0, rows=130, tied=0.0, **others):
 
 def by_arb(problem, proposal, bits):
     with precision(bits + 64):
-        return certify(problem, proposal, ArbGram(problem.objective.kernel, problem.objective.points))
+        return Certificate(problem, proposal, ArbGram(problem.objective.kernel, problem.objective.points))
 
 
 def assert_borne_out(found):
@@ -87,7 +86,7 @@ def test_a_spoilt_proposal_is_not_screened_into_a_small_radius(intercept):
     problem, (first, *rest), pins = found.problem, found.certified.coefficients, found.certified.pins
     for proposal in (Proposal([first + arb(2) ** -80, *rest], pins), Proposal([first, *rest], pins[1:])):
         with precision(found.bits):
-            ours = certify(problem, proposal, LimbGram(problem.objective.kernel, problem.objective.points))
+            ours = Certificate(problem, proposal, LimbGram(problem.objective.kernel, problem.objective.points))
         assert 1e-20 < by_arb(problem, proposal, found.bits).radius <= ours.radius * Fraction("1.000001")
 
 
@@ -97,7 +96,7 @@ def test_a_poor_choice_of_rows_costs_digits_but_not_the_truth(monkeypatch):
     monkeypatch.setattr(screening, "unsettled_terms", lambda *_: [])
     with precision(found.bits):
         gram = LimbGram(problem.objective.kernel, problem.objective.points)
-        rough = certify(problem, Proposal(truth.coefficients, truth.pins), gram)
+        rough = Certificate(problem, Proposal(truth.coefficients, truth.pins), gram)
     assert not rough.reaches(15)
     assert all(sharp.lower in wide for sharp, wide in zip(truth.ends(), rough.ends(), strict=True))
 

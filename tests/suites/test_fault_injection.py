@@ -18,8 +18,7 @@ from verify.solve.kinks.active_set import Dual
 from verify.solve.sharing import MinimizerCache
 from verify.suites import parse_suite
 from verify.suites.runner import run_suite
-from verify.trusted.certificates import intercept, optimal_intercepts
-from verify.trusted.certificates.certificate import Certificate
+from verify.trusted.certificates import optimal_intercepts
 from verify.trusted.certificates.gram import ArbGram
 from verify.trusted.problem.points import Points
 from verify.work.executors import in_this_process
@@ -226,12 +225,6 @@ def intercept_left_out(patch):
     return wrap(patch, minimizer, "centred", lambda _, objective: replace(objective, intercepts=0))
 
 
-def certificate_for_none(patch):
-    calls = []
-    patch.setattr(intercept, "InterceptCertificate", lambda *given: calls.append(given) or Certificate(*given))
-    return calls
-
-
 INTERCEPT_FAULTS = {
     "a solver that leaves it out": intercept_left_out,
     "coefficients that do not sum to 0": coefficients(lambda a: [c + arb("0.03") for c in a]),
@@ -239,7 +232,6 @@ INTERCEPT_FAULTS = {
     "a start far off": lambda patch: wrap(patch, kinks, "guess", lambda found, *_: (found[0] + 1e6, *found[1:])),
     "a dual that thinks it is optimal": lambda patch: wrap(patch, Dual, "gradient", lambda found, *_: 0 * found),
     "a search that guesses wrong": lambda patch: wrap(patch, optimal_intercepts, "_zero_between", lambda b, *_: b + 1),
-    "the certificate for none": certificate_for_none,
 }
 
 

@@ -203,7 +203,9 @@ def test_no_code_outside_goes_round_the_seal():
         "_with",
     ]
     package = Path(verify.__file__).parent
-    outside = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] != "trusted"]
+    # The second checker imports nothing of ours, so it never meets a sealed value.
+    apart = ("trusted", "checker")
+    outside = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in apart]
     assert len(outside) > 100
     found = [(path.name, way) for path in outside for way in ways_round_the_seal(path.read_text())]
     # A Claim, which is not sealed, turns its own SymPy fields into text.

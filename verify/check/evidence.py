@@ -14,7 +14,6 @@ from verify.schema import Count, DecimalText, ExactText
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal, pin_faults
 from verify.trusted.certificates.gram import Gram
-from verify.trusted.certificates.intercept import certify
 from verify.trusted.enclosures.enclosure import Ceiling, Enclosure
 from verify.trusted.enclosures.localized import LocalizedEnclosure, LocalizedPair
 from verify.trusted.enclosures.pair import Pair
@@ -202,7 +201,7 @@ class Replay:
             for fault in pin_faults(objective, pins):
                 raise InputError(fault)
             proposal = Proposal([_binary(a, stored.bits) for a in stored.coefficients], pins)
-            return certify(problem, proposal, self._gram(objective.kernel, objective.points))
+            return Certificate(problem, proposal, self._gram(objective.kernel, objective.points))
 
     def enclosure(self, evidence: Evidence, more_bits: int = 0) -> Enclosure:
         first, second = (self._certificate(place, more_bits) for place in evidence.minimizers)

@@ -12,7 +12,6 @@ import numpy as np
 from verify.model.keys import column_items, numbers
 from verify.reference.mistakes import likely_mistake
 from verify.trusted.certificates.certificate import Certificate
-from verify.trusted.certificates.intercept import InterceptCertificate
 from verify.trusted.certificates.reference import unit
 from verify.trusted.errors import InputError
 from verify.trusted.numbers.balls import ball, lower, precision
@@ -87,9 +86,9 @@ def _nearest_optimum(
     certified: Certificate, values: Sequence[Fraction], central: list[Interval]
 ) -> tuple[list[Interval], tuple[str, ...]]:
     """Where the optimal intercepts form an interval, any of them is right. `central` has its midpoint."""
-    if not isinstance(certified, InterceptCertificate):
+    if (ends := certified.ends()) is None:
         return central, ()
-    least, greatest = certified.ends()
+    least, greatest = ends
     if (room := (greatest.lower - least.upper) / 2) <= 0:
         return central, ()
     gaps = [value - true.lower for value, true in zip(values, central, strict=True)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class HeldFloats:
     def block(self, rows: np.ndarray, columns: np.ndarray) -> Floats:
         return self.matrix[np.ix_(rows, columns)]
 
-    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: type) -> Floats:
+    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: Any) -> Floats:
         return vector @ self.matrix[columns]
 
     def __matmul__(self, vector: Floats) -> Floats:
@@ -53,15 +54,11 @@ class BlockedFloats:
     def block(self, rows: Indices, columns: Indices) -> Floats:
         return _block(self.reach, self.left[rows], self.right[columns])
 
-    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: type) -> Floats:
+    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: Any) -> Floats:
         """For a few columns, in the arithmetic of `dtype`."""
-        left, right, vector = (
-            self.left.astype(dtype, copy=False),
-            self.right[columns].astype(dtype),
-            vector.astype(dtype),
-        )
+        left, right = np.asarray(self.left, dtype), np.asarray(self.right[columns], dtype)
         parts = strips(self.size, 4 * SIDE**2 // len(columns))
-        return np.concatenate([_block(self.reach, left[rows], right) @ vector for rows in parts])
+        return np.concatenate([_block(self.reach, left[rows], right) @ vector.astype(dtype) for rows in parts])
 
     def __matmul__(self, vector: Floats) -> Floats:
         return summed(partial(_share_times, self.reach, self.left, self.right, vector), self.size)

@@ -22,7 +22,6 @@ from verify.solve.size import check_size, dense_memory, is_large, spare_digits, 
 from verify.solve.smooth import folded, smooth_proposals
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import GUARD_DIGITS, Certificate, KinkSlope, Proposal
-from verify.trusted.certificates.intercept import InterceptCertificate, certify
 from verify.trusted.enclosures.difference import norm_of, risk_of
 from verify.trusted.fast.products import lean_gram
 from verify.trusted.numbers.balls import Indeterminate, ball, lower, precision
@@ -105,7 +104,7 @@ class Minimizer:
     @property
     def optimal_intercepts(self) -> tuple[Interval, Interval] | None:
         """Enclosures of the least and the greatest optimal b, or None if the problem has no free intercept."""
-        return self.certified.ends() if isinstance(self.certified, InterceptCertificate) else None
+        return self.certified.ends()
 
     @cached_property
     def coefficients(self) -> list[Mpf]:
@@ -132,7 +131,7 @@ class Minimizer:
 def _certified_again(problem: Problem, digits: int, bits: int, binary: list[tuple[int, int]], *rest: Any) -> Minimizer:
     with precision(bits), reproducible_floats():
         gram = lean_gram(problem.objective.kernel, problem.objective.points)
-        return Minimizer(problem, digits, certify(problem, Proposal(list(map(arb, binary)), *rest), gram), bits)
+        return Minimizer(problem, digits, Certificate(problem, Proposal(list(map(arb, binary)), *rest), gram), bits)
 
 
 def minimize(
@@ -182,12 +181,12 @@ def _attempt(problem: Problem, backend: Backend, radius: Fraction) -> Certificat
     try:
         for proposal in _proposals(problem, backend, radius):
             report("the certificate")
-            certified = certify(problem, _rounded(proposal), backend.rigorous)
+            certified = Certificate(problem, _rounded(proposal), backend.rigorous)
             if certified.radius <= radius:
                 break
         return certified
     except Indeterminate:
-        return certify(problem, Proposal([arb(0)] * len(objective.points)), backend.rigorous)
+        return Certificate(problem, Proposal([arb(0)] * len(objective.points)), backend.rigorous)
 
 
 def _rounded(proposal: Proposal) -> Proposal:

@@ -9,9 +9,7 @@ from hypothesis import strategies as st
 
 from tests.trusted.certifying import certified
 from verify import Problem
-from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal
-from verify.trusted.certificates.gram import ArbGram
-from verify.trusted.certificates.intercept import InterceptCertificate
+from verify.trusted.certificates.certificate import KinkSlope
 from verify.trusted.certificates.optimal_intercepts import optimal_intercepts
 from verify.trusted.numbers.balls import precision
 
@@ -60,12 +58,13 @@ def test_slopes_that_do_not_balance_are_paid_for():
     assert certificate.radius >= 2 * EIGHTH
 
 
-def test_each_certificate_refuses_the_problem_of_the_other():
-    free = two_inputs([1, -1], None, "hinge")
-    given = Proposal([arb(0)] * 2), ArbGram(free.objective.kernel, free.objective.points)
-    for kind, problem in ((Certificate, free), (InterceptCertificate, free.replace(intercept=False))):
-        with pytest.raises(ValueError, match="a free intercept"):
-            kind(problem, *given)
+def test_the_problem_alone_says_whether_the_intercept_is_free():
+    """f = 0 with b = 15 is optimal, and without b it is not."""
+    free = Problem([0, 0], [10, 20], loss="pinball:tau=0.5", kernel=APART, lam=1, intercept=True)
+    with precision(128):
+        ours, plain = (certified(problem, [0]) for problem in (free, free.replace(intercept=False)))
+    assert (ours.reaches(20), 15 in ours.enclose_intercept()) == (True, True)
+    assert (plain.radius >= Fraction(1, 4), plain.intercept, plain.ends()) == (True, 0, None)
 
 
 def test_the_ends_hold_for_every_f_in_wide_balls():

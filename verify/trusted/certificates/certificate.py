@@ -9,6 +9,15 @@ Convexity gives risk(f*) ≥ risk(f) + ⟨gradient(g), f* − f⟩ − G, and op
 
 A term's anchor is its own z, which adds nothing to G, unless a `KinkSlope` puts it at a kink. So for a smooth loss
 ε ≤ κ‖r‖₁/2λ. Nothing inverts K.
+
+With a free intercept the predictor is f* plus the midpoint of its optimal intercepts. Each end of their interval is a
+zero of the rising function b ↦ Σ gradient. So it moves by no more than f's values do: the ends for f* lie within κε of
+those for f. Take any b within d of an optimal intercept of f, and r, ρ and G at f + b. Put s = Σ gradient(g). Some
+optimal b* of f* lies within d + κε of b, and convexity now has the further term s·(b* − b). So
+
+    2λε² ≤ (ρ + κ|s|)·ε + G + |s|·d.
+
+The slopes need not balance exactly, and b is no part of the proposal: it is worked out from f.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +28,7 @@ from typing import NamedTuple
 from flint import arb, ctx
 
 from verify.trusted.certificates.gram import Gram, gram_of
+from verify.trusted.certificates.optimal_intercepts import optimal_intercepts
 from verify.trusted.certificates.screening import screened_values
 from verify.trusted.numbers.balls import ball, precision, root, total, upper
 from verify.trusted.numbers.interval import Interval
@@ -51,6 +61,7 @@ class Proposal(NamedTuple):
 class Certificate(Sealed):
     """The proposed f lies within `radius` of the minimizer of `problem`, in the norm of the kernel's space.
 
+    `radius` and `values` are those of f alone. `error`, `proposal_at` and what uses them are of f + `intercept`.
     It is worked out at the precision in force. Raises Indeterminate if a ball is not finite.
     """
 
@@ -62,6 +73,7 @@ class Certificate(Sealed):
     residual: Fraction  # at least ‖r‖₁
     radius: Fraction
     intercept: arb  # an exact number; the proposed predictor is f plus this
+    _own_ends: tuple[Interval, Interval]  # of the optimal intercepts of the proposed f
     _values: Callable[[], list[arb]]
     _expand: Callable[[Kernel, Points, Sequence[arb], Points], list[arb]]
 
@@ -70,27 +82,24 @@ class Certificate(Sealed):
         objective, coefficients, pins = problem.objective, tuple(proposal.coefficients), tuple(proposal.pins)
         require(arb, *coefficients)
         gram = gram_of(objective.kernel, objective.points, gram)
-        for fault in pin_faults(objective, pins):
-            raise ValueError(fault)
         self._seal(problem=problem, bits=ctx.prec, coefficients=coefficients, pins=pins, _expand=gram.expansion_at)
         rough = gram.enclose_roughly(coefficients, proposal.tolerance) if proposal.tolerance else None
         screened = screened_values(objective, coefficients, len(pins), gram)
         values = screened or (None if pins else rough) or gram.enclose(coefficients)
         later = gram.deferred(coefficients) if screened and not rough else values.copy
-        self._seal(tolerance=proposal.tolerance, _values=later)
-        self._certify(values)
+        least, greatest = optimal_intercepts(objective, values)
+        intercept = ((least.ball() + greatest.ball()) / 2).mid()
+        b = Interval.around(intercept)
+        distance = max(Fraction(0), least.upper - b.lower, b.upper - greatest.lower)
+        residual, radius = radius_of(objective, coefficients, [value + intercept for value in values], pins, distance)
+        self._seal(tolerance=proposal.tolerance, _values=later, _own_ends=(least, greatest))
+        self._seal(residual=residual, radius=radius, intercept=intercept)
 
     @cached_property
     def values(self) -> tuple[arb, ...]:
         """Of f, not f*, at the objective's points."""
         with precision(self.bits):
             return tuple(self._values())
-
-    def _certify(self, values: Sequence[arb]) -> None:
-        if self.objective.intercepts:
-            raise ValueError("this certificate is for problems without a free intercept")
-        residual, radius = radius_of(self.objective, self.coefficients, values, self.pins)
-        self._seal(residual=residual, radius=radius, intercept=arb(0))
 
     @property
     def objective(self) -> Objective:
@@ -104,7 +113,18 @@ class Certificate(Sealed):
 
     def intercept_error(self, radius: Fraction) -> Fraction:
         """How far `intercept` can be from the true one, if f lies within `radius` of f*."""
-        return Fraction(0)
+        (least, greatest), b = self._own_ends, Interval.around(self.intercept)
+        return abs((least + greatest) / 2 - b).upper + self._drift(radius)
+
+    def _drift(self, radius: Fraction) -> Fraction:
+        return self.objective.intercepts * upper(ball(self.objective.kappa_squared).sqrt() * ball(radius))
+
+    def ends(self) -> tuple[Interval, Interval] | None:
+        """Enclosures of the least and the greatest optimal intercept, if the problem has a free one."""
+        with precision(self.bits):
+            drift = self._drift(self.radius)
+            least, greatest = (end + Interval(-drift, drift) for end in self._own_ends)
+        return (least, greatest) if self.objective.intercepts else None
 
     @property
     def error(self) -> arb:
@@ -119,7 +139,7 @@ class Certificate(Sealed):
         return [reach.union(-reach) for reach in reaches]
 
     def proposal_at(self, points: Points) -> list[arb]:
-        return self.function_at(points)
+        return [value + self.intercept for value in self.function_at(points)]
 
     def function_at(self, points: Points) -> list[arb]:
         """f, without any intercept."""
@@ -148,24 +168,20 @@ class Certificate(Sealed):
 
 
 def radius_of(
-    objective: Objective, coefficients: Sequence[arb], values: Sequence[arb], pins: Sequence[KinkSlope]
+    objective: Objective,
+    coefficients: Sequence[arb],
+    values: Sequence[arb],
+    pins: Sequence[KinkSlope],
+    distance: Fraction = Fraction(0),
 ) -> tuple[Fraction, Fraction]:
-    """Upper bounds on ‖r‖₁ and ε, where `values` hold Ka."""
+    """Upper bounds on ‖r‖₁ and ε, where `values` hold Ka + b, and b is within `distance` of an optimal intercept."""
     slopes, gap = term_slopes(objective, values, pins)
-    residual = residual_of(objective, coefficients, objective.gradient(slopes))
-    return upper(residual), radius_from(objective, residual, gap)
-
-
-def residual_of(objective: Objective, coefficients: Sequence[arb], gradient: Sequence[arb]) -> arb:
-    two_lam = ball(2 * objective.lam)
-    return total(abs(two_lam * a + g) for a, g in zip(coefficients, gradient, strict=True))
-
-
-def radius_from(objective: Objective, residual: arb, gap: arb) -> Fraction:
-    """The largest ε with 2λε² ≤ κ·residual·ε + gap, rounded up."""
-    two_lam = ball(2 * objective.lam)
-    rho = ball(objective.kappa_squared).sqrt() * residual.upper()
-    return upper((rho + root(rho * rho + 4 * two_lam * gap.upper())) / (2 * two_lam))
+    gradient, two_lam = objective.gradient(slopes), ball(2 * objective.lam)
+    residual = total(abs(two_lam * a + g) for a, g in zip(coefficients, gradient, strict=True))
+    imbalance = abs(total(gradient)) if objective.intercepts else arb(0)
+    rho = ball(objective.kappa_squared).sqrt() * (residual + imbalance).upper()
+    gap += imbalance * ball(distance)
+    return upper(residual), upper((rho + root(rho * rho + 4 * two_lam * gap.upper())) / (2 * two_lam))
 
 
 def pin_faults(objective: Objective, pins: Sequence[KinkSlope]) -> Iterator[str]:

@@ -34,6 +34,8 @@ _MOST_BITS = 2**13
 
 def optimal_intercepts(objective: Objective, values: Sequence[arb]) -> tuple[Interval, Interval]:
     """Enclosures of the least and the greatest, for every f with its values in these balls. They may be wide."""
+    if not objective.intercepts:
+        return Interval.point(0), Interval.point(0)
     with precision(ctx.prec + _SPARE_BITS):
         arguments = objective.arguments(values)
     # An end moves by no more than the terms' arguments do, so the search can work on exact ones.

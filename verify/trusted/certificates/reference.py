@@ -8,7 +8,6 @@ from flint import arb
 
 from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal, pin_faults
 from verify.trusted.certificates.gram import Gram
-from verify.trusted.certificates.intercept import certify
 from verify.trusted.numbers.balls import ball, upper
 from verify.trusted.numbers.exact import round_nearest, round_up
 from verify.trusted.numbers.interval import Interval
@@ -36,7 +35,7 @@ def certify_rows(
     for x, coefficient in zip(problem.measure.x, coefficients, strict=True):
         if coefficient:
             merged[x] += coefficient
-    return certify(problem, Proposal([ball(a) for a in merged.values()], pins, tolerance), gram)
+    return Certificate(problem, Proposal([ball(a) for a in merged.values()], pins, tolerance), gram)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from flint import arb
 
 from verify.trusted.certificates.gram import Gram
 from verify.trusted.certificates.optimal_intercepts import optimal_intercepts, unsettled_terms
-from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.objective import Objective
 
 LEAST_POINTS = 400
@@ -30,8 +29,8 @@ def screened_values(objective: Objective, coefficients: Sequence[arb], pins: int
     """Balls that hold Ka and are narrow near the kinks. None if that saves nothing."""
     if pins >= most_pins(objective) or (values := gram.enclose_roughly(coefficients)) is None:
         return None
-    ends = optimal_intercepts(objective, values) if objective.intercepts else [Interval.point(0)] * 2
-    intercepts = ends[0].hull(ends[1]).ball() + arb(0, 8 * max(value.rad() for value in values))
+    least, greatest = optimal_intercepts(objective, values)
+    intercepts = least.hull(greatest).ball() + arb(0, 8 * max(value.rad() for value in values))
     near = (objective.terms[term] for term in unsettled_terms(objective, objective.arguments(values), intercepts))
     rows = sorted({max(term.plus, term.minus) for term in near})
     for row, value in zip(rows, gram.enclose_at(coefficients, rows), strict=True):

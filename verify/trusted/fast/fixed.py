@@ -4,7 +4,6 @@ docs/error-bounds.md proves them. B = 2^LIMB_BITS, and a result keeps the limbs 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
 from math import floor
@@ -43,8 +42,6 @@ class Fixed:
 
     The last limb has the sign, and is at most B + 1 in absolute value. The others lie in [0, B).
     """
-
-    square: "Fixed | None" = None  # where it is known already
 
     def __init__(self, columns: Limbs, low: int, cut: int, size: arb, error: arb, carried: bool = False) -> None:
         """Unless they are `carried` already, it takes over `columns`, which may be any whole numbers below 2⁶²."""
@@ -90,11 +87,6 @@ class Fixed:
         return padded
 
     def __add__(self, other: Any) -> "Fixed":
-        if type(other) is int and self.low < 0 and self.high == 1 and abs(other) < BASE:
-            # Only the last limb changes.
-            limbs = self.limbs.copy()
-            limbs[-1] += other
-            return Fixed(limbs, self.low, self.cut, self.size + abs(other), self.error, True)
         if not isinstance(other, Fixed):
             other = combination([(Fraction(other), whole([1], 0, self.cut, arb(1), arb(0)))], self.cut)
         return total([(1, self), (1, other)], self.cut)
@@ -102,25 +94,18 @@ class Fixed:
     def __sub__(self, other: Any) -> "Fixed":
         return total([(1, self), (-1, other)], self.cut) if isinstance(other, Fixed) else self + -other
 
-    def __neg__(self) -> "Minus":
-        return Minus(self)
+    def __neg__(self) -> "Fixed":
+        return total([(-1, self)], self.cut)
 
     def __mul__(self, other: Any) -> "Fixed":
         if isinstance(other, Fixed):
-            return (other is self and self.square) or product(self, other, self.cut)
+            return product(self, other, self.cut)
         return self if other == 1 else combination([(Fraction(other), self)], self.cut)
 
     def __truediv__(self, divisor: Any) -> "Fixed":
         return self * (1 / Fraction(divisor))
 
     __radd__, __rmul__ = __add__, __mul__
-
-
-@dataclass(frozen=True)
-class Minus:
-    """Kernels negate only an exponent, and there the sign need not be worked in."""
-
-    number: Fixed
 
 
 def check_limb(limb: Limbs, most: int) -> None:

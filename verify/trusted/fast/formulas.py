@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb
 
 from verify.trusted.fast.exponential import decay
-from verify.trusted.fast.fixed import BASE, Fixed, Minus, OutOfRange, check_limb, total, unit, whole
+from verify.trusted.fast.fixed import BASE, Fixed, OutOfRange, check_limb, total, unit, whole
 from verify.trusted.fast.lattice import Indices, Lattice, SquaredDistances, lattice_of
 from verify.trusted.fast.limbs import LIMB_BITS, MOST_LIMBS, Limbs, split
 from verify.trusted.fast.root import root
@@ -125,9 +125,7 @@ class _FixedPairs(Pairs):
         if isinstance(value, _Squares) and max(value.rates) <= 0:
             return self.sources.gaussian((-value).rates)(*self.block) if any(value.rates) else Fraction(1)
         if isinstance(value, Fixed):
-            return decay(total([(-1, value)], value.cut), Fraction(1))
-        if isinstance(value, Minus):
-            return decay(value.number, Fraction(1))
+            return decay(-value, Fraction(1))
         raise TypeError("this exponent has no fixed-point form")
 
     def sqrt(self, value: Any) -> Any:

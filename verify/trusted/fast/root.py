@@ -52,9 +52,7 @@ def root(n: Fixed, scale: Fraction, cut: int) -> Fixed:
         squares = (sum(limb << LIMB_BITS * k for k, limb in enumerate(each)) for each in n.limbs[:, places].T.tolist())
         factor = scale / Fraction(BASE) ** (2 * cut)
         columns[:, places] = split([isqrt(int(each * factor)) for each in squares], LIMB_BITS, count)
-    found, off = Fixed(columns, cut, cut, size + unit(cut), 2 * unit(cut)), (2 * size + unit(cut)) * unit(cut)
-    found.square = Fixed(square.limbs, square.low, cut, square.size + off, square.error + off, True)
-    return found
+    return Fixed(columns, cut, cut, size + unit(cut), 2 * unit(cut))
 
 
 def _leading(columns: Limbs) -> np.ndarray:
