@@ -25,14 +25,8 @@ def admitted_suite(path: Place | None, digits: int | None) -> "Suite":
     from verify.suites import BUILT_IN, read_suite
 
     suite = read_suite(Path(path or BUILT_IN))
-    suite = suite if digits is None else replace(suite, digits=digits)
-
-    # Only now, so that a bad suite is refused sooner.
-    from verify.suites.admission import check_suite
-
     with located(str(path or "the built-in suite")):
-        check_suite(suite)
-    return suite
+        return (suite if digits is None else replace(suite, digits=digits)).admitted()
 
 
 def produce(

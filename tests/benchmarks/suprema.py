@@ -23,11 +23,12 @@ def sup():
     from verify.comparison.narrowing import percent_wanted, to_a_few_percent
     from verify.floats import reproducible_floats
     from verify.trusted.enclosures.enclosure import Enclosure
+    from verify.trusted.enclosures.pair import Pair
 
     x, y = classification(1000)
     for features, kernel, change in CASES:
         first = Problem([row[:features] for row in x], y, loss="logistic", kernel=kernel, lam=LAMBDA)
-        pair = admitted(first, first.replace(**change), 20, 2)
+        pair = admitted(Pair(first, first.replace(**change), 2), 20)
         by_norms = Enclosure(pair, *(minimize(problem, 20).certified for problem in pair.problems))
         with reproducible_floats():
             start = time.process_time()

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 from matplotlib.mathtext import MathTextParser
 
 from verify.model.claim import Claim
-from verify.notation.typeset import readable
-from verify.theory import QUANTITY_LATEX, latex, text, theorems
+from verify.notation.typeset import QUANTITY_LATEX, latex, readable, text
+from verify.theory.catalogue import theorems
 from verify.theory.constants import render
 from verify.trusted.logic import grammar
-from verify.trusted.logic.axioms import AXIOMS
 from verify.trusted.logic.convert import as_sympy
 from verify.trusted.logic.symbols import SYMBOLS, delta, lip, spread_bound, sup_bound, tv
 
@@ -78,7 +77,7 @@ def test_every_bound_is_a_valid_claim_and_suits_mathtext():
 
 
 def appendix():
-    lines = [axiom.latex for axiom in AXIOMS] + [render(format="latex"), render(None, "hinge", {"tv": 1}, "latex")]
+    lines = [render(format="latex"), render(None, "hinge", {"tv": 1}, "latex")]
     for theorem in theorems():
         lines += [rf"\section{{{theorem.id}}}"]
         lines += [f"${scalar.latex} = {scalar.meaning}$;" for scalar in theorem.scalars]

@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from verify.proofs import coq
-from verify.theory import theorems
-from verify.theory.catalogue import theorem_named
+from verify.theory.catalogue import theorem_named, theorems
 from verify.theory.in_coq import PROVED, SCOPE
 from verify.trusted.logic.symbols import smooth
 

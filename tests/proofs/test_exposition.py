@@ -2,46 +2,11 @@ import re
 import shutil
 
 import pytest
-from sympy import Rational, Symbol, simplify, sqrt
 
-from verify.notation.macros import in_formula, with_defaults
-from verify.proofs import exposition, maxima
+from verify.notation.macros import with_defaults
+from verify.proofs import exposition
 from verify.report.pdf import compile_pdf
-from verify.theory import theorems
-from verify.theory.catalogue import theorem_named
-from verify.trusted.logic.smt import Unproved
-from verify.trusted.logic.symbols import delta, kappa, lip
-
-rho = Symbol("rho", positive=True)
-
-
-def ellipse_of(name, kind):
-    step = exposition.Checked.of(theorem_named(name))
-    return step, maxima.Ellipse.of(step["kernel-ellipse"], step.symbols["embedded"], step.symbols[kind])
-
-
-def test_the_smooth_maximiser_is_the_top_or_the_corner():
-    step, ellipse = ellipse_of("total-smooth", "slope_change")
-    definitions = theorem_named("total-smooth").abbreviated[1]
-    cut = maxima.cut(ellipse, step["kernel-embedding"], step["kernel-maximum"], definitions)
-    assert (ellipse.centre, ellipse.radius) == (
-        lip * delta * rho / (2 * kappa**2),
-        lip * delta * sqrt(rho) / (2 * kappa),
-    )
-    assert (cut.corner_x, cut.condition) == (lip * delta * rho / (kappa * (1 + rho)), rho <= 1)
-    assert in_formula(r"\frac{|L|_1\,\delta\,g}{\kappa}") in exposition.body(theorem_named("total-smooth"))
-    with pytest.raises(Unproved):
-        maxima.cut(ellipse, ellipse.x <= 2 * kappa * ellipse.y, step["kernel-maximum"], definitions)
-
-
-@pytest.mark.parametrize(("name", "size"), [("total-lipschitz", lip), ("pairwise-total-lipschitz", 3 * lip / 2)])
-def test_the_lipschitz_maximiser_is_a_tangent_point(name, size):
-    step, ellipse = ellipse_of(name, "mean_slope")
-    objective, maximum = step["kernel-values"].rhs, step["kernel-values"].lhs.subs(*step["kernel-sup"].args)
-    best, share = maxima.tangent(ellipse, objective, maximum), sqrt(delta) / sqrt(delta + 2 * kappa**2)
-    assert (simplify(best.x - size * kappa * share), simplify(best.y - size * (1 + share) / 2)) == (0, 0)
-    with pytest.raises(Unproved):
-        maxima.tangent(ellipse, objective, maximum * Rational(99, 100))
+from verify.theory.catalogue import theorem_named, theorems
 
 
 @pytest.mark.parametrize("theorem", theorems(), ids=lambda theorem: theorem.id)

@@ -8,12 +8,13 @@ import pytest
 from verify.cli import main
 from verify.files import MANIFEST
 from verify.notation.macros import in_formula
+from verify.notation.typeset import latex
 from verify.proofs import MAIN, drift, sources
 from verify.proofs.chapters import chapters
 from verify.proofs.smtlib import step_file
 from verify.proofs.sources import TRACE
 from verify.report.pdf import compile_pdf
-from verify.theory import latex, theorems
+from verify.theory.catalogue import theorems
 
 COMMITTED = Path(__file__).parents[2] / "proofs"
 

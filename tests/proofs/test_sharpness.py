@@ -12,7 +12,7 @@ from verify.proofs.sharpness.cases import CASES, far, lam, share
 from verify.proofs.sharpness.closed_form import ClosedForm
 from verify.proofs.sharpness.findings import study
 from verify.suites import parse_suite
-from verify.theory import theorems
+from verify.theory.catalogue import theorems
 from verify.trusted.logic.smt import Unproved
 from verify.trusted.logic.symbols import delta, kappa, lam1, lam2, lip
 

@@ -8,7 +8,7 @@ from verify.model.kernel import kernel_types
 from verify.model.loss import loss_families
 from verify.suites import BUILT_IN, read_suite
 from verify.suites.runner import run_suite
-from verify.theory import theorems
+from verify.theory.catalogue import theorems
 
 
 @pytest.fixture(scope="module")

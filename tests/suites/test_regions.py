@@ -14,14 +14,13 @@ from tests.reference.documents import sealed
 from verify import Claim, InputError, Interval
 from verify.check.faults import NotBorneOut
 from verify.check.results import check_results, summary_of
-from verify.comparison.localized import settle_regions
+from verify.comparison.settle import settle
 from verify.files import json_bytes
 from verify.model.regions import read_box
 from verify.report.render import render
 from verify.schema import parse
 from verify.solve.sharing import MinimizerCache
 from verify.suites import parse_suite, write_suite
-from verify.suites.admission import check_suite
 from verify.suites.runner import run_suite
 from verify.theory.catalogue import theorem_named
 from verify.theory.inequalities import inequalities_with
@@ -60,7 +59,7 @@ regions = {regions}
 
 def suite_of(text):
     suite = parse_suite(f"digits = 20\n{text}", None, "suite.toml")
-    check_suite(suite)
+    suite.admitted()
     return suite
 
 
@@ -201,7 +200,7 @@ def test_an_edit_is_found(results, path, value, message):
 
 def test_enclosures_of_other_regions_are_refused():
     pair = suite_of(experiment("a", HALVES, CHANGES)).experiments[0].pair
-    links = settle_regions(pair, inequalities_with(()), 20, MinimizerCache()).judgement.enclosure.links
+    links = settle(pair, inequalities_with(()), 20, MinimizerCache()).judgement.enclosure.links
     with pytest.raises(ValueError, match="another region"):
         LocalizedEnclosure(pair, links[::-1])
     wholes = [MinimizerCache().minimizer(problem, 20).certified for problem in pair.problems]

@@ -12,7 +12,6 @@ from itertools import product
 from flint import arb
 
 from verify import Interval, minimize
-from verify.theory import loss_constants
 from verify.trusted.certificates.certificate import term_slopes
 from verify.trusted.certificates.optimal_intercepts import best_constant
 from verify.trusted.enclosures.intercept import intercept_shift
@@ -20,6 +19,7 @@ from verify.trusted.logic.evaluate import enclose
 from verify.trusted.numbers.balls import ball, root, total
 from verify.trusted.numbers.balls import upper as upper_end
 from verify.trusted.problem.local_lipschitz import local_lipschitz
+from verify.trusted.problem.loss_constants import loss_constants
 from verify.trusted.problem.pairs import values_between
 from verify.trusted.problem.points import Points
 

@@ -3,8 +3,7 @@
 import pytest
 from sympy import Rational
 
-from verify.theory import parts
-from verify.theory.catalogue import theorem_named
+from verify.theory.catalogue import parts, theorem_named
 from verify.trusted.logic.symbols import kappa, lam1, lam2, lam_max, lip, tv
 
 PEPit = pytest.importorskip("PEPit")

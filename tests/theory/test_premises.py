@@ -17,7 +17,7 @@ from verify.comparison.pairing import pairing_for
 from verify.proofs.sharpness import experiments as sharp_experiments
 from verify.proofs.sharpness import with_intercept
 from verify.suites import Experiment
-from verify.theory import theorems as every_theorem
+from verify.theory.catalogue import theorems as every_theorem
 from verify.theory.settings import LOCALIZED, PAIRWISE
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.evaluate import enclose, holds

@@ -5,8 +5,7 @@ import pytest
 import sympy
 from sympy import Abs, Eq, Le, Rational, sqrt
 
-from verify.theory import form_constants, parts, theorems
-from verify.theory.catalogue import outlines, theorem_named
+from verify.theory.catalogue import form_constants, outlines, parts, theorem_named, theorems
 from verify.theory.derivation import derive
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.facts import deduce

@@ -32,8 +32,10 @@ _MOST_BITS = 256 * balls.bits_for(limits.DIGITS)
 _MOST_HINTS = 16
 
 
-def evidence_of(enclosure: Enclosure) -> Record:
+def evidence_of(enclosure: Enclosure | LocalizedEnclosure) -> Record:
     """With fingerprints in place of the problems, which `Archive` fills in."""
+    if isinstance(enclosure, LocalizedEnclosure):
+        return _of_regions(enclosure)
 
     def hint(given: Any) -> Record:
         if isinstance(given, Certificate):
@@ -51,7 +53,7 @@ def evidence_of(enclosure: Enclosure) -> Record:
     }
 
 
-def localized_evidence_of(enclosure: LocalizedEnclosure) -> Record:
+def _of_regions(enclosure: LocalizedEnclosure) -> Record:
     pair = enclosure.pair
     return {
         "p": exact_text(pair.p),

@@ -26,10 +26,9 @@ from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.points import Points
 from verify.trusted.problem.problem import FrozenProblem
 from verify.trusted.verdicts.inequality import Inequality
-from verify.trusted.verdicts.judge import Judgement, LocalizedJudgement, Verdicts
+from verify.trusted.verdicts.judge import Judgement
 from verify.trusted.verdicts.record import (
     Record,
-    localized_record_of,
     radii_of,
     record_of,
     unsupported,
@@ -154,15 +153,15 @@ def _faults(record: Record, replay: Replay, inequalities: Sequence[Inequality], 
     def look(more_bits: int) -> list[str]:
         if "regions" in record:
             regions = replay.localized(validated(LocalizedEvidence, record.get("evidence"), "evidence"), more_bits)
-            local = LocalizedJudgement(inequalities, regions, asked, solved.digits)
-            return list(_against(record, solved, local, localized_record_of(local), regions.links, known))
+            local = Judgement(inequalities, regions, asked, solved.digits)
+            return list(_against(record, solved, local, record_of(local), known))
         enclosure = replay.enclosure(validated(Evidence, record.get("evidence"), "evidence"), more_bits)
         if more_bits and "sup" in record.get("quantities", {}):
             enclosure = _narrowed(enclosure, solved.witness, Interval.read(record["quantities"]["sup"]))
         judgement = Judgement(inequalities, enclosure, asked, solved.digits)
         at = Points(read_point(enclosure.pair.first, point.x, "points") for point in solved.points)
         findings = {**record_of(judgement, at), "best": best_bound(judgement)}
-        return list(_against(record, solved, judgement, findings, [enclosure], known))
+        return list(_against(record, solved, judgement, findings, known))
 
     try:
         solved = validated(_Solved, record)
@@ -183,9 +182,7 @@ def _narrowed(enclosure: Enclosure, witness: list[str] | None, sup: Interval) ->
     return enclosure
 
 
-def _against(
-    record: Record, solved: _Solved, judgement: Verdicts, findings: Record, parts: Sequence[Enclosure], known: Known
-) -> Iterator[str]:
+def _against(record: Record, solved: _Solved, judgement: Judgement, findings: Record, known: Known) -> Iterator[str]:
     enclosure, description = judgement.enclosure, description_of(judgement.enclosure.pair)
     problems = description.pop("problems")
     proved = {**description, "changes": enclosure.pair.changes, **findings}
@@ -195,7 +192,7 @@ def _against(
     yield from unsupported({key: value for key, value in record.items() if key not in _PROSE}, proved)
     stated = [{key: problem.get(key) for key in problems[0]} for problem in record["problems"]]
     yield from unsupported(stated, problems, "problems")
-    for i, (radius, certified) in enumerate(zip(solved.radii, radii_of(parts), strict=True)):
+    for i, (radius, certified) in enumerate(zip(solved.radii, radii_of(judgement), strict=True)):
         if exact(radius, limits.NUMBER_LENGTH * 32) < certified:
             yield f"radii[{i}]: the coefficients certify only {proved['radii'][i]}"
     # A wider side is still true, but may no longer show its verdict, nor hold its witness to it.

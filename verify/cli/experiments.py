@@ -53,7 +53,6 @@ def compare(
     from verify.cli.movement import print_movement
     from verify.data.matrices import points_for
     from verify.suites import Experiment, Suite
-    from verify.suites.admission import check_suite
     from verify.suites.build import notes_on
 
     data = options.load(data_file)
@@ -71,8 +70,7 @@ def compare(
         "comparison", first, second, notes=notes, sources=sources, at=further.x if further else None
     )
     suite = Suite(f"A comparison on {data.source}", digits, (experiment,), ())
-    check_suite(suite)
-    results = _run(suite, out)
+    results = _run(suite.admitted(), out)
     print_movement(results)
     raise Exit(status_of(results["summary"]))
 

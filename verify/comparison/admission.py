@@ -1,16 +1,13 @@
-"""What an experiment must satisfy before any work is done on it."""
-
-from fractions import Fraction
+"""What an experiment must satisfy before any work is done on it. The theory is not loaded, so a refusal is quick."""
 
 from verify.solve.size import check_size
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.problem.loss_constants import loss_constants
-from verify.trusted.problem.problem import FrozenProblem
 
 
-def admitted(first: FrozenProblem, second: FrozenProblem, digits: int, p: Fraction) -> Pair:
-    pair = Pair(first, second, p)
-    check_size(first, digits)
-    check_size(second, digits)
-    loss_constants(first.loss)
+def admitted(pair: Pair, digits: int) -> Pair:
+    for part in pair.parts:
+        check_size(part.first, digits)
+        check_size(part.second, digits)
+    loss_constants(pair.first.loss)
     return pair

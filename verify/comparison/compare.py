@@ -16,6 +16,7 @@ from verify.notation.notebook import html_table
 from verify.solve.minimizer import Minimizer
 from verify.solve.sharing import MinimizerCache
 from verify.theory.inequalities import check_claim_names, inequalities_with
+from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.symbols import SYMBOLS
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.points import Point
@@ -56,7 +57,7 @@ class Comparison:
         return html_table(self._outcome(), map(row, self.checks.values()), header)
 
     @property
-    def minimizers(self) -> tuple[Minimizer, Minimizer]:
+    def minimizers(self) -> tuple[Minimizer, ...]:
         return self._settled.minimizers
 
     @property
@@ -83,7 +84,7 @@ def compare(
     claims, digits, p = tuple(claims), plain_count(digits), positive(p, "p")
     second = second.aligned_with(first)
     check_claim_names(claims)
-    pair = admitted(first, second, digits, p)
+    pair = admitted(Pair(first, second, p), digits)
     return _comparison(settle(pair, inequalities_with(claims, pair), digits, MinimizerCache()), claims)
 
 

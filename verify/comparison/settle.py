@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 from typing import NamedTuple
 
 from verify.comparison.narrowing import SEARCH_RANGE, below, kernel_witnesses, narrowed, to_a_few_percent, was_searched
@@ -14,22 +15,26 @@ from verify.solve.sharing import MinimizerCache
 from verify.solve.size import memory_needed
 from verify.trusted import limits
 from verify.trusted.enclosures.enclosure import Enclosure
+from verify.trusted.enclosures.localized import LocalizedEnclosure, LocalizedPair
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.symbols import BEST_BOUNDS
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.interval import Interval
+from verify.trusted.problem.points import Point
 from verify.trusted.problem.problem import FrozenProblem
+from verify.trusted.problem.regions import Box
 from verify.trusted.verdicts.inequality import Inequality
-from verify.trusted.verdicts.judge import Check, Judgement
+from verify.trusted.verdicts.judge import Check, Judgement, bounds_on_sup
 from verify.trusted.verdicts.verdict import Verdict, decide
 
 LEAST_DIGITS = 20
 _ROUNDS = 4
+_NUDGE = Fraction(1, 10**9)
 
 
 class Settled(NamedTuple):
     judgement: Judgement
-    minimizers: tuple[Minimizer, Minimizer]
+    minimizers: tuple[Minimizer, ...]  # two for each part of the pair
 
     @property
     def checks(self) -> list[Check]:
@@ -44,16 +49,31 @@ def settle(pair: Pair, inequalities: Sequence[Inequality], digits: int, cache: M
     working = max(digits, LEAST_DIGITS)
     for _ in range(_ROUNDS):
         with reproducible_floats():
-            settled = one_round(pair, inequalities, digits, working, cache)
+            settled = _one_round(pair, inequalities, digits, working, cache)
         working = max(_digits_wanted(check, settled.judgement) for check in settled.judgement.checks)
-        if not working or max(memory_needed(problem, working) for problem in pair.problems) > limits.MEMORY_BYTES:
+        if not working or any(memory_needed(m.problem, working) > limits.MEMORY_BYTES for m in settled.minimizers):
             break
     return settled
 
 
-def one_round(
+def _one_round(
     pair: Pair, inequalities: Sequence[Inequality], asked: int, digits: int, cache: MinimizerCache
 ) -> Settled:
+    if not isinstance(pair, LocalizedPair):
+        enclosure, minimizers = _enclosed(pair, inequalities, asked, digits, cache)
+        return Settled(Judgement(inequalities, enclosure, asked, digits), minimizers)
+    links, solved = zip(
+        *(_enclosed(part, bounds_on_sup(inequalities), asked, digits, cache) for part in pair.parts), strict=True
+    )
+    return Settled(
+        Judgement(inequalities, _at_likely_point(LocalizedEnclosure(pair, links)), asked, digits), sum(solved, ())
+    )
+
+
+def _enclosed(
+    pair: Pair, inequalities: Sequence[Inequality], asked: int, digits: int, cache: MinimizerCache
+) -> tuple[Enclosure, tuple[Minimizer, Minimizer]]:
+    """Narrowed as far as the inequalities need."""
     first, second = cache.minimizer(pair.first, digits), cache.minimizer(pair.second, digits)
     kernels, bits = (pair.first.objective.kernel, pair.second.objective.kernel), max(first.bits, second.bits)
     with precision(bits):
@@ -70,8 +90,23 @@ def one_round(
             enclosure = narrowed(
                 below(enclosure, bounds), lambda value: all(_settles(value, bound, closely) for bound in bounds)
             )
-            judgement = Judgement(inequalities, enclosure, asked, digits)
-    return Settled(judgement, (first, second))
+    return enclosure, (first, second)
+
+
+def _at_likely_point(enclosure: LocalizedEnclosure) -> LocalizedEnclosure:
+    """In each cell, try the points nearest to where its links differ most."""
+    witnesses = [link.sup.witness if link.takes_hints else None for link in enclosure.links]
+    nearest = ((_clamped(x, box), box) for box, members in enclosure.pair.cells for i in members if (x := witnesses[i]))
+    points = [point for point, box in nearest if point in box]
+    return enclosure.at(max(points, key=lambda point: enclosure.height_at(point).lower)) if points else enclosure
+
+
+def _clamped(point: Point, box: Box) -> Point:
+    moved = list(point)
+    for feature, ((low, after), (high, before)) in box.ranges:
+        nudge = _NUDGE if inf in (-low, high) else _NUDGE * (high - low)
+        moved[feature] = Fraction(min(max(point[feature], low + nudge * (after > 0)), high - nudge * (before < 0)))
+    return tuple(moved)
 
 
 def _open_bounds(judgement: Judgement, *quantities: str) -> list[Interval]:
@@ -124,7 +159,9 @@ def _obstacle(check: Check, settled: Settled) -> str:
         return "a minimizer could not be certified to enough digits"
     if _wide_right(check.rhs, judgement):
         return "the right side is known only roughly, because one of its symbols is, and the left side overlaps it"
-    if _wide_left(check.lhs, judgement) and enclosure.takes_hints and check.quantity == "sup":
+    if _wide_left(check.lhs, judgement) and check.quantity == "sup":
+        if not isinstance(enclosure, Enclosure):
+            return "sup is known only roughly where regions cut it off, and the other side overlaps it"
         cause = "its budget ran out" if was_searched(enclosure) else SEARCH_RANGE
         return f"the bound lies between the two ends of the supremum; branch and bound would close the gap, but {cause}"
     if _wide_left(check.lhs, judgement) and check.quantity == "spread":

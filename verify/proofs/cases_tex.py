@@ -5,11 +5,10 @@ from itertools import groupby
 
 import sympy
 
-from verify.notation.typeset import QUANTITY_LATEX, SYMBOL_LATEX
+from verify.notation.typeset import QUANTITY_LATEX, SYMBOL_LATEX, latex
 from verify.notation.words import with_and
 from verify.proofs.sharpness.cases import NAMES, Case
 from verify.proofs.sharpness.findings import Finding, Study
-from verify.theory import latex
 from verify.trusted.logic.symbols import delta, lam1, lam2
 from verify.trusted.numbers.exact import round_nearest
 

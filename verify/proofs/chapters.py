@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from verify.notation.words import with_and
-from verify.theory import Step, Theorem, theorems
+from verify.theory.catalogue import theorems
+from verify.theory.derivation import Step, Theorem
 from verify.theory.scalars import Leg
 from verify.theory.settings import SETTINGS
 from verify.theory.shape import by_change

@@ -2,7 +2,7 @@
 
 import sympy
 
-from verify.theory import text
+from verify.notation.typeset import text
 from verify.theory.catalogue import theorem_named
 from verify.theory.in_coq import PROVED
 from verify.trusted.logic.symbols import SYMBOLS, sup_bound

@@ -9,10 +9,9 @@ import sympy
 
 from verify.notation import macros, typeset
 from verify.notation.words import with_and
-from verify.proofs import maxima
 from verify.proofs.tex import has_template, written
-from verify.theory import Step, Theorem
 from verify.theory.catalogue import theorem_named
+from verify.theory.derivation import Step, Theorem
 from verify.theory.published import BETWEEN_REGIONS
 from verify.theory.settings import INTERCEPT, LOCALIZED, PAIRWISE, POINTWISE, TRANSPORT, Setting
 
@@ -105,7 +104,6 @@ def _context(setting: Setting, checked: Checked, labelled: str) -> dict[str, obj
         "pairs": setting == PAIRWISE,
         "size": r"\operatorname{osc}(f_1-f_*)" if setting == INTERCEPT else r"\|f_1-f_*\|_\infty",
         "radius": typeset.latex(setting.radius),
-        "maxima": maxima,
         "between_regions": BETWEEN_REGIONS,
         "lemma": lambda name: rf"Lemma~\ref{{verify:lemma:{setting.prefix}{name}}}",
         "label": lambda name: rf"\label{{verify:{labelled}:{name}}}",

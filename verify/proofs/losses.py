@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from verify.model.loss import loss_families, written_constants
-from verify.theory import latex
+from verify.notation.typeset import latex
 from verify.theory.constants import formula
 from verify.trusted.problem.loss import LossFamily
 

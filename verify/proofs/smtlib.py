@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from verify.notation.typeset import text
 from verify.proofs.chapters import Chapter, chapters
 from verify.proofs.sharpness import studies
-from verify.theory import Step, text
+from verify.theory.derivation import Step
 from verify.theory.generalization import stability
 from verify.theory.published import QUOTED
 

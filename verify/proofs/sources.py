@@ -7,12 +7,13 @@ from typing import Any
 
 from verify.files import json_bytes
 from verify.notation.macros import with_defaults
+from verify.notation.typeset import text
 from verify.proofs import cases_tex, coq, exposition, smtlib
 from verify.proofs.chapters import Chapter, chapters
 from verify.proofs.losses import loss_entries, loss_rows
 from verify.proofs.sharpness import TERMS, replay_suite, sharpness, studies
 from verify.proofs.tex import bibliography, written
-from verify.theory import generalization, text
+from verify.theory import generalization
 from verify.theory.catalogue import theorem_named
 from verify.theory.constants import entry
 from verify.theory.given import read_given

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from verify.comparison.localized import settle_regions
 from verify.comparison.settle import settle
 from verify.model.claim import Claim
 from verify.model.problem import Problem
@@ -13,7 +12,7 @@ from verify.notation.notebook import html_table
 from verify.refutation.family import INPUTS, Family, Genes
 from verify.solve.sharing import MinimizerCache
 from verify.theory.inequalities import claimed, inequalities_with
-from verify.trusted.enclosures.localized import LocalizedPair, Regions, pair_of
+from verify.trusted.enclosures.localized import Regions, pair_of
 from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.regions import Region
 from verify.trusted.verdicts.judge import Check
@@ -84,11 +83,8 @@ def example_of(
 ) -> Example | None:
     """None if the claim does not apply."""
     pair, cache = pair_of(first, second, p, regions), MinimizerCache()
-    if isinstance(pair, LocalizedPair):
-        # The theorems give each region its `sup_bound`.
-        *_, check = settle_regions(pair, inequalities_with([claim]), DIGITS, cache).checks
-    else:
-        (check,) = settle(pair, [claimed(claim)], DIGITS, cache).checks
+    # The theorems give each region its `sup_bound`.
+    *_, check = settle(pair, inequalities_with([claim], pair) if regions else [claimed(claim)], DIGITS, cache).checks
     return (
         None
         if check.lhs is None

@@ -19,6 +19,7 @@ from verify.model.problem import Problem
 from verify.model.regions import read_regions
 from verify.suites.experiment import DEFAULT_P, Experiment, Series
 from verify.suites.perturb import PERTURBATIONS, perturbed
+from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.numbers.exact import exact, exact_text, round_nearest
 from verify.trusted.problem.kernel import Kernel
@@ -145,6 +146,8 @@ def _median_widths(data: Data) -> list[Fraction]:
     from scipy.spatial.distance import pdist
 
     rows = Points(x for x, weight in zip(data.x, data.weights or repeat(1), strict=False) if weight)
+    if len(rows) ** 2 * 16 > limits.MEMORY_BYTES:
+        raise InputError(f"width: the distances of {len(rows):,} rows are past the memory limit")
     scaling = Scaling.of(rows)
     distances = pdist(np.array(scaling(rows), dtype=float))
     if not distances.any():

@@ -8,6 +8,7 @@ from verify.model.claim import Claim
 from verify.model.problem import Problem
 from verify.trusted.enclosures.localized import Regions, pair_of
 from verify.trusted.enclosures.pair import Pair
+from verify.trusted.errors import located, quoted
 from verify.trusted.problem.points import Points
 
 DEFAULT_DIGITS = 50
@@ -51,3 +52,16 @@ class Suite:
     digits: int
     experiments: tuple[Experiment, ...]
     claims: tuple[Claim, ...] = ()
+
+    def admitted(self) -> "Suite":
+        """Itself, if it is within the limits."""
+        from verify.comparison.admission import admitted
+
+        for experiment in self.experiments:
+            with located(f"experiment {quoted(experiment.name)}"):
+                admitted(experiment.pair, self.digits)
+
+        from verify.theory.inequalities import check_claim_names
+
+        check_claim_names(self.claims)
+        return self

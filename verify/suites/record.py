@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from flint import arb
 
-from verify.check.evidence import evidence_of, localized_evidence_of
+from verify.check.evidence import evidence_of
 from verify.check.results import description_of
-from verify.comparison.localized import SettledRegions
 from verify.comparison.settle import Settled
 from verify.comparison.witness import FloatFunction
 from verify.floats import reproducible_floats
 from verify.suites import Experiment
-from verify.suites.remarks import remarks_on, remarks_on_regions
+from verify.suites.remarks import on_rough_symbols, remarks_on
 from verify.theory.inequalities import best_bound
 from verify.trusted.certificates.certificate import Certificate
 from verify.trusted.enclosures.enclosure import Enclosure
@@ -20,8 +19,8 @@ from verify.trusted.enclosures.pair import Pair
 from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.points import Points
 from verify.trusted.verdicts.inequality import Inequality
-from verify.trusted.verdicts.judge import Check, is_for
-from verify.trusted.verdicts.record import Record, localized_record_of, record_of
+from verify.trusted.verdicts.judge import is_for
+from verify.trusted.verdicts.record import Record, record_of
 from verify.trusted.verdicts.verdict import Verdict
 
 _CURVE_POINTS = 121
@@ -41,29 +40,17 @@ def heading(experiment: Experiment) -> Record:
     }
 
 
-def _explained(record: Record, checks: Sequence[Check]) -> Record:
-    for entry, check in zip(record["checks"], checks, strict=True):
-        if check.reason is not None:
-            entry["reason"] = check.reason
-    return record
-
-
-def localized_findings(settled: SettledRegions) -> Record:
-    judgement = settled.judgement
-    record, evidence = (
-        _explained(localized_record_of(judgement), settled.checks),
-        localized_evidence_of(judgement.enclosure),
-    )
-    return {**record, "remarks": remarks_on_regions(judgement), "evidence": evidence}
-
-
 def findings(settled: Settled, at: Points | None) -> Record:
-    judgement = settled.judgement
-    record, best = _explained(record_of(judgement, at), settled.checks), best_bound(judgement)
-    with reproducible_floats():
-        curve = _curve(judgement.enclosure)
-    remarks = remarks_on(judgement, best is not None and best["vacuous"])
-    return {**record, "best": best, "remarks": remarks, "curve": curve, "evidence": evidence_of(judgement.enclosure)}
+    judgement, enclosure = settled.judgement, settled.judgement.enclosure
+    record = record_of(judgement, at)
+    for entry, check in zip(record["checks"], settled.checks, strict=True):
+        entry |= {"reason": check.reason} if check.reason else {}
+    remarks = on_rough_symbols(judgement)
+    if isinstance(enclosure, Enclosure):
+        with reproducible_floats():
+            record |= {"best": (best := best_bound(judgement)), "curve": _curve(enclosure)}
+        remarks += remarks_on(enclosure, best is not None and best["vacuous"])
+    return {**record, "remarks": remarks, "evidence": evidence_of(enclosure)}
 
 
 def failure(pair: Pair, inequalities: Sequence[Inequality], error: str) -> Record:

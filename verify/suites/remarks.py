@@ -2,22 +2,28 @@
 
 from verify.comparison.narrowing import SEARCH_RANGE, is_at_floor, is_close, percent_wanted, was_searched
 from verify.notation.words import counted
-from verify.trusted.numbers.exact import exact_text, round_down, round_up
+from verify.trusted.enclosures.enclosure import Enclosure
+from verify.trusted.logic.traits import NO_INTERCEPT
+from verify.trusted.numbers.exact import exact_text, round_up
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.problem import FrozenProblem
 from verify.trusted.problem.risk import Residuals
-from verify.trusted.verdicts.judge import Judgement, LocalizedJudgement
+from verify.trusted.verdicts.judge import Judgement
 
 
-def remarks_on(judgement: Judgement, vacuous: bool) -> list[str]:
-    values, remarks = judgement.enclosure.symbols, []
-    for symbol, name in (("delta", "δ"), ("tv", "tv")):
-        if any(symbol in check.at_upper for check in judgement.checks):
-            low, high = round_down(values[symbol].lower, 4), round_up(values[symbol].upper, 4)
-            remarks.append(
-                f"{name} is only known to lie in [{low}, {high}]; the theorems are checked at its upper bound."
-            )
-    enclosure, sup = judgement.enclosure, judgement.enclosure.sup.value
+def on_rough_symbols(judgement: Judgement) -> list[str]:
+    def known(symbol: str) -> str:
+        if judgement.regions:
+            return "in some region is known only roughly"
+        return f"is only known to lie in {judgement.values[symbol]:.4g}"
+
+    rough = {symbol for check in judgement.checks for symbol in check.at_upper}
+    names = {"delta": "δ", "tv": "tv", "diameter": "The diameter"}
+    return [f"{names[s]} {known(s)}; the theorems are checked at its upper bound." for s in names if s in rough]
+
+
+def remarks_on(enclosure: Enclosure, vacuous: bool) -> list[str]:
+    values, sup, remarks = enclosure.symbols, enclosure.sup.value, []
     if enclosure.takes_hints and not (is_close(enclosure, sup) or is_at_floor(enclosure, sup)):
         cause = "its budget ran out" if was_searched(enclosure) else SEARCH_RANGE
         remarks.append(f"Branch and bound did not narrow sup to {percent_wanted(enclosure)}%: {cause}.")
@@ -33,19 +39,14 @@ def remarks_on(judgement: Judgement, vacuous: bool) -> list[str]:
         )
     if vacuous:
         remarks.append("The best bound on sup is vacuous: it is larger than sup |f1| + sup |f2|.")
-    problems = judgement.enclosure.pair.problems if "lip" in values else ()
+    problems = enclosure.pair.problems if "lip" in values else ()
     reaches = (_out_of_reach(problem, values["lip"]) for problem in problems)
     return [*remarks, *list(filter(None, reaches))[:1]]
 
 
-def remarks_on_regions(judgement: LocalizedJudgement) -> list[str]:
-    rough = any(check.at_upper for check in judgement.checks)
-    return ["In some region δ or tv is known only roughly; the theorems are checked at its upper bound."] * rough
-
-
 def _out_of_reach(problem: FrozenProblem, lip: Interval) -> str | None:
     """The representer theorem caps |f|, whatever the targets are. Nothing caps an intercept."""
-    capped = not (problem.intercept or problem.canonical_kernel.why_unbounded(problem.space))
+    capped = NO_INTERCEPT in problem.traits and not problem.canonical_kernel.why_unbounded(problem.space)
     if not (capped and isinstance(problem.risk, Residuals)):
         return None
     reach = lip.upper * problem.objective.kappa_squared / (2 * problem.lam)

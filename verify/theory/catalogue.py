@@ -8,9 +8,6 @@ from verify.model.keys import modules_of, unknown
 from verify.theory.derivation import Outline, Theorem, derive
 from verify.theory.settings import ONE_ROW, SETTINGS, Setting
 from verify.theory.shape import LAMBDA_DISTANCE, by_change
-
-# Imported now: a later first import would put the package in place of the function `verify.theory.theorems`.
-from verify.theory.theorems import __name__ as _PACKAGE
 from verify.trusted.errors import InputError
 from verify.trusted.logic.regions import OVER_REGIONS
 from verify.trusted.logic.smt import Script
@@ -20,7 +17,7 @@ from verify.trusted.logic.symbols import QUANTITIES, delta, tv
 @cache
 def outlines() -> tuple[Outline, ...]:
     """By setting, and in each by quantity."""
-    found = [outline for module in modules_of(_PACKAGE) for outline in module.OUTLINES]
+    found = [outline for module in modules_of("verify.theory.theorems") for outline in module.OUTLINES]
     return tuple(sorted(found, key=lambda each: (SETTINGS.index(each.setting), QUANTITIES.index(each.quantity))))
 
 

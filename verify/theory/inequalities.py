@@ -9,11 +9,14 @@ from verify.model.claim import Claim
 from verify.notation import typeset
 from verify.theory.catalogue import constants_of, form_constants, outlines, parts, theorem_named
 from verify.theory.constants import hypothesis_entry
+from verify.theory.derivation import Theorem
 from verify.theory.published import CITATION, QUOTED, gaussian_table
-from verify.theory.settings import PAIRWISE
+from verify.theory.settings import INTERCEPT, PAIRWISE, TRANSPORT
 from verify.trusted.enclosures.difference import size_of
+from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.errors import InputError, quoted
+from verify.trusted.logic import traits
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.traits import Trait
 from verify.trusted.numbers.balls import precision
@@ -30,9 +33,9 @@ def _proved(name: str) -> Inequality:
 
 def inequalities_with(claims: Sequence[Claim], pair: Pair | None = None) -> list[Inequality]:
     """The judge leaves out those of another kind than its pair's. Given that `pair`, they are not even derived."""
-    traits = None if pair is None else pair.traits | pair.first.traits
+    having = None if pair is None else pair.traits | pair.first.traits
     needs = {each.id: each.setting.requires for each in outlines()}
-    kept = [name for name in needs if traits is None or is_for(needs[name], traits)]
+    kept = [name for name in needs if having is None or is_for(needs[name], having)]
     published = (claimed(each.claim, needs[each.rival], each.case) for each in QUOTED if each.rival in kept)
     return [*map(_proved, kept), *published, *map(claimed, claims)]
 
@@ -51,7 +54,7 @@ def least_bound(judgement: Judgement, quantity: str) -> Check | None:
 def best_bound(judgement: Judgement) -> dict[str, Any] | None:
     """The least of the theorems' bounds on `sup`, in its parts. With an intercept, those of the spread count too."""
     best, enclosure = least_bound(judgement, "sup"), judgement.enclosure
-    if best is None or best.rhs is None:
+    if best is None or best.rhs is None or not isinstance(enclosure, Enclosure):
         return None
     shares = dict.fromkeys(("P", "lambda", "K"), Interval.point(0))
     with precision(enclosure.bits):
@@ -87,7 +90,7 @@ def describe(claims: Sequence[Claim], ids: Container[str] | None = None) -> list
             **_statement(theorem.id, "theorem", theorem.quantity, theorem.bound),
             "pairwise": theorem.setting == PAIRWISE,
             "source": f"Derived here: {theorem.counterpart}",
-            "hypotheses": list(map(hypothesis_entry, theorem.hypotheses)),
+            "hypotheses": [*_on_the_intercept(theorem), *map(hypothesis_entry, theorem.hypotheses)],
             "constants": {name: _formula(value) for name, value in form_constants(theorem).items()},
             "axioms": [axiom.name for axiom in theorem.axioms],
             **_abbreviated(*theorem.abbreviated),
@@ -105,6 +108,13 @@ def describe_published() -> dict[str, Any]:
         for ratio, (delta, term) in gaussian_table().items()
     ]
     return {"citation": CITATION, "table": table}
+
+
+def _on_the_intercept(theorem: Theorem) -> list[dict[str, str]]:
+    """Only in the settings that leave it open. Stored results hold the statements of the others."""
+    stated = {traits.INTERCEPT: "a free intercept", traits.NO_INTERCEPT: "no free intercept"}
+    required = theorem.fact.requires if theorem.setting in (INTERCEPT, TRANSPORT) else ()
+    return [{"text": text, "latex": rf"\text{{{text}}}"} for trait, text in stated.items() if trait in required]
 
 
 def _formula(expression: Any) -> dict[str, str]:

@@ -11,7 +11,7 @@ from verify.model.problem import Problem
 from verify.proofs.sharpness.cases import CASES
 from verify.proofs.sharpness.findings import DIGITS, Study, compared, study
 from verify.suites import Experiment, read_suite, write_suite
-from verify.theory import Theorem
+from verify.theory.derivation import Theorem
 from verify.theory.settings import LOCALIZED, ONE_ROW
 from verify.theory.shape import by_change
 from verify.trusted.numbers.exact import round_down
@@ -40,7 +40,7 @@ def studies() -> tuple[Study, ...]:
 def experiments() -> tuple[Experiment, ...]:
     """The cases, the pointwise ones again with a free intercept, and those that have no closed form."""
     samples = [each.experiment for each in studies()]
-    mirrored = [with_intercept(each) for each in samples if not each.first.pairwise and "P" not in each.changes]
+    mirrored = [with_intercept(each) for each in samples if each.first.risk.inputs == 1 and "P" not in each.changes]
     return *samples, *mirrored, *read_suite(Path(__file__).with_name("closest.toml")).experiments
 
 

@@ -12,8 +12,8 @@ from verify.model.problem import Problem
 from verify.proofs.sharpness.cases import Case
 from verify.proofs.sharpness.closed_form import ClosedForm
 from verify.suites import Experiment
-from verify.theory import Theorem
 from verify.theory.catalogue import theorem_named
+from verify.theory.derivation import Theorem
 from verify.theory.shape import by_change
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.smt import Unproved

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from verify.comparison.localized import settle_regions
 from verify.comparison.settle import settle
 from verify.model.claim import Claim
 from verify.solve.sharing import MinimizerCache
 from verify.suites import Experiment
-from verify.suites.record import failure, findings, localized_findings
+from verify.suites.record import failure, findings
 from verify.theory.inequalities import claimed, inequalities_with
-from verify.trusted.enclosures.localized import LocalizedPair
 from verify.trusted.verdicts.record import Record, fingerprint
 from verify.work.shortage import shortage
 
@@ -47,8 +45,6 @@ class Task:
         experiment, cache = self.experiment, kept.setdefault(MinimizerCache, MinimizerCache())
         try:
             pair, inequalities = experiment.pair, inequalities_with(self.claims, experiment.pair)
-            if isinstance(pair, LocalizedPair):
-                return localized_findings(settle_regions(pair, inequalities, self.digits, cache))
             return findings(settle(pair, inequalities, self.digits, cache), experiment.at)
         except Exception as error:
             cause = shortage(error) or f"{type(error).__name__}: {error}"

@@ -62,6 +62,8 @@ class Enclosure(Sealed):
     sup: Sup  # with no witness and no meaning if it is `lacking`
     hints: tuple[Point | Certificate | Ceiling | int, ...]
     heights: tuple[Fraction, ...]  # at most |f₁* − f₂*| at each of `points`
+    links: tuple["Enclosure", ...] = ()  # only localized SVMs have any
+    masses: tuple[Mapping[str, Interval], ...] = ()
     _others: dict[str, Interval]
     _difference: Difference
     _search: Supremum | None

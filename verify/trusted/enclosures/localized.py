@@ -74,7 +74,11 @@ class LocalizedPair(Pair):
         )
 
     def has_links(self, pairs: Sequence[Pair]) -> bool:
-        return [(pair.problems, pair.p) for pair in pairs] == [(link.pair.problems, self.p) for link in self.links]
+        return [(pair.problems, pair.p) for pair in pairs] == [(part.problems, self.p) for part in self.parts]
+
+    @property
+    def parts(self) -> tuple[Pair, ...]:
+        return tuple(link.pair for link in self.links)
 
     @cached_property
     def traits(self) -> frozenset[Trait]:
@@ -82,7 +86,7 @@ class LocalizedPair(Pair):
 
     @property
     def changes(self) -> list[str]:
-        local = {what for link in self.links for what in link.pair.changes} - {"P"}
+        local = {what for part in self.parts for what in part.changes} - {"P"}
         changed = local | {"P"}.intersection(super().changes)
         return [what for what in ("P", "lambda", "K") if what in changed] + ["regions"] * (
             SAME_REGIONS not in self.traits
@@ -123,6 +127,7 @@ class LocalizedEnclosure(Sealed):
     sup: Sup
     hints: tuple[Point, ...]
     _lp: Interval
+    takes_hints = False
 
     def __init__(self, pair: LocalizedPair, links: Sequence[Enclosure]) -> None:
         require(LocalizedPair, pair)
@@ -154,6 +159,10 @@ class LocalizedEnclosure(Sealed):
     @property
     def quantities(self) -> dict[str, Interval]:
         return {"sup": self.sup.value, "lp": self._lp} if self.sup.method else {"lp": self._lp}
+
+    @property
+    def error(self) -> Fraction:
+        return max(link.error for link in self.links)
 
     def height_at(self, point: Point) -> Interval:
         with precision(self.bits):

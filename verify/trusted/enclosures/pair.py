@@ -37,6 +37,11 @@ class Pair(Sealed):
         return self.first, self.second
 
     @property
+    def parts(self) -> "tuple[Pair, ...]":
+        """The pairs of SVMs that have to be solved for it."""
+        return (self,)
+
+    @property
     def identity(self) -> list[Any]:
         """As JSON."""
         return [[problem.fingerprint for problem in self.problems], exact_text(self.p)]

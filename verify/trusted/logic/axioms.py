@@ -5,64 +5,37 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Axiom:
-    """A named fact, in plain text and in LaTeX."""
-
     name: str
     text: str
-    latex: str
 
 
 REPRESENTER = Axiom(
     "representer",
     "The minimizer exists, and is f = −E[hΦ]/(2λ), where Φ(x) = K(·, x) and h is a subgradient of the loss at f.",
-    r"The minimizer exists, and is $f=-\mathrm{E}[h\Phi]/(2\lambda)$, where $\Phi(x)=K(\cdot,x)$ and $h$ is a "
-    r"subgradient of the loss at $f$.",
 )
 LIPSCHITZ = Axiom(
-    "lipschitz",
-    "No subgradient or difference quotient of a function exceeds its Lipschitz constant in size.",
-    "No subgradient or difference quotient of a function exceeds its Lipschitz constant in size.",
+    "lipschitz", "No subgradient or difference quotient of a function exceeds its Lipschitz constant in size."
 )
-MONOTONE = Axiom(
-    "monotone",
-    "Subgradients h₁ at t₁ and h₂ at t₂ of a convex function have (h₁ − h₂)(t₁ − t₂) ≥ 0.",
-    r"Subgradients $h_1$ at $t_1$ and $h_2$ at $t_2$ of a convex function have $(h_1-h_2)(t_1-t_2)\geq 0$.",
-)
+MONOTONE = Axiom("monotone", "Subgradients h₁ at t₁ and h₂ at t₂ of a convex function have (h₁ − h₂)(t₁ − t₂) ≥ 0.")
 CO_COERCIVE = Axiom(
-    "co-coercive",
-    "If the slope h of a convex function is M-Lipschitz, then (h₁ − h₂)² ≤ M(h₁ − h₂)(t₁ − t₂).",
-    r"If the slope $h$ of a convex function is $M$-Lipschitz, then $(h_1-h_2)^2\leq M(h_1-h_2)(t_1-t_2)$.",
+    "co-coercive", "If the slope h of a convex function is M-Lipschitz, then (h₁ − h₂)² ≤ M(h₁ − h₂)(t₁ − t₂)."
 )
 REPRODUCING = Axiom(
     "reproducing",
     "In the space H of a kernel, g(x) = ⟨g, Φ(x)⟩ and ‖Φ(x)‖ ≤ κ, so that |g(x)| ≤ κ‖g‖ by Cauchy–Schwarz.",
-    r"In the space $H$ of a kernel, $g(x)=\langle g,\Phi(x)\rangle$ and $\|\Phi(x)\|\leq\kappa$, so that "
-    r"$|g(x)|\leq\kappa\|g\|$ by Cauchy--Schwarz.",
 )
-TRIANGLE = Axiom(
-    "triangle",
-    "The norm of a sum or an integral is at most the sum or the integral of the norms.",
-    "The norm of a sum or an integral is at most the sum or the integral of the norms.",
-)
+TRIANGLE = Axiom("triangle", "The norm of a sum or an integral is at most the sum or the integral of the norms.")
 HOLDER = Axiom(
-    "holder",
-    "The inequalities of Hölder and Jensen: ∫|gh| ≤ ‖g‖_p‖h‖_q, and under a probability ‖g‖_p grows with p.",
-    r"The inequalities of H\"older and Jensen: $\int|gh|\leq\|g\|_p\|h\|_q$, and under a probability $\|g\|_p$ grows "
-    r"with $p$.",
+    "holder", "The inequalities of Hölder and Jensen: ∫|gh| ≤ ‖g‖_p‖h‖_q, and under a probability ‖g‖_p grows with p."
 )
 TOTAL_VARIATION = Axiom(
     "total-variation",
     "Two probabilities are tv ≤ 2 apart and share the mass 1 − tv/2. Their squares P⊗P share at least its square.",
-    r"Two probabilities are $t\leq 2$ apart in total variation and share the mass $1-t/2$. Their squares "
-    r"$P\otimes P$ share at least $(1-t/2)^2$.",
 )
 SIGNS = Axiom(
     "signs",
     "Independent copies σ, σ′ of a variable in [−1, 1] have E|σ − σ′| ≤ 1 and E(σ − σ′)² ≤ 2. For two such variables "
     "that are never both non-zero, the two means of |σ − σ′| sum to at most 3/2.",
-    r"Independent copies $\sigma,\sigma'$ of a variable in $[-1,1]$ have $\mathrm{E}|\sigma-\sigma'|\leq 1$ and "
-    r"$\mathrm{E}(\sigma-\sigma')^2\leq 2$. For two such variables that are never both non-zero, the two means of "
-    r"$|\sigma-\sigma'|$ sum to at most $3/2$.",
 )
 
 AXIOMS = (REPRESENTER, LIPSCHITZ, MONOTONE, CO_COERCIVE, REPRODUCING, TRIANGLE, HOLDER, TOTAL_VARIATION, SIGNS)

@@ -52,7 +52,7 @@ class Check:
         return f"Check({self.inequality}: {self.verdict}{sides}{f'; {self.reason}' if self.reason else ''})"
 
 
-class Verdicts(Sealed):
+class Judgement(Sealed):
     """A check of each inequality of the pair's kind. A `Check` alone is plain data, from which no record is written.
 
     Two sides that share the digits `asked` for are tight. Numbers are written to a few more than the `digits` used.
@@ -68,9 +68,15 @@ class Verdicts(Sealed):
     agreeing_digits: int
     written_digits: int
 
-    def _judge(self, inequalities: Sequence[Inequality], asked: int, digits: int) -> None:
+    def __init__(
+        self, inequalities: Sequence[Inequality], enclosure: Enclosure | LocalizedEnclosure, asked: int, digits: int
+    ) -> None:
         require(Inequality, *inequalities)
-        enclosure = self.enclosure
+        require(LocalizedEnclosure if type(enclosure) is LocalizedEnclosure else Enclosure, enclosure)
+        # The theorems among the inequalities give each link its `sup_bound`.
+        links = (Judgement(bounds_on_sup(inequalities), link, asked, digits).values for link in enclosure.links)
+        regions = (MappingProxyType({**own, **masses}) for own, masses in zip(links, enclosure.masses, strict=True))
+        self._seal(enclosure=enclosure, regions=tuple(regions))
         self._seal(digits=digits, agreeing_digits=max(asked, _LEAST_AGREEMENT))
         self._seal(inequalities=tuple(inequalities), asked=asked, written_digits=digits + _EXTRA_WRITTEN_DIGITS)
         listed = [each for each in inequalities if is_for(each.requires, enclosure.pair.traits)]
@@ -85,7 +91,10 @@ class Verdicts(Sealed):
         self._seal(checks=tuple(checks[each] for each in listed), values=MappingProxyType(values))
 
     def _unmet_in_regions(self, names: frozenset[str]) -> list[str]:
-        raise NotImplementedError
+        if names and not self.regions:
+            return ["it needs regions"]
+        links = zip(self.enclosure.links, self.regions, strict=True)
+        return [_lacking(link)[name] for link, values in links for name in sorted(names - values.keys())]
 
     def _check(self, inequality: Inequality, values: Values) -> Check:
         check = Check(inequality.id, inequality.kind, inequality.quantity, Verdict.UNDECIDED)
@@ -115,39 +124,6 @@ class Verdicts(Sealed):
         # Deciding on the decimals that are written out lets anyone repeat the comparison.
         lhs, rhs = (Interval.read(side.decimals(self.written_digits)) for side in sides)
         return replace(check, verdict=decide(lhs, rhs, self.agreeing_digits), lhs=lhs, rhs=rhs, at_upper=rough)
-
-
-class Judgement(Verdicts):
-    """Of two SVMs."""
-
-    enclosure: Enclosure
-
-    def __init__(self, inequalities: Sequence[Inequality], enclosure: Enclosure, asked: int, digits: int) -> None:
-        require(Enclosure, enclosure)
-        self._seal(enclosure=enclosure, regions=())
-        self._judge(inequalities, asked, digits)
-
-    def _unmet_in_regions(self, names: frozenset[str]) -> list[str]:
-        return ["it needs regions"] * bool(names)
-
-
-class LocalizedJudgement(Verdicts):
-    """Of two localized SVMs. The theorems among `inequalities` give each link its `sup_bound`."""
-
-    enclosure: LocalizedEnclosure
-
-    def __init__(
-        self, inequalities: Sequence[Inequality], enclosure: LocalizedEnclosure, asked: int, digits: int
-    ) -> None:
-        require(LocalizedEnclosure, enclosure)
-        links = (Judgement(bounds_on_sup(inequalities), link, asked, digits).values for link in enclosure.links)
-        regions = (MappingProxyType({**own, **masses}) for own, masses in zip(links, enclosure.masses, strict=True))
-        self._seal(enclosure=enclosure, regions=tuple(regions))
-        self._judge(inequalities, asked, digits)
-
-    def _unmet_in_regions(self, names: frozenset[str]) -> list[str]:
-        links = zip(self.enclosure.links, self.regions, strict=True)
-        return [_lacking(link)[name] for link, values in links for name in sorted(names - values.keys())]
 
 
 def bounds_on_sup(inequalities: Sequence[Inequality]) -> list[Inequality]:

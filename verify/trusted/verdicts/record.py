@@ -8,15 +8,17 @@ from typing import Any
 
 from verify.trusted.enclosures.difference import size_of
 from verify.trusted.enclosures.enclosure import Enclosure
+from verify.trusted.enclosures.localized import LocalizedEnclosure
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.symbols import MOVES, OF_A_REGION, SYMBOLS
+from verify.trusted.logic.traits import INTERCEPT
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.exact import exact_text, round_up
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.points import Point, Points
 from verify.trusted.sealed import require
 from verify.trusted.verdicts.inequality import Inequality
-from verify.trusted.verdicts.judge import Check, Judgement, LocalizedJudgement, Verdicts
+from verify.trusted.verdicts.judge import Check, Judgement
 from verify.trusted.verdicts.verdict import Verdict
 
 Record = dict[str, Any]
@@ -41,41 +43,16 @@ def fingerprint(pair: Pair, inequalities: Iterable[Inequality], asked: int, at: 
 def record_of(judgement: Judgement, at: Points | None = None) -> Record:
     require(Judgement, judgement)
     enclosure, digits = judgement.enclosure, judgement.written_digits
-    with precision(enclosure.bits):
-        intercepts = [certificate.enclose_intercept().decimals(digits) for certificate in enclosure.certificates]
-        own = {
-            "sizes": [
-                size_of(f).decimals(SHORT_DIGITS) for f in enclosure.certificates if "sup" in enclosure.quantities
-            ],
-            **({"intercepts": intercepts} if enclosure.pair.first.intercept else {}),
-            **({"points": list(_predictions(judgement, at))} if at else {}),
-        }
-    return _record(judgement, [enclosure], at, own)
-
-
-def localized_record_of(judgement: LocalizedJudgement) -> Record:
-    require(LocalizedJudgement, judgement)
-    links = [
-        {"regions": list(link.numbers), "symbols": _decimals(values, _OF_A_LINK, SHORT_DIGITS)}
-        for link, values in zip(judgement.enclosure.pair.links, judgement.regions, strict=True)
-    ]
-    return _record(judgement, judgement.enclosure.links, None, {"sizes": [], "links": links})
-
-
-def radii_of(parts: Sequence[Enclosure]) -> list[Fraction]:
-    """The largest on each side."""
-    return [max(part.certificates[side].radius for part in parts) for side in (0, 1)]
-
-
-def _record(judgement: Verdicts, parts: Sequence[Enclosure], at: Points | None, own: Record) -> Record:
-    enclosure, digits = judgement.enclosure, judgement.written_digits
     witness = None if enclosure.sup.witness is None else list(map(exact_text, enclosure.sup.witness))
     with precision(enclosure.bits):
+        own = (
+            _of_two_svms(enclosure, digits, at) if isinstance(enclosure, Enclosure) else _of_links(enclosure, judgement)
+        )
         return {
             "fingerprint": fingerprint(enclosure.pair, judgement.inequalities, judgement.asked, at),
-            "reached": all(f.reaches(judgement.digits) for part in parts for f in part.certificates),
+            "reached": all(f.reaches(judgement.digits) for part in _parts(judgement) for f in part.certificates),
             "digits": judgement.digits,
-            "radii": [round_up(radius, 2) for radius in radii_of(parts)],
+            "radii": [round_up(radius, 2) for radius in radii_of(judgement)],
             "symbols": _decimals(enclosure.symbols, SYMBOLS, digits),
             "quantities": {name: value.decimals(digits) for name, value in enclosure.quantities.items()},
             "witness": witness,
@@ -83,6 +60,32 @@ def _record(judgement: Verdicts, parts: Sequence[Enclosure], at: Points | None, 
             **own,
             "checks": [_check(check, digits, witness) for check in judgement.checks],
         }
+
+
+def _of_two_svms(enclosure: Enclosure, digits: int, at: Points | None) -> Record:
+    intercepts = [certificate.enclose_intercept().decimals(digits) for certificate in enclosure.certificates]
+    return {
+        "sizes": [size_of(f).decimals(SHORT_DIGITS) for f in enclosure.certificates if "sup" in enclosure.quantities],
+        **({"intercepts": intercepts} if INTERCEPT in enclosure.pair.traits else {}),
+        **({"points": list(_predictions(enclosure, at, digits))} if at else {}),
+    }
+
+
+def _of_links(enclosure: LocalizedEnclosure, judgement: Judgement) -> Record:
+    links = [
+        {"regions": list(link.numbers), "symbols": _decimals(values, _OF_A_LINK, SHORT_DIGITS)}
+        for link, values in zip(enclosure.pair.links, judgement.regions, strict=True)
+    ]
+    return {"sizes": [], "links": links}
+
+
+def _parts(judgement: Judgement) -> Sequence[Enclosure]:
+    return [judgement.enclosure] if isinstance(judgement.enclosure, Enclosure) else judgement.enclosure.links
+
+
+def radii_of(judgement: Judgement) -> list[Fraction]:
+    """The largest on each side."""
+    return [max(part.certificates[side].radius for part in _parts(judgement)) for side in (0, 1)]
 
 
 def _decimals(values: Mapping[str, Interval], names: Iterable[str], digits: int) -> Record:
@@ -106,16 +109,16 @@ def _check(check: Check, digits: int, witness: list[str] | None) -> Record:
     return {key: value for key, value in entries.items() if value}
 
 
-def _predictions(judgement: Judgement, points: Points) -> Iterator[Record]:
+def _predictions(enclosure: Enclosure, points: Points, digits: int) -> Iterator[Record]:
     """Signs are those of f plus the offset. A value that cannot be told from 0 has none."""
-    offset = Interval.point(judgement.enclosure.pair.first.offset)
-    firsts, seconds = (certificate.enclose(points) for certificate in judgement.enclosure.certificates)
+    offset = Interval.point(enclosure.pair.first.offset)
+    firsts, seconds = (certificate.enclose(points) for certificate in enclosure.certificates)
     for point, first, second in zip(points, firsts, seconds, strict=True):
         product = (first + offset) * (second + offset)
         enclosures = {"first": first, "second": second, "movement": second - first}
         yield {
             "x": list(map(exact_text, point)),
-            **{name: value.decimals(judgement.written_digits) for name, value in enclosures.items()},
+            **{name: value.decimals(digits) for name, value in enclosures.items()},
             "sign_changed": None if 0 in product else product.upper < 0,
         }
 
@@ -148,6 +151,6 @@ def _brief(value: Any) -> str:
     return f"a list of {len(value)}" if isinstance(value, list) else ascii(value)[:60]
 
 
-def unsupported_witness(judgement: Verdicts, witness: Point, least: Interval) -> bool:
+def unsupported_witness(judgement: Judgement, witness: Point, least: Interval) -> bool:
     """Whether the difference at this point may be less than the lower end of `least`."""
     return judgement.enclosure.height_at(witness).lower < least.lower
