@@ -36,7 +36,7 @@ Node = dict[str, Any]
 _MOST_ROWS_FOR_A_BOX, _MOST_ROWS_FOR_ARB = 4000, 1000
 _DIGITS = 15
 # A fitted value in doubt by this share of its size is worked out again with more digits.
-_BLURRED = 1e-3
+_BLURRED = 1e-2
 
 
 class Bounded(NamedTuple):
@@ -181,7 +181,7 @@ class Proposer:
             yield self._each_output(
                 "ellipsoid", part, scaled, fit, self.seconds + 4e-10 * n * min(d + 1, 32) ** 4 * (d < 32)
             )
-        one_pass, inverse = 3e-3 + 1.2e-8 * n * n, 5e-10 * n**3 * (not self.primal)
+        one_pass, inverse = 3e-3 + 1.2e-8 * n * n, 1e-7 * n * n + 4e-10 * n**3 * (not self.primal)
         one_width = part.width is None or part.width[0] == part.width[1]
         if self.smooth and one_width and n <= _MOST_ROWS_FOR_A_BOX and 8 * one_pass + inverse < worth * self.seconds:
             self.spend(min(inverse / self.seconds, self.limit - self.spent))

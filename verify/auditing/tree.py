@@ -16,8 +16,9 @@ from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
 
 # A cell is cut no finer than this, relative to its ends.
 _FINEST = 1e-5
-# A range that is decided is still narrowed while it is this much wider than what was reached, at most points.
-_LOOSE = 1.2
+# A range that is decided is still narrowed while it is this much wider than what was reached, at most points:
+# with a tolerance, and without.
+_LOOSE = 1.2, 2
 
 
 class Tree:
@@ -37,7 +38,11 @@ class Tree:
         low, high = self.extremes.reached(self.size)[:, self.points]
         (least, most), fitted = found.quantity[:, self.points], self.proposer.fitted.range.quantity[:, self.points]
         excess = np.maximum(low - least, 0) + np.maximum(most - high, 0) - 8 * (fitted.upper - fitted.lower)
-        return not found.part.is_single and np.mean(~(excess <= (_LOOSE - 1) * np.abs(high - low))) > 0.5
+        return (
+            not found.part.is_single
+            and np.mean(~(excess <= (_LOOSE[self.proposer.request.demand.tolerance is None] - 1) * np.abs(high - low)))
+            > 0.5
+        )
 
     def needed(self, part: Part, fit: Fit | None) -> int:
         """About how many refits would list every problem that matters."""
@@ -80,6 +85,9 @@ class Tree:
         with self.proposer.for_free():
             (found,) = self.bounded([self.change.whole(self.size)], self.proposer.solver.fitted)
             found = self.proposer.improved(found, self.points, self._asks, self._worth(found))
+        if self.needed(found.range.part, found.fit) > budget and self.proposer.request.budget is None:
+            # Branching may not pay, so a few open points among many get little of it.
+            budget *= min(1, max(2 * self._open(found.range).mean(), self._is_loose(found.range)))
         return self.grown(found, budget, improved=True)
 
     def _worth(self, found: Bounded) -> float:

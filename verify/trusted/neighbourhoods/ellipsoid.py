@@ -14,6 +14,7 @@ from verify.trusted.neighbourhoods.smooth import Smooth
 from verify.trusted.numbers.float_bounds import Bounds, Floats, Matrix, spectral_norm, sum_above, up
 
 _BLOCK = 2**20  # entries
+_NEGLIGIBLE = 1e-4  # a remainder, as a share of the radius
 
 
 class Ellipsoid:
@@ -31,9 +32,11 @@ class Ellipsoid:
     def second_moments(self, weights: Bounds | Floats) -> Bounds:
         return self.vectors.T * weights @ self.vectors
 
-    def fourth_moment(self, weights: Floats) -> Bounds:
-        """At least Σ weight·(e·z)⁴ for every unit vector e. Weights are not negative."""
+    def fourth_moment(self, weights: Floats, most: float = 0) -> Bounds:
+        """At least Σ weight·(e·z)⁴ for every unit vector e. Weights are not negative. Any bound below `most` will do."""
         weighted = Bounds.of(self.lengths).square() * weights
+        if (trace := (weighted * Bounds.of(self.lengths).square()).sum()).upper < most:
+            return trace
         bound = spectral_norm(self.second_moments(weighted.upper))
         if not self.moments:
             return Bounds.of(bound)
@@ -53,10 +56,13 @@ class Ball:
         self.ellipsoid, self.radius, smooth = ellipsoid, Bounds.of(radius), ellipsoid.smooth
         self.reach = up(ellipsoid.lengths * radius)
         self.values = ellipsoid.u + Bounds.around(0, self.reach)
-        self.slopes = [smooth.derivative(1, state, self.values) for state in range(len(smooth.terms))]
-        self.changes = [
-            Bounds.where(can, self.slopes[0] - own, 0.0) for can, own in zip(smooth.possible, self.slopes, strict=True)
-        ][1:]
+        others = range(1, len(smooth.terms))
+        differences = (self.slopes - smooth.derivative(1, state, self.values) for state in others)
+        self.changes = list(map(Bounds.where, smooth.possible[1:], differences, [0.0] * len(others)))
+
+    @cached_property
+    def slopes(self) -> Bounds:
+        return self.ellipsoid.smooth.derivative(1, 0, self.values)
 
     @cached_property
     def changed(self) -> Bounds:
@@ -84,13 +90,17 @@ class Ball:
             rates = smooth.derivative(3, 0, self.values).size
             weights = ((Bounds.of(rates) / 2).square() / curvatures).size
         # Where a formula overflows, a term's remainder is bounded by itself.
-        alone = ~(weights < inf)
-        sizes = (self.slopes[0] - ellipsoid.slopes + curvatures * Bounds.around(0, self.reach)).size
-        rest += sum_above((sizes * ellipsoid.lengths)[alone & (rates != 0)])
+        if (alone := ~(weights < inf)).any() and (counted := alone & (rates != 0)).any():
+            sizes = (self.slopes - ellipsoid.slopes + curvatures * Bounds.around(0, self.reach)).size
+            rest += sum_above((sizes * ellipsoid.lengths)[counted])
         weights = np.where(alone, 0, weights)
         if smooth.slopes.breaks:
             return rest + self.radius * spectral_norm(ellipsoid.second_moments(weights))
-        return rest + self.radius.square() * (ellipsoid.fourth_moment(weights) * (1 + ellipsoid.miss)).sqrt()
+        return (
+            rest
+            + self.radius.square()
+            * (ellipsoid.fourth_moment(weights, (_NEGLIGIBLE / self.radius.upper) ** 2) * (1 + ellipsoid.miss)).sqrt()
+        )
 
     @property
     def image(self) -> float:

@@ -26,8 +26,8 @@ Indices = NDArray[np.intp]
 UNIT = 2.0**-53
 _TINY = 2.0**-1000
 _EXP_LIMIT, _EXP_STEPS = 690, 256
-# Two exponents this near share one exponential.
-_NEAR = 2.0**-30
+# Two exponents this near share one exponential, and a norm this small needs no sharpening.
+_NEAR = 2.0**-20
 # ‖x‖² + ‖x′‖² − 2x·x′ is used only where it cancels by less than this factor.
 _CANCELLATION = 16
 
@@ -195,8 +195,8 @@ class Bounds:
         return up(np.sqrt(sum_above(self.size**2, axis)))
 
     def exp(self) -> "Bounds":
-        low, width = _exp(self.lower), np.max(self.upper - self.lower, initial=0)
-        high = low * (1 + 2 * width + 32 * UNIT) if width <= _NEAR else _exp(self.upper) * (1 + 32 * UNIT)
+        low, width = _exp(self.lower), self.upper - self.lower
+        high = low * (2 * width + (1 + 32 * UNIT)) if np.all(width <= _NEAR) else _exp(self.upper) * (1 + 32 * UNIT)
         low = low * (1 - 32 * UNIT)
         if not (np.min(self.lower, initial=0) >= -_EXP_LIMIT and np.max(self.upper, initial=0) <= _EXP_LIMIT):
             low, high = np.where(self.lower < -_EXP_LIMIT, 0, low), np.where(self.upper > _EXP_LIMIT, inf, high)
@@ -323,6 +323,8 @@ class Matrix(NamedTuple):
 def spectral_norm(matrix: Bounds) -> float:
     """Of a symmetric A. ‖A‖⁶⁴ is at most the Frobenius norm of A⁶⁴, and at least 1/√size of it."""
     middle, radius = matrix.ball()
+    if (frobenius := Bounds.of(matrix.norm()).norm()) < _NEAR:
+        return float(frobenius)
     scale = Bounds.of(middle).norm().max() + _TINY
     power = Bounds.of(np.triu(middle) + np.triu(middle, 1).T) / scale
     for _ in range(6):
