@@ -54,7 +54,7 @@ Proof.
   assert (Hf : same zero (sub (point tt) (scale (1 * 1) (point tt)))) by (intros u; compute_it; lra).
   assert (Hd : same (point tt ++ zero) (scale (-1) (gradient T w below))) by (intros u; compute_it; lra).
   pose proof (fun free => zero_is_least free (/ 2) ltac:(lra)) as M.
-  concludes (radius convex_T kernel_K zero_minimizes G0 (fun _ => eq_refl)).
+  concludes (error_radius convex_T kernel_K zero_minimizes G0 (fun _ => eq_refl)).
   concludes (radius_by_residual convex_T kernel_K Rlt_0_1 zero_minimizes H0 (fun _ => eq_refl)).
   concludes (norm_by_coefficients (r := point tt) kernel_K Rle_0_1 (fun _ _ => bounded _)).
   concludes (radius_by_gap convex_T kernel_K zero_minimizes G0 Hcancel).
@@ -69,24 +69,10 @@ Proof.
   assert (Hnear : forall z, In z (labels 1) -> Rabs (eval K (point tt) (fst z) - eval K zero (fst z)) <= 1)
     by (intros; compute_it; cases; lra).
   concludes (ends_move convex_T Rle_0_1 Hnear (ends_of_constant _) (ends_of_constant _)).
+  concludes (prediction_moves convex_T (f := zero) (g :=
+    point tt) tt 1 kernel_K Rle_0_1 Rle_0_1 (bounded _) (fun _ _ => bounded _)
+               (ends_of_constant _) (ends_of_constant _)).
   concludes (intercept_radius convex_T kernel_K Rle_0_1 (fun _ _ => bounded _) (M true)
                (proj1 (ends_of_constant _)) (Rle_refl _) G2 (fun _ => eq_refl)).
-  exact I.
-Qed.
-
-(** A loss with a kink is a Lipschitz loss, and [regularization_with_intercept] applies to it. *)
-Definition absolute (y t : R) := Rabs (y - t).
-
-Lemma absolute_loss : lipschitz_loss absolute 1.
-Proof. split; [lra|]. intros y. split; [apply (costs_convex T w convex_T (tt, y)) | intros s t; unfold absolute; cases; lra]. Qed.
-
-Example intercept_theorem_applies : True.
-Proof.
-  assert (HP : forall lam, 0 < lam -> problem (labels 1) 1 (share (/ 2)) lam K) by (intros; apply two_labels; lra).
-  assert (M : forall lam, 0 < lam -> least true (mean_loss (labels 1) absolute (share (/ 2))) lam K zero 0).
-  { intros lam Hlam. split; [easy|]. intros g c _. generalize (proj2 (zero_is_least true lam Hlam) g c ltac:(easy)).
-    generalize (predictor K g c) (predictor K zero 0) (dot K g g) (dot K zero zero). intros u v ? ?.
-    unfold mean_loss, share. simpl. destruct (Rlt_dec 0 1), (Rlt_dec 0 (- (1))); compute_it; rewrite ?Rmult_1_l, ?Rplus_0_r; lra. }
-  concludes (regularization_with_intercept (HP 1 Rlt_0_1) (HP 2 Rlt_0_2) absolute_loss (M 1 Rlt_0_1) (M 2 Rlt_0_2)).
   exact I.
 Qed.

@@ -9,7 +9,6 @@ From Stability Require Export Optimality.
 
 (** Two expansions with the same coefficients, once equal points are merged. *)
 Definition same {X} (f g : expansion X) := forall u, pairing f u = pairing g u.
-Definition coefficient_sum {X} (f : expansion X) := pairing f (fun _ => 1).
 Definition l1_norm {X} (f : expansion X) := sum f (fun term => Rabs (fst term)).
 
 (** The norm of a residual, without the Gram matrix. κ need only hold at the residual's own points. *)
@@ -32,11 +31,12 @@ Section Radius.
 Context {lam : R} (Hlam : 0 < lam) (Hbest : minimizer (total T w) lam K best).
 
 (** The form that the certificate uses. The two radii below are its cases Γ = 0 and r = 0. *)
-Theorem radius {r Gamma} : gaps_le T w (eval K f) h Gamma -> same r (scale (2 * lam) f ++ gradient T w h) ->
+Theorem error_radius {r Gamma} : gaps_le T w (eval K f) h Gamma -> same r (scale (2 * lam) f ++ gradient T w h) ->
   2 * lam * distance ^ 2 <= norm K r * distance + Gamma.
 Proof.
   rewrite <- predictor_0. intros Hgap Hr.
-  generalize (error_inequality T w K Hrisk HK false lam best 0 f 0 h Gamma (minimizer_least _ _ _ _ Hbest) (fun _ => eq_refl) Hgap)
+  generalize (error_inequality T w K Hrisk HK false lam best 0 f 0 h Gamma (minimizer_least _ _ _ _ Hbest) (fun _ =>
+    eq_refl) Hgap)
     (cauchy_schwarz K HK r (sub best f)).
   rewrite <- norm_squared, abs_le by easy. unfold dot, distance. rewrite Hr. lra.
 Qed.
@@ -45,14 +45,14 @@ Theorem radius_by_residual {r} : slopes T (eval K f) h -> same r (scale (2 * lam
   distance <= norm K r / (2 * lam).
 Proof.
   intros Hh Hr. apply le_div, le_of_quadratic; [lra | apply norm_nonneg |].
-  generalize (Rmult_le_compat_l lam _ _ ltac:(lra) (radius (slopes_have_no_gap T w _ _ Hh) Hr)). lra.
+  generalize (Rmult_le_compat_l lam _ _ ltac:(lra) (error_radius (slopes_have_no_gap T w _ _ Hh) Hr)). lra.
 Qed.
 
 (** Γ is the duality gap. The primal alone would give λ in place of 2λ. *)
 Theorem radius_by_gap {Gamma} : gaps_le T w (eval K f) h Gamma -> same (scale (- (2 * lam)) f) (gradient T w h) ->
   2 * lam * distance ^ 2 <= Gamma.
 Proof.
-  intros Hgap Hf. eapply Rle_trans; [apply (radius (r := []) Hgap)|].
+  intros Hgap Hf. eapply Rle_trans; [apply (error_radius (r := []) Hgap)|].
   - intros u. rewrite pairing_app, <- Hf, !pairing_scale. cbn. ring.
   - unfold norm, dot. cbn. rewrite sqrt_0. lra.
 Qed.
@@ -146,7 +146,8 @@ Theorem ball_for_lambda {free lam1 lam2 b b_best} : 0 < lam2 ->
   let r := lam1 / lam2 in norm K (sub best (scale ((1 + r) / 2) f)) <= Rabs (1 - r) * norm K f / 2.
 Proof.
   intros Hlam H1 H2 r.
-  generalize (first_order T w K Hrisk HK _ _ _ _ best b_best H1 (proj1 H2)) (first_order T w K Hrisk HK _ _ _ _ f b H2 (proj1 H1)).
+  generalize (first_order T w K Hrisk HK _ _ _ _ best b_best H1 (proj1 H2))
+    (first_order T w K Hrisk HK _ _ _ _ f b H2 (proj1 H1)).
   replace lam1 with (lam2 * r) by (unfold r; field; lra). clearbody r. intros A B.
   apply norm_le; [easy | generalize (Rmult_le_pos _ _ (Rabs_pos (1 - r)) (norm_nonneg K f)); lra |].
   replace (_ / 2 * (_ / 2)) with (Rabs (1 - r) ^ 2 * (norm K f * norm K f) / 4) by field.

@@ -1,6 +1,6 @@
 (** What the examples share, and the simplest problem: one input, and the labels y and −y, the second with the mass s. *)
 
-From Stability Require Export Huber Intercept Theorems.
+From Stability Require Export Huber Intercept.
 
 (** H is a theorem that has been given all its hypotheses: this fails if one is left. *)
 Ltac concludes H :=
@@ -27,10 +27,9 @@ Qed.
 Lemma constant_kernel k : 0 <= k -> kernel (constant k).
 Proof. split; [easy|]. intros f. rewrite dot_constant. auto using Rmult_le_pos, pow2_ge_0. Qed.
 
-Lemma two_labels y kappa s lam k : 0 < y -> 0 < kappa -> 0 <= s <= 1 -> 0 < lam -> 0 <= k <= kappa ^ 2 ->
-  problem (labels y) kappa (share s) lam (constant k).
+Lemma share_probability y s : 0 < y -> 0 <= s <= 1 -> probability (labels y) (share s).
 Proof.
-  split; try easy; [split | now apply constant_kernel].
+  split.
   - repeat constructor; [intros [[= ?] | []]; lra | easy].
   - intros z. unfold share. destruct (Rlt_dec _ _); lra.
   - etransitivity; [now apply (sum_share y s (fun p _ => p)) | lra].

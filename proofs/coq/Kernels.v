@@ -1,5 +1,6 @@
 (** The algebra of expansions, Cauchy–Schwarz, and the reproducing property. *)
 
+From Coq Require Import Classical.
 From Stability Require Export Sums.
 
 Section Expansions.
@@ -10,6 +11,7 @@ Implicit Types (f g : expansion X) (u v : X -> R) (K : X -> X -> R).
 Definition point (x : X) : expansion X := [(1, x)].
 Definition scale c f : expansion X := map (fun term => (c * fst term, snd term)) f.
 Definition sub f g : expansion X := f ++ scale (-1) g.
+Definition coefficient_sum f := pairing f (fun _ => 1).
 
 Lemma pairing_point x u : pairing (point x) u = u x.
 Proof. unfold pairing. simpl. ring. Qed.
@@ -32,6 +34,9 @@ Proof. intros H. unfold pairing. termwise k. rewrite H. ring. Qed.
 
 Lemma pairing_minus f u v : pairing f (fun x => u x - v x) = pairing f u - pairing f v.
 Proof. rewrite (pairing_linear f 1 u (-1) v); intros; ring. Qed.
+
+Lemma pairing_shift f u c : pairing f (fun x => u x + c) = pairing f u + c * coefficient_sum f.
+Proof. rewrite (pairing_linear f 1 u c (fun _ => 1)); [unfold coefficient_sum | intros]; ring. Qed.
 
 Lemma pairing_swap f g K :
   pairing f (fun x => pairing g (K x)) = pairing g (fun x' => pairing f (fun x => K x x')).
@@ -78,6 +83,9 @@ Proof. apply sqrt_sqrt, HK. Qed.
 Lemma norm_le f c : 0 <= c -> dot K f f <= c * c -> norm K f <= c.
 Proof. intros. apply le_of_squares; now rewrite ?norm_squared. Qed.
 
+Lemma norm_scale c f : norm K (scale c f) = Rabs c * norm K f.
+Proof. unfold norm. expand. rewrite <- Rmult_assoc, sqrt_mult_alt, <- sqrt_Rsqr_abs by nra. easy. Qed.
+
 Lemma cauchy_schwarz_squared f g : dot K f g * dot K f g <= dot K f f * dot K g g.
 Proof.
   apply discriminant; [apply HK|]. intros t.
@@ -88,6 +96,19 @@ Lemma cauchy_schwarz f g : Rabs (dot K f g) <= norm K f * norm K g.
 Proof.
   apply le_of_squares; [apply Rmult_le_pos; apply norm_nonneg|].
   generalize (cauchy_schwarz_squared f g). rewrite <- (norm_squared f), <- (norm_squared g). cases; lra.
+Qed.
+
+Lemma norm_triangle f g : norm K (f ++ g) <= norm K f + norm K g.
+Proof.
+  apply norm_le; [generalize (norm_nonneg f) (norm_nonneg g); lra|].
+  generalize (cauchy_schwarz f g) (norm_squared f) (norm_squared g). expand. rewrite abs_le, (dot_sym K g f HK). lra.
+Qed.
+
+Lemma values_apart f x x' d : 0 <= d -> squared_distance K x x' <= d ^ 2 -> Rabs (eval K f x - eval K f x') <= d * norm K f.
+Proof.
+  intros Hd H. generalize (cauchy_schwarz (sub (point x) (point x')) f). unfold dot. rewrite pairing_sub, !pairing_point.
+  assert (norm K (sub (point x) (point x')) <= d); [|generalize (norm_nonneg f); nra].
+  apply norm_le; [easy|]. revert H. unfold squared_distance. cbn. rewrite (symmetric K HK x' x). lra.
 Qed.
 
 (** On an expansion, [rkhs_le] says what it should. *)
@@ -122,15 +143,8 @@ Qed.
 
 Context (kappa : R) (Hkappa : 0 < kappa) (Hdiagonal : forall x, K x x <= kappa ^ 2).
 
-Lemma rkhs_le_sup u c : rkhs_le K u c -> sup_le u (kappa * c).
-Proof.
-  intros H x. pose proof (rkhs_le_abs u c (point x) H) as Hx. rewrite pairing_point in Hx. destruct H as [Hc _].
-  assert (norm K (point x) <= kappa); [|nra].
-  apply norm_le; [lra|]. unfold dot, eval. rewrite !pairing_point. specialize (Hdiagonal x). lra.
-Qed.
-
 Lemma reproducing f : sup_le (eval K f) (kappa * norm K f).
-Proof. apply rkhs_le_sup, rkhs_le_norm. lra. Qed.
+Proof. intros x. apply value_le; [lra | easy]. Qed.
 End Kernel.
 
 (** * The mass of an expansion: Σ|a_i| once equal points are merged, which is the norm dual to the supremum. *)
@@ -163,11 +177,69 @@ Proof.
   assert (-1 * pairing f u <= c * B); [|lra]. apply Hle. intros x. specialize (Hu x). cases; lra.
 Qed.
 
-Lemma norm_le_mass {X} (K : X -> X -> R) kappa f c :
-  kernel K -> 0 < kappa -> (forall x, K x x <= kappa ^ 2) -> mass_le f c -> norm K f <= kappa * c.
+(** * One language for problems with and without an intercept
+
+    With a free intercept the slopes are balanced, so constants count for nothing. Half the spread then takes the
+    place of the supremum, and half the diameter of the feature vectors that of κ. *)
+
+Definition balanced {X} (free : bool) (g : expansion X) := free = true -> coefficient_sum g = 0.
+Definition radius {X} free (K : X -> X -> R) r := 0 < r /\ forall g m, balanced free g -> mass_le g m -> norm K g <= r * m.
+Definition amplitude_le {X} free (u : X -> R) c := forall q, balanced free q -> mass_le q 1 -> Rabs (pairing q u) <= c.
+
+Lemma balanced_shift {X} {free} {g : expansion X} {c} u :
+  balanced free g -> allowed free c -> pairing g (fun x => u x + c) = pairing g u.
+Proof. intros Hg Hc. rewrite pairing_shift. destruct free; [rewrite Hg | rewrite Hc]; easy || ring. Qed.
+
+Lemma balanced_sub {X} {free} {f g : expansion X} : balanced free f -> balanced free g -> balanced free (sub f g).
+Proof. unfold balanced, coefficient_sum. intros Hf Hg E. rewrite pairing_sub, Hf, Hg by easy. ring. Qed.
+
+Lemma mass_point {X} (x : X) : mass_le (point x) 1.
+Proof. intros u Hu. rewrite pairing_point. generalize (Hu x). rewrite abs_le. lra. Qed.
+
+Lemma amplitude_sup {X} (u : X -> R) c : amplitude_le false u c -> sup_le u c.
+Proof. intros H x. rewrite <- (pairing_point x u). now apply H, mass_point. Qed.
+
+Lemma amplitude_spread {X} (u : X -> R) c : amplitude_le true u c -> spread_le u (2 * c).
 Proof.
-  intros HK Hk Hd H. pose proof (mass_nonneg_bound f c H). pose proof (norm_nonneg K f).
-  apply le_of_quadratic; [nra|]. rewrite norm_squared by easy.
-  pose proof (holder f c _ (kappa * norm K f) H ltac:(nra) (reproducing K HK kappa Hk Hd f)) as ?%abs_le.
-  unfold dot. lra.
+  intros H x x'. specialize (H [(/ 2, x); (- / 2, x')]). unfold balanced, mass_le in H. cbn in H.
+  apply abs_le in H; [lra | lra|]. intros v Hv. generalize (Hv x) (Hv x'). rewrite !abs_le. lra.
 Qed.
+
+Lemma centre {X} (u : X -> R) c : spread_le u (2 * c) -> exists m, sup_le (fun x => u x + m) c.
+Proof.
+  intros H. destruct (classic (inhabited X)) as [[x0] | Hempty]; [|exists 0; intros x; now destruct Hempty].
+  destruct (split_bound (fun _ => True) u (fun x => - u x) (2 * c) x0 I (fun x x' _ _ => H x x')) as (U & Hu & Hl).
+  exists (c - U). intros x. generalize (Hu x I) (Hl x I). rewrite abs_le. lra.
+Qed.
+
+Section Radius.
+Context {X : Type} {K : X -> X -> R} (HK : kernel K).
+
+Lemma radius_by_values free r : 0 < r ->
+  (forall g, exists c, allowed free c /\ sup_le (fun x => eval K g x + c) (r * norm K g)) -> radius free K r.
+Proof.
+  intros Hr H. split; [easy|]. intros g m Hg Hm. pose proof (mass_nonneg_bound g m Hm). pose proof (norm_nonneg K g).
+  destruct (H g) as (c & Hc & Hsup). apply le_of_quadratic; [nra|]. rewrite norm_squared by easy.
+  generalize (holder g m _ (r * norm K g) Hm ltac:(nra) Hsup). rewrite (balanced_shift _ Hg Hc), abs_le. unfold dot. lra.
+Qed.
+
+Lemma radius_by_kappa free kappa : 0 < kappa -> (forall x, K x x <= kappa ^ 2) -> radius free K kappa.
+Proof.
+  intros. apply radius_by_values; [easy|]. intros g. exists 0. split; [easy|]. intros x. rewrite Rplus_0_r.
+  now apply reproducing.
+Qed.
+
+Lemma centre_by_diameter D g : 0 < D -> (forall x x', squared_distance K x x' <= D ^ 2) ->
+  exists m, sup_le (fun x => eval K g x + m) (D / 2 * norm K g).
+Proof.
+  intros HD H. apply centre. intros x x'. generalize (values_apart K HK g x x' D ltac:(lra) (H x x')). rewrite abs_le. lra.
+Qed.
+
+Lemma radius_by_diameter D : 0 < D -> (forall x x', squared_distance K x x' <= D ^ 2) -> radius true K (D / 2).
+Proof.
+  intros HD H. apply radius_by_values; [lra|]. intros g. destruct (centre_by_diameter D g HD H) as [m ?]. now exists m.
+Qed.
+
+Lemma rkhs_le_amplitude {free r u c} : radius free K r -> rkhs_le K u c -> amplitude_le free u (r * c).
+Proof. intros [_ Hr] H q Hq Hm. generalize (rkhs_le_abs K u c q H) (Hr q 1 Hq Hm) (proj1 H). nra. Qed.
+End Radius.

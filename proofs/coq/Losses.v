@@ -3,8 +3,6 @@
 From Coq Require Import Classical.
 From Stability Require Export Sums.
 
-Definition subgradient (phi : R -> R) t h := forall s, phi t + h * (s - t) <= phi s.
-
 Lemma monotone phi t h t' h' : subgradient phi t h -> subgradient phi t' h' -> 0 <= (h - h') * (t - t').
 Proof. intros H H'. specialize (H t'). specialize (H' t). lra. Qed.
 
@@ -24,6 +22,47 @@ Proof.
   destruct (Hq (- r / 2)) as (q' & ? & ?%Rabs_def2); [lra | cases; lra |].
   assert (q' <= h <= q) by nra. apply Rabs_def1; lra.
 Qed.
+
+Lemma lipschitz_by_slopes phi slope lip : (forall t, subgradient phi t (slope t)) -> (forall t, Rabs (slope t) <= lip) ->
+  convex phi /\ lipschitz phi lip.
+Proof.
+  intros H Hsize. split.
+  - intros s t a Ha. set (m := a * s + (1 - a) * t).
+    generalize (Rmult_le_compat_l a _ _ ltac:(lra) (H m s)) (Rmult_le_compat_l (1 - a) _ _ ltac:(lra) (H m t)). unfold m.
+    lra.
+  - intros s t. generalize (H t s) (H s t) (product_le _ (s - t) _ _ (Hsize s) (Rle_refl _))
+      (product_le _ (s - t) _ _ (Hsize t) (Rle_refl _)).
+    rewrite !abs_le. lra.
+Qed.
+
+Lemma derivative_by_slopes phi slope M : (forall t, subgradient phi t (slope t)) -> 0 < M -> lipschitz slope M ->
+  forall t, derivable_pt_lim phi t (slope t).
+Proof.
+  intros H HM Hslope t eps Heps. exists (mkposreal _ (Rdiv_lt_0_compat _ _ Heps HM)). simpl.
+  intros d Hd Hsmall%(Rmult_lt_compat_l M); [|easy].
+  replace eps with (M * (eps / M)) by (field; lra). eapply Rle_lt_trans; [|exact Hsmall].
+  generalize (H t (t + d)) (H (t + d) t) (product_le _ d _ _ (Hslope (t + d) t) (Rle_refl _)).
+  replace (t + d - t) with d by ring. intros ? ? ?%abs_le.
+  apply (Rmult_le_reg_r (Rabs d)); [now apply Rabs_pos_lt|]. rewrite <- Rabs_mult at 1.
+  replace ((_ / d - _) * d) with (phi (t + d) - phi t - slope t * d) by (now field). apply abs_le. lra.
+Qed.
+
+Lemma derivative_equals f t d d' : derivable_pt_lim f t d -> d = d' -> derivable_pt_lim f t d'.
+Proof. now intros H <-. Qed.
+
+(** Leaves the equation between the derivative that the rules give and the one in the goal. *)
+Ltac by_rules := cbv beta; lazymatch goal with
+  | |- derivable_pt_lim (fun _ => ?c) _ _ => apply (derivable_pt_lim_const c)
+  | |- derivable_pt_lim (fun t => t) _ _ => apply derivable_pt_lim_id
+  | |- derivable_pt_lim (fun t => @?f t + @?g t) _ _ => eapply (derivable_pt_lim_plus f g); by_rules
+  | |- derivable_pt_lim (fun t => @?f t - @?g t) _ _ => eapply (derivable_pt_lim_minus f g); by_rules
+  | |- derivable_pt_lim (fun t => @?f t * @?g t) _ _ => eapply (derivable_pt_lim_mult f g); by_rules
+  | |- derivable_pt_lim (fun t => - @?f t) _ _ => eapply (derivable_pt_lim_opp f); by_rules
+  | |- derivable_pt_lim (fun t => exp (@?f t)) _ _ => eapply (derivable_pt_lim_comp f exp);
+    [by_rules | apply derivable_pt_lim_exp]
+  | _ => eassumption
+  end.
+Ltac differentiate := unfold Rdiv; eapply derivative_equals; [by_rules | cbv beta].
 
 Definition cocoercive phi M :=
   forall t h t' h', subgradient phi t h -> subgradient phi t' h' -> (h - h') ^ 2 <= M * ((h - h') * (t - t')).

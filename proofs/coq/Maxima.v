@@ -35,13 +35,3 @@ Proof.
   apply (Rmult_le_compat_l (kappa ^ 2 + delta / 2)) in H; [|lra].
   pose proof (Rmult_le_pos _ _ Hd (pow2_ge_0 (w - kappa * (V - U)))). unfold q. lra.
 Qed.
-
-Lemma split_bound {A} (S : A -> Prop) (F G : A -> R) c a0 : S a0 -> (forall a b, S a -> S b -> F a + G b <= c) ->
-  exists U, (forall a, S a -> F a <= U) /\ (forall b, S b -> G b <= c - U).
-Proof.
-  intros H0 H. destruct (completeness (fun t => exists a, S a /\ t = F a)) as (U & Hupper & Hleast).
-  - exists (c - G a0). intros t (a & Ha & ->). specialize (H a a0 Ha H0). lra.
-  - eauto.
-  - exists U. split; [intros; apply Hupper; eauto|]. intros b Hb. enough (U <= c - G b) by lra.
-    apply Hleast. intros t (a & Ha & ->). specialize (H a b Ha Hb). lra.
-Qed.

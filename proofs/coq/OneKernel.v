@@ -1,65 +1,60 @@
-(** The measure and λ change under one kernel. *)
+(** The measure or λ changes under one kernel. *)
 
 From Stability Require Export Settings.
 
-(** A bound on the distance between P1/2λ1 and P2/2λ2, where [moved] is one on that between P1 and P2. *)
-Definition drift moved lam1 lam2 := moved / (2 * Rmax lam1 lam2) + Rabs (lam1 - lam2) / (2 * lam1 * lam2).
-
-Lemma max_positive a b : 0 < a -> 0 < Rmax a b.
-Proof. cases; lra. Qed.
-
 Section OneKernel.
-Context {X : Type} (T : terms X) (K : X -> X -> R) (lip kappa square joint : R).
-Context (HT : regular T lip) (HK : kernel K) (Hkappa : 0 < kappa) (Hdiagonal : forall x, K x x <= kappa ^ 2).
+Context {X : Type} {T : terms X} {free : bool} {K : X -> X -> R} {lip r : R}.
+Context (HT : regular T lip) (HK : kernel K) (Hr : radius free K r).
 
-Lemma size w lam h u : weights T w square joint -> 0 < lam -> solves T w lam K h u ->
-  rkhs_le K u (lip * kappa / (2 * lam)).
+Lemma size {w lam} (s : solution T free w lam K) : weight_le T w 1 -> 0 < lam -> norm K (expanded s) <= lip * r / (2 * lam).
 Proof.
-  intros Hw Hlam [Hh E]. rewrite E. apply rkhs_le_norm; [easy|].
-  replace (lip * kappa / (2 * lam)) with (kappa * (lip / (2 * lam))) by (field; lra). apply norm_le_mass; try easy.
-  intros v Hv. unfold represented. rewrite pairing_scale.
-  pose proof (holder _ _ v 1 (mass_gradient T lip w 1 u h HT (mean_size _ _ _ _ Hw) Hh) Rle_0_1 Hv) as ?%abs_le.
-  assert (0 < / (2 * lam)) by (apply Rinv_0_lt_compat; lra). nra.
+  intros Hw Hlam. apply le_div; [lra|]. unfold expanded, represented. rewrite norm_scale, Rabs_Ropp, Rabs_pos_eq.
+  - generalize (proj2 Hr _ _ (slope_balanced s) (mass_gradient T lip w 1 _ _ HT Hw (slope_subgradient s))).
+    rewrite <- (Rmult_assoc (2 * lam)), Rinv_r; lra.
+  - left. apply Rinv_0_lt_compat. lra.
 Qed.
 
-Lemma one_way w w' lam lam' h h' u u' moved :
-  weights T w square joint -> weights T w' square joint -> spread T (fun k => w k - w' k) moved -> 0 < lam <= lam' ->
-  solves T w lam K h u -> solves T w' lam' K h' u' ->
-  rkhs_le K (fun x => u x - u' x) (lip * kappa * drift moved lam lam').
+(** If ‖e‖² is at most ⟨G, e⟩ times c, then ‖e‖ is at most ‖G‖·|c|. *)
+Lemma led_by_gradient e G c m : norm K G <= m -> dot K e e <= c * dot K G e -> norm K e <= Rabs c * m.
 Proof.
-  intros Hw Hw' Hmoved Hlam [Hh E] [Hh' E'].
-  set (a := / (2 * lam)). set (a' := / (2 * lam')).
-  assert (Ha : 0 < a' <= a) by (split; [apply Rinv_0_lt_compat | apply Rinv_le_contravar]; lra).
-  replace (lip * kappa * _) with (kappa * (a' * (lip * moved) + (a - a') * (lip * 1)))
-    by (unfold drift, a, a'; rewrite Rmax_right, Rabs_left1 by lra; field; lra).
-  pose proof (coupling T w' _ _ _ _ (no_negative_weight _ _ _ _ Hw') Hh Hh') as Hc.
-  set (D := sub (represented T w lam h) (represented T w' lam' h')).
-  replace (fun x => u x - u' x) with (eval K D) in * by (extensionality x; rewrite E, E'; apply eval_sub).
-  pose proof (mass_gradient T lip _ _ u h HT (mean_size _ _ _ _ Hw) Hh) as Mkept.
-  pose proof (mass_gradient T lip _ _ u h HT Hmoved Hh) as Mmoved.
-  assert (HB : 0 <= kappa * norm K D) by (apply Rmult_le_pos; [lra | apply norm_nonneg]).
-  pose proof (reproducing K HK kappa Hkappa Hdiagonal D) as Hsup.
-  pose proof (holder _ _ _ _ Mkept HB Hsup) as [Hkept _]%abs_le.
-  pose proof (holder _ _ _ _ Mmoved HB Hsup) as [Hshift _]%abs_le.
-  replace (pairing (gradient T (fun k => w k - w' k) h) (eval K D))
-    with (pairing (gradient T w h) (eval K D) - pairing (gradient T w' h) (eval K D)) in Hshift
-    by (rewrite !pairing_gradient; termwise k; ring).
-  apply mass_nonneg_bound in Mkept, Mmoved. apply rkhs_le_norm, le_of_quadratic; [easy | |].
-  - apply Rmult_le_pos, Rplus_le_le_0_compat; try apply Rmult_le_pos with (r2 := _ * _); lra.
-  - rewrite norm_squared by easy. unfold dot, D at 1, represented. rewrite pairing_sub in *. rewrite !pairing_scale.
-    fold a a'. apply (Rmult_le_compat_l a') in Hshift, Hc; try lra.
-    apply (Rmult_le_compat_l (a - a')) in Hkept; lra.
+  intros HG H. pose proof (norm_nonneg K G). pose proof (norm_nonneg K e). pose proof (Rabs_pos c).
+  apply le_of_quadratic; [apply Rmult_le_pos; lra|]. rewrite norm_squared by easy.
+  assert (HGe : Rabs (dot K G e) <= m * norm K e) by (eapply Rle_trans; [now apply cauchy_schwarz | nra]).
+  generalize (product_le c _ _ _ (Rle_refl _) HGe). rewrite abs_le. lra.
 Qed.
 
-Lemma measure_and_lambda w w' lam lam' h h' u u' moved :
-  weights T w square joint -> weights T w' square joint -> spread T (fun k => w k - w' k) moved -> 0 < lam -> 0 < lam' ->
-  solves T w lam K h u -> solves T w' lam' K h' u' ->
-  rkhs_le K (fun x => u x - u' x) (lip * kappa * drift moved lam lam').
+Lemma lambda_change {w lam lam'} (s : solution T free w lam K) (s' : solution T free w lam' K) :
+  weight_le T w 1 -> (forall k, 0 <= w k) -> 0 < lam -> 0 < lam' ->
+  rkhs_le K (change s s') (lip * r * (Rabs (lam - lam') / (2 * lam * lam'))).
 Proof.
-  intros Hw Hw' Hmoved Hlam Hlam' H H'. destruct (Rle_dec lam lam'); [eapply one_way with (w := w) (w' := w'); eauto|].
-  replace (drift moved lam lam') with (drift moved lam' lam)
-    by (unfold drift; rewrite Rmax_comm, Rabs_minus_sym; f_equal; f_equal; ring).
-  pose proof (one_way w' w lam' lam h' h u' u moved Hw' Hw (spread_swap _ _ _ _ Hmoved) ltac:(lra) H' H) as Hback.
-  split; [apply Hback|]. intros g. generalize (rkhs_le_abs K _ _ g Hback). rewrite abs_le, !pairing_minus. lra.
+  intros Hw Hpos Hlam Hlam'. pose proof (solutions_coupled s s' Hpos) as Hc. rewrite change_expanded in *.
+  apply rkhs_le_norm; [easy|]. assert (Hboth : 0 < / (2 * lam * lam')) by (apply Rinv_0_lt_compat; nra).
+  replace (lip * r * _) with (Rabs ((lam - lam') * / (2 * lam * lam')) * (r * (lip * 1)))
+    by (rewrite Rabs_mult, (Rabs_pos_eq (/ _)); lra).
+  apply (led_by_gradient _ (gradient T w (slope s))).
+  - apply Hr; [apply s | eapply mass_gradient, s; easy].
+  - revert Hc. fold (dot K (sub (gradient T w (slope s)) (gradient T w (slope s'))) (sub (expanded s) (expanded s'))).
+    unfold expanded at 3 4. generalize (sub (expanded s) (expanded s')). intros e. unfold represented. expand. intros Hc.
+    apply (Rmult_le_compat_l (/ (2 * lam'))) in Hc; [|left; apply Rinv_0_lt_compat; lra].
+    replace ((lam - lam') * _) with (/ (2 * lam') - / (2 * lam)) by (field; lra). lra.
+Qed.
+
+(** Without an intercept. Transport.v has the case with one. *)
+Lemma measure_change {w w' lam moved} (s : solution T free w lam K) (s' : solution T free w' lam K) :
+  free = false -> (forall k, 0 <= w' k) -> weight_le T (fun k => w k - w' k) moved -> 0 < lam ->
+  rkhs_le K (change s s') (lip * r * moved / (2 * lam)).
+Proof.
+  intros Hnone Hpos Hmoved Hlam. pose proof (coupling T w' _ _ _ _ Hpos (slope_subgradient s) (slope_subgradient s')) as Hc.
+  rewrite (shift_allowed s Hnone), (shift_allowed s' Hnone), !predictor_0 in Hc.
+  change (fun x => _ - _) with (change s s') in Hc.
+  rewrite change_expanded in *. apply rkhs_le_norm; [easy|]. assert (Ha : 0 < / (2 * lam)) by (apply Rinv_0_lt_compat; lra).
+  replace (lip * r * moved / _) with (Rabs (- / (2 * lam)) * (r * (lip * moved))) by (rewrite Rabs_left; lra).
+  apply (led_by_gradient _ (gradient T (fun k => w k - w' k) (slope s))).
+  - apply Hr; [intros ?; congruence | eapply mass_gradient, s; easy].
+  - revert Hc. unfold expanded at 3 4. generalize (sub (expanded s) (expanded s')). intros e. unfold dot, represented.
+    replace (pairing (gradient T (fun k => w k - w' k) _) _)
+      with (pairing (gradient T w (slope s)) (eval K e) - pairing (gradient T w' (slope s)) (eval K e))
+      by (rewrite !pairing_gradient; termwise k; ring).
+    rewrite !pairing_sub, !pairing_scale. intros Hc. apply (Rmult_le_compat_l (/ (2 * lam))) in Hc; lra.
 Qed.
 End OneKernel.

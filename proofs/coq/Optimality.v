@@ -30,14 +30,6 @@ Proof.
   pose proof (Rmult_le_pos _ _ (Hw k) (monotone _ _ _ _ _ (H k H0) (H' k H0))). lra.
 Qed.
 
-Definition predictor {X} K (f : expansion X) b := fun x => eval K f x + b.
-
-(** (f, b) has the least objective. The intercept b is free, or else it is 0. *)
-Definition allowed (free : bool) (b : R) := free = false -> b = 0.
-Definition least {X} free (risk : (X -> R) -> R) lam K (f : expansion X) b :=
-  allowed free b /\ forall g c, allowed free c ->
-  risk (predictor K f b) + lam * dot K f f <= risk (predictor K g c) + lam * dot K g g.
-
 Lemma predictor_0 {X} K (f : expansion X) : predictor K f 0 = eval K f.
 Proof. extensionality x. apply Rplus_0_r. Qed.
 

@@ -4,14 +4,14 @@ From Coq Require Import FinFun.
 From Stability Require Export Representer.
 
 (** The mass that the weights a, of any sign, can put on the inputs through slopes of size 1. *)
-Definition spread {X} (T : terms X) (a : index T -> R) c :=
+Definition weight_le {X} (T : terms X) (a : index T -> R) c :=
   forall u, sup_le u 1 -> sum (listed T) (fun k => Rabs (a k) * Rabs (pairing (probe T k) u)) <= c.
 
 (** [square] and [joint] are 1 and 1 for rows, and 2 and 3/2 for pairs of rows. *)
 Record weights {X} (T : terms X) (w : index T -> R) square joint : Prop := {
   no_negative_weight : forall k, 0 <= w k;
   square_positive : 0 < square;
-  mean_size : spread T w 1;
+  mean_size : weight_le T w 1;
   mean_square : forall u, sup_le u 1 -> sum (listed T) (fun k => w k * pairing (probe T k) u ^ 2) <= square;
   mean_larger : forall u v, sup_le u 1 -> sup_le v 1 ->
     sum (listed T) (fun k => w k * Rmax (Rabs (pairing (probe T k) u)) (Rabs (pairing (probe T k) v))) <= joint }.
@@ -56,7 +56,7 @@ Proof.
   intros HP [Hl H]%shifted_loss. split; [apply distinct_pairs; apply HP | split; [easy | intros; apply H]].
 Qed.
 
-Lemma rows_spread L a : spread (rows L) a (sum Z (fun z => Rabs (a z))).
+Lemma rows_weight L a : weight_le (rows L) a (sum Z (fun z => Rabs (a z))).
 Proof.
   intros u Hu. apply sum_le. intros z _. simpl. rewrite pairing_point.
   generalize (Hu (fst z)) (Rabs_pos (a z)). nra.
@@ -107,8 +107,9 @@ Proof.
 Qed.
 
 (** The product of min(P1, P2) with itself lies below both products. *)
-Lemma pairs_spread L P1 P2 : probability Z P1 -> probability Z P2 ->
-  let tv := total_variation Z P1 P2 in spread (pairs L) (fun k => product P1 k - product P2 k) (2 * (2 * tv - tv ^ 2 / 2)).
+Lemma pairs_weight L P1 P2 : probability Z P1 -> probability Z P2 ->
+  let tv := total_variation Z P1 P2 in weight_le (pairs L) (fun k =>
+    product P1 k - product P2 k) (2 * (2 * tv - tv ^ 2 / 2)).
 Proof.
   intros [_ Hp1 H1] [_ Hp2 H2] tv u Hu. set (nu := fun z => Rmin (P1 z) (P2 z)).
   assert (E : tv = sum Z P1 + sum Z P2 - 2 * sum Z nu) by (unfold tv, total_variation, nu; termwise z; cases; lra).
@@ -124,7 +125,7 @@ Qed.
 End Settings.
 
 Lemma mass_gradient {X} (T : terms X) lip a c u h :
-  regular T lip -> spread T a c -> slopes T u h -> mass_le (gradient T a h) (lip * c).
+  regular T lip -> weight_le T a c -> slopes T u h -> mass_le (gradient T a h) (lip * c).
 Proof.
   intros [_ [Hl HT]] Ha Hh v Hv. eapply Rle_trans; [|apply Rmult_le_compat_l, (Ha v Hv); easy].
   rewrite pairing_gradient. termwise k. eapply Rle_trans; [apply Rle_abs|].
@@ -132,8 +133,8 @@ Proof.
     try apply Rle_refl. lra.
 Qed.
 
-Lemma spread_none {X} (T : terms X) w : spread T (fun k => w k - w k) 0.
+Lemma weight_none {X} (T : terms X) w : weight_le T (fun k => w k - w k) 0.
 Proof. intros u _. rewrite <- (sum_zero (listed T)). termwise k. rewrite Rminus_diag_eq, Rabs_R0; lra. Qed.
 
-Lemma spread_swap {X} (T : terms X) w w' c : spread T (fun k => w k - w' k) c -> spread T (fun k => w' k - w k) c.
+Lemma weight_swap {X} (T : terms X) w w' c : weight_le T (fun k => w k - w' k) c -> weight_le T (fun k => w' k - w k) c.
 Proof. intros H u Hu. eapply Rle_trans; [|apply (H u Hu)]. termwise k. rewrite Rabs_minus_sym. lra. Qed.

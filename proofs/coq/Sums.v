@@ -1,5 +1,6 @@
 (** Finite sums, and small facts about real numbers. *)
 
+From Coq Require Import Classical.
 From Coq Require Export Lra Psatz FunctionalExtensionality.
 From Stability Require Export Definitions.
 
@@ -8,7 +9,12 @@ Ltac cases := unfold Rabs, Rmax, Rmin in *;
   | |- context [Rcase_abs ?x] => destruct (Rcase_abs x)
   | |- context [Rle_dec ?x ?y] => destruct (Rle_dec x y)
   | H : context [Rcase_abs ?x] |- _ => destruct (Rcase_abs x)
+  | H : context [Rle_dec ?x ?y] |- _ => destruct (Rle_dec x y)
   end.
+
+(** The axioms of the reals decide ¬¬P, so this needs no axiom of choice. *)
+Lemma decide (P : Prop) : {P} + {~ P}.
+Proof. destruct (ClassicalDedekindReals.sig_not_dec P); [left; now apply NNPP | now right]. Qed.
 
 Lemma abs_le a c : Rabs a <= c <-> - c <= a <= c.
 Proof. cases; lra. Qed.
@@ -28,6 +34,9 @@ Proof. intros Ha Hb%Rinv_0_lt_compat. unfold Rdiv. nra. Qed.
 Lemma le_div a b c : 0 < c -> c * a <= b -> a <= b / c.
 Proof. intros Hc H. apply (Rmult_le_reg_l c); [lra|]. replace (c * (b / c)) with b by (field; lra). lra. Qed.
 
+Lemma max_positive a b : 0 < a -> 0 < Rmax a b.
+Proof. cases; lra. Qed.
+
 Lemma le_in_the_limit a b c : (forall t, 0 < t <= 1 -> a <= b + c * t) -> a <= b.
 Proof.
   intros H. apply Rnot_lt_le. intros Hab. pose proof (H 1 ltac:(lra)).
@@ -42,6 +51,16 @@ Proof.
     replace b with (a * (b / a)) in H at 1 by (field; lra). nra.
   - destruct (Req_dec b 0) as [-> | Hb]; [lra|].
     specialize (H ((c + 1) / (2 * b))). replace (2 * b * _) with (c + 1) in H by (field; lra). lra.
+Qed.
+
+Lemma split_bound {A} (S : A -> Prop) (F G : A -> R) c a0 : S a0 -> (forall a b, S a -> S b -> F a + G b <= c) ->
+  exists U, (forall a, S a -> F a <= U) /\ (forall b, S b -> G b <= c - U).
+Proof.
+  intros H0 H. destruct (completeness (fun t => exists a, S a /\ t = F a)) as (U & Hupper & Hleast).
+  - exists (c - G a0). intros t (a & Ha & ->). specialize (H a a0 Ha H0). lra.
+  - eauto.
+  - exists U. split; [intros; apply Hupper; eauto|]. intros b Hb. enough (U <= c - G b) by lra.
+    apply Hleast. intros t (a & Ha & ->). specialize (H a b Ha Hb). lra.
 Qed.
 
 Section Sums.
@@ -72,6 +91,19 @@ Proof. induction l; simpl; lra. Qed.
 Lemma sum_nonneg l f : (forall a, In a l -> 0 <= f a) -> 0 <= sum l f.
 Proof. intros. rewrite <- (sum_zero l). now apply sum_le. Qed.
 
+Lemma term_le_sum l f a : (forall a, 0 <= f a) -> In a l -> f a <= sum l f.
+Proof.
+  intros Hf. induction l as [|b l IH]; [easy|]. simpl. generalize (Hf b) (sum_nonneg l f (fun a _ => Hf a)).
+  intros ? ? [-> | ?%IH]; lra.
+Qed.
+
+Lemma sum_apart l f a : NoDup l -> In a l -> sum l f = f a + sum l (fun b => if decide (b = a) then 0 else f b).
+Proof.
+  induction 1 as [|b l Hb _ IH]; [easy|]. simpl.
+  destruct (decide (b = a)) as [-> |]; [intros _ | intros [? | ->%IH]; easy || ring].
+  rewrite Rplus_0_l. f_equal. apply sum_ext. intros c Hc. destruct (decide _); congruence.
+Qed.
+
 Lemma sum_app l l' f : sum (l ++ l') f = sum l f + sum l' f.
 Proof. induction l; simpl; lra. Qed.
 
@@ -100,6 +132,9 @@ Proof. induction l; simpl; [lra | now rewrite sum_app, sum_map, IHl]. Qed.
 
 Lemma sum_product {A} (l : list A) f g : sum l f * sum l g = sum (list_prod l l) (fun k => f (fst k) * g (snd k)).
 Proof. rewrite sum_pairs, <- sum_scale_r. apply sum_ext. intros. simpl. now rewrite sum_scale. Qed.
+
+Lemma some_row {A} {Z : list A} {P} : probability Z P -> exists z, In z Z.
+Proof. intros [_ _ H]. destruct Z as [|z]; [simpl in H; lra | now exists z; left]. Qed.
 
 Lemma mean_le {A} (Z : list A) P f c : probability Z P -> (forall z, f z <= c) -> sum Z (fun z => P z * f z) <= c.
 Proof.

@@ -1,177 +1,142 @@
-(** The thirteen theorems. Their words are defined in Definitions.v, and their bounds in Bounds.v.
+(** Every theorem of Statements.v holds. The last theorem here fails if one is left out. *)
 
-    P1 and P2 have finite support. lip, smooth, kappa, delta, delta_p and eta may be any upper bounds.
-    There is no intercept; Intercept.v has [regularization] with one. A fixed offset is part of the loss. *)
+From Stability Require Export Comparisons Statements.
 
-From Stability Require Import Lp.
-From Stability Require Export Definitions Bounds.
+(** Brings the hypotheses and the symbols of a statement into the context, and puts in those that are defined. *)
+Ltac unpack := repeat match goal with
+  | H : _ /\ _ |- _ => destruct H
+  | H : exists name : R, _ |- _ => let name := fresh name in destruct H as [name H]
+  end;
+  unfold is_lam1, is_lam2, is_lam_max, is_tv, is_mass_p in *; subst.
+Ltac start c := match goal with |- holds ?t => unfold holds, t; cbn [subject left_side gives] end;
+  intros c bound Hgives; unpack;
+  try (pose proof (lambda_positive _ (first c)); pose proof (lambda_positive _ (second c));
+       pose proof (max_positive _ (lambda (second c)) (lambda_positive _ (first c)))).
 
-(** A bound takes its symbols by position. These lines fail if SymPy puts another symbol in a place. *)
-Arguments regularization_condition tv delta : assert.
-Arguments regularization_bound lip kappa lam1 lam2 : assert.
-Arguments total_contraction_condition smooth kappa lam_max : assert.
-Arguments total_contraction_bound lip smooth kappa lam1 lam2 lam_max tv delta : assert.
-Arguments total_smooth_bound lip smooth kappa lam1 lam2 lam_max tv delta : assert.
-Arguments total_lipschitz_bound lip kappa lam1 lam2 lam_max tv delta : assert.
-Arguments rkhs_bound lip kappa lam1 lam2 lam_max tv eta : assert.
-Arguments risk_bound lip kappa lam_max tv sup_bound : assert.
-Arguments total_lp_bound lip kappa lam1 lam2 lam_max tv delta_p : assert.
-Arguments pairwise_regularization_condition tv delta : assert.
-Arguments pairwise_regularization_bound lip kappa lam1 lam2 : assert.
-Arguments pairwise_total_contraction_condition smooth kappa lam_max : assert.
-Arguments pairwise_total_contraction_bound lip smooth kappa lam1 lam2 lam_max tv delta : assert.
-Arguments pairwise_total_smooth_bound lip smooth kappa lam1 lam2 lam_max tv delta : assert.
-Arguments pairwise_total_lipschitz_bound lip kappa lam1 lam2 lam_max tv delta : assert.
-Arguments pairwise_rkhs_bound lip kappa lam1 lam2 lam_max tv eta : assert.
-Arguments pairwise_risk_bound lip kappa lam_max tv sup_bound : assert.
+Notation given := ltac:(first [eassumption | match goal with H : pairwise _ |- _ => apply H end]) (only parsing).
 
-(** H bounds the same quantity. What is left to show is that its bound equals SymPy's. *)
-Ltac same_bound H :=
-  match type of H with _ ?a => match goal with |- _ ?b => replace b with a; [exact H | unfold drift] end end.
+(** Chooses, by the statement's hypotheses, κ or the diameter, and the lemma for the change of the measure. *)
+Ltac choose_radius c Hr := first [pose proof (radii_by_kappa (c := c) given) as Hr
+  | pose proof (radii_by_diameter (c := c) given given) as Hr].
+Ltac choose_move c Hr HN := first
+  [ pose proof (rows_moved given Hr given given given) as HN
+  | pose proof (rows_moved_smoothly given Hr given given given given given) as HN
+  | pose proof (rows_replaced given Hr (unit_by_kappa given)) as HN
+  | match goal with E : intercept _, H : is_diameter _ ?D |- _ =>
+      pose proof (rows_replaced (unit := D) given Hr ltac:(unfold is_unit; now rewrite E)) as HN end ].
+Ltac prepare c Hterms := start c; let Hr := fresh in let HN := fresh in choose_radius c Hr; first
+  [ pose proof (pairwise_in_terms given given Hr) as Hterms; cbv zeta in Hterms
+  | choose_move c Hr HN; pose proof (pointwise_in_terms given given Hr HN) as Hterms ].
 
-Section Theorems.
-Context {X Y : Type} {Z : list (X * Y)} {lip kappa lam1 lam2 : R}.
-Context {P1 P2 : X * Y -> R} {K1 K2 : X -> X -> R} {f1 f2 : expansion X}.
-Context (first : problem Z kappa P1 lam1 K1) (second : problem Z kappa P2 lam2 K2).
+Lemma sqrt_of_quarter a b : a = b / 4 -> sqrt a = sqrt b / 2.
+Proof. intros ->. rewrite sqrt_div_alt by lra. replace 4 with (2 * 2) by ring. rewrite sqrt_square; lra. Qed.
 
-Notation tv := (total_variation Z P1 P2).
-Notation lam_max := (Rmax lam1 lam2).
-Let e := fun x => eval K1 f1 x - eval K2 f2 x.
+(** H bounds the same quantity. Its bound must equal SymPy's, once the roots in the two are matched. *)
+Ltac equal := f_equal; field; lra.
+Ltac same_bound H := let B := fresh in
+  first [pose proof (as_sup H given) as B | pose proof (as_spread H given) as B | pose proof H as B];
+  match type of B with _ ?ours => match goal with |- _ ?theirs => replace theirs with ours; [exact B|] end end;
+  unfold root, lambda_term; try match goal with E : no_intercept _ |- _ => rewrite E end;
+  try match goal with |- context [gain ?ours] => match goal with |- context [Rmin 1 ?theirs] =>
+    fold (gain theirs); replace (gain ours) with (gain theirs) by equal end end;
+  repeat match goal with |- ?a = ?b => match a with context [sqrt ?ours] => match b with context [sqrt ?theirs] =>
+    tryif constr_eq ours theirs then fail else
+    first [replace (sqrt ours) with (sqrt theirs) by equal | rewrite (sqrt_of_quarter ours theirs) by (field; lra)]
+  end end end;
+  repeat match goal with E : tv_of _ = 0 |- _ => rewrite E end;
+  field; lra.
 
-Let close delta := forall x x', Rabs (K1 x x' - K2 x x') <= delta.
-Let close_in_lp p delta_p :=
-  lp_norm (list_prod Z Z) (product P1) p (fun k => let x := fst (fst k) in let x' := fst (snd k) in K1 x x' - K2 x x')
-  <= delta_p.
-Let close_in_rkhs eta := 0 <= eta /\ forall x, rkhs_le K1 (fun x' => K1 x x' - K2 x x') eta.
+Ltac each := repeat apply Forall_cons; try apply Forall_nil.
 
-Let positive : 0 < lam1 /\ 0 < lam2 /\ 0 < lam_max.
-Proof. repeat split; try apply max_positive; apply first || apply second. Qed.
+Theorem regularizations_hold : Forall holds [regularization; pairwise_regularization].
+Proof. each; prepare c T; same_bound (by_one_kernel T given). Qed.
 
-Section Pointwise.
-Context {L : Y -> R -> R} (loss : lipschitz_loss L lip).
-Context (least1 : minimizer (mean_loss Z L P1) lam1 K1 f1) (least2 : minimizer (mean_loss Z L P2) lam2 K2 f2).
+Theorem rkhs_bounds_hold : Forall holds [rkhs; pairwise_rkhs; intercept_rkhs; transport_lipschitz; transport_smooth].
+Proof. each; prepare c T; same_bound (by_eta T given). Qed.
 
-Let S1 := rows_solved loss first least1.
-Let S2 := rows_solved loss second least2.
-Let moved := rows_spread Z (shifted L) (fun z => P1 z - P2 z) : spread _ _ tv.
+Theorem contractions_hold : Forall holds [total_contraction; pairwise_total_contraction].
+Proof. each; prepare c T; same_bound (by_contraction (smooth := smooth) T given given ltac:(lra)). Qed.
 
-Theorem regularization {delta} : regularization_condition tv delta -> close delta ->
-  rkhs_le K1 e (regularization_bound lip kappa lam1 lam2).
+Theorem smooth_bounds_hold :
+  Forall holds [total_smooth; pairwise_total_smooth; intercept_smooth; transport_smooth_sup; transport_smooth_spread].
+Proof. each; prepare c T; same_bound (by_smoothness T given given). Qed.
+
+Theorem lipschitz_bounds_hold :
+  Forall holds [total_lipschitz; pairwise_total_lipschitz; intercept_lipschitz; transport_lipschitz_sup;
+    transport_lipschitz_spread].
+Proof. each; prepare c T; same_bound (by_lipschitz T given). Qed.
+
+Theorem risk_bounds_hold : Forall holds [risk; pairwise_risk].
+Proof. each; prepare c T; same_bound (by_sup_bound T given given). Qed.
+
+Theorem total_lp_holds : holds total_lp.
 Proof.
-  unfold regularization_bound. intros Hsame Hdelta. assert (tv = 0 /\ delta = 0) as [Htv ->] by (split; apply Hsame).
-  pose proof (rkhs_change S1 S2 moved (Rle_refl 0) (equal_kernels Hdelta)) as H. same_bound H. rewrite Htv. field. lra.
+  start c. choose_radius c Hr. choose_move c Hr HN. assert (pointwise c) as [L E] by easy.
+  assert (Hnone : no_intercept c) by easy.
+  pose proof (both_rows E given Hr) as S. specialize (HN L E). unfold both in S. rewrite Hnone in S, HN.
+  unfold lp_at_most. rewrite no_intercept_difference by easy.
+  same_bound (lp_change (measure_probability _ _) (S _ (or_introl eq_refl)) (S _ (or_intror eq_refl)) HN
+                (exponent_at_least_1 c) (delta_p := delta_p) given).
 Qed.
 
-Theorem total_contraction {smooth delta} :
-  smooth_loss L smooth -> total_contraction_condition smooth kappa lam_max -> close delta ->
-  sup_le e (total_contraction_bound lip smooth kappa lam1 lam2 lam_max tv delta).
+Theorem intercept_sup_holds : holds intercept_sup.
 Proof.
-  unfold total_contraction_condition, total_contraction_bound. intros HM Hsmall Hdelta.
-  pose proof (sup_contraction S1 S2 moved Hdelta (proj1 HM) (fun z => smooth_cocoercive L _ _ HM) ltac:(lra)) as H.
-  same_bound H. field. lra.
+  start c. assert (pointwise c) as [L E] by easy. assert (Hfree : intercept c) by easy.
+  assert (is_intercept_shift c intercept_shift) as (lip & Hlip & Hshift) by easy.
+  generalize Hlip Hshift (fitted c). unfold is_lip, risk_under. rewrite E, Hfree. intros HL Hw Hfit.
+  now apply (predictor_change HL (measure_probability _ _) (measure_probability _ _) (lambda_positive _ _)
+    (lambda_positive _ _)
+               (gram_kernel _ _) (gram_kernel _ _) (Hfit (first c)) (Hfit (second c))).
 Qed.
 
-Theorem total_smooth {smooth delta} : smooth_loss L smooth -> close delta ->
-  sup_le e (total_smooth_bound lip smooth kappa lam1 lam2 lam_max tv delta).
+(** * One row *)
+
+Lemma rkhs_to_sup {c : comparison} {kappa B} : no_intercept c -> is_kappa c kappa -> rkhs_at_most c B ->
+  forall B', kappa * B <= B' -> sup_at_most c B'.
 Proof.
-  unfold total_smooth_bound. intros HM Hdelta.
-  pose proof (sup_smooth S1 S2 moved (kappa ^ 2 * smooth / (2 * lam_max)) Hdelta (proj1 HM)
-                (fun z => smooth_cocoercive L _ _ HM) ltac:(field; lra)) as H.
-  same_bound H. fold (gain (kappa ^ 2 * smooth / (2 * lam_max))). field. lra.
+  intros Hnone Hr%radii_by_kappa H B' HB x. eapply Rle_trans, HB.
+  now apply (as_sup (rkhs_le_amplitude (Hr _ (or_introl eq_refl)) H)).
 Qed.
 
-Theorem total_lipschitz {delta} : close delta -> sup_le e (total_lipschitz_bound lip kappa lam1 lam2 lam_max tv delta).
+Theorem uniform_replace_holds : holds uniform_replace.
 Proof.
-  unfold total_lipschitz_bound. intros Hdelta. pose proof (sup_lipschitz S1 S2 moved Hdelta) as H.
-  same_bound H. field. lra.
+  prepare c T. assert (is_n c n) as [_ Hn] by easy. assert (Hnone : no_intercept c) by easy.
+  assert (Hlip : 0 <= lip) by (destruct T as (T & w & S & _); apply (S _ (or_introl eq_refl))).
+  apply (rkhs_to_sup Hnone given (by_one_kernel T given)). unfold lambda_term.
+  replace (lambda (second c)) with (lambda (first c)) by easy. rewrite Hnone, Rmax_left, Rminus_diag_eq, Rabs_R0 by lra.
+  apply Rle_trans with (lip * kappa ^ 2 / (2 * lambda (first c)) * tv_of c); [right; field; lra|].
+  eapply Rle_trans; [apply Rmult_le_compat_l; [apply div_nonneg; nra | eassumption] | right; field; lra].
 Qed.
 
-Theorem total_lp {p delta_p} : 1 <= p -> close_in_lp p delta_p ->
-  lp_norm Z P1 p (fun z => e (fst z)) <= total_lp_bound lip kappa lam1 lam2 lam_max tv delta_p.
+Theorem uniform_drop_holds : holds uniform_drop.
 Proof.
-  unfold total_lp_bound. intros Hp Hdelta. pose proof (lp_change (is_probability _ _ _ _ _ first) S1 S2 Hp Hdelta) as H.
-  same_bound H. field. lra.
+  start c. choose_radius c Hr. assert (pointwise c) as [L E] by easy. assert (is_n c n) as [En Hn] by easy.
+  assert (Hnone : no_intercept c) by easy. pose proof (both_rows E given Hr) as S. unfold both in S. rewrite Hnone in S.
+  pose proof (S _ (or_intror eq_refl)) as S2. rewrite same_kernel in S2 by easy. eapply (rkhs_to_sup Hnone given).
+  - unfold rkhs_at_most, difference_of_f, without_intercept. rewrite same_kernel by easy.
+    apply (dominated (measure_probability _ _) (measure_probability _ _) (S _ (or_introl eq_refl)) S2 Hn);
+      [lra | now subst n].
+  - right. field. lra.
 Qed.
 
-Theorem rkhs {eta} : close_in_rkhs eta -> rkhs_le K1 e (rkhs_bound lip kappa lam1 lam2 lam_max tv eta).
+(** * Localized SVMs *)
+
+Ltac by_region c lemma := start c; match goal with H : _ c _ _ |- _ =>
+  destruct H as (? & H & ->); apply lemma; [easy|]; intros ? Hk; apply H in Hk; unpack end.
+
+Theorem localized_bounds_hold : Forall holds [localized_sup; localized_lp; localized_moved].
 Proof.
-  unfold rkhs_bound. intros [Heta Hclose]. pose proof (rkhs_change S1 S2 moved Heta Hclose) as H.
-  same_bound H. field. lra.
+  each.
+  - by_region c regions_sup. match goal with H : is_sup_bound _ _ |- _ => apply H end.
+  - by_region c regions_lp. eexists. split; [|eassumption]. apply total_lp_holds. do 2 (split; [easy|]).
+    exists delta_p, kappa. do 3 eexists. exists lip. eexists. now repeat (split; [easy|]).
+  - by_region c regions_moved. eauto.
 Qed.
 
-Theorem risk {sup_bound} : 0 <= sup_bound -> sup_le e sup_bound ->
-  Rabs (mean_loss Z L P1 (eval K1 f1) - mean_loss Z L P2 (eval K2 f2)) <= risk_bound lip kappa lam_max tv sup_bound.
+Theorem every_shipped_theorem_holds : Forall holds shipped.
 Proof.
-  unfold risk_bound. intros HB He. pose proof (risk_change S1 S2 moved (fun _ => Rminus_diag_eq _ _ eq_refl) HB He) as H.
-  rewrite !rows_total. same_bound H. field. lra.
-Qed.
-End Pointwise.
-
-Section Pairwise.
-Context {L : Y * Y -> R -> R} (loss : lipschitz_loss L lip).
-Context (least1 : minimizer (mean_pair_loss Z L P1) lam1 K1 f1) (least2 : minimizer (mean_pair_loss Z L P2) lam2 K2 f2).
-
-Let S1 := pairs_solved loss first least1.
-Let S2 := pairs_solved loss second least2.
-Let moved := pairs_spread Z (shifted L) P1 P2 (is_probability _ _ _ _ _ first) (is_probability _ _ _ _ _ second).
-
-Theorem pairwise_regularization {delta} : pairwise_regularization_condition tv delta -> close delta ->
-  rkhs_le K1 e (pairwise_regularization_bound lip kappa lam1 lam2).
-Proof.
-  unfold pairwise_regularization_bound. intros Hsame Hdelta. assert (tv = 0 /\ delta = 0) as [Htv ->] by (split; apply Hsame).
-  pose proof (rkhs_change S1 S2 moved (Rle_refl 0) (equal_kernels Hdelta)) as H. same_bound H. rewrite Htv. field. lra.
-Qed.
-
-Theorem pairwise_total_contraction {smooth delta} :
-  smooth_loss L smooth -> pairwise_total_contraction_condition smooth kappa lam_max -> close delta ->
-  sup_le e (pairwise_total_contraction_bound lip smooth kappa lam1 lam2 lam_max tv delta).
-Proof.
-  unfold pairwise_total_contraction_condition, pairwise_total_contraction_bound. intros HM Hsmall Hdelta.
-  pose proof (sup_contraction S1 S2 moved Hdelta (proj1 HM) (fun k => smooth_cocoercive L _ _ HM) ltac:(lra)) as H.
-  same_bound H. field. lra.
-Qed.
-
-Theorem pairwise_total_smooth {smooth delta} : smooth_loss L smooth -> close delta ->
-  sup_le e (pairwise_total_smooth_bound lip smooth kappa lam1 lam2 lam_max tv delta).
-Proof.
-  unfold pairwise_total_smooth_bound. intros HM Hdelta.
-  pose proof (sup_smooth S1 S2 moved (kappa ^ 2 * smooth / lam_max) Hdelta (proj1 HM)
-                (fun k => smooth_cocoercive L _ _ HM) ltac:(field; lra)) as H.
-  same_bound H. fold (gain (kappa ^ 2 * smooth / lam_max)). field. lra.
-Qed.
-
-Theorem pairwise_total_lipschitz {delta} : close delta ->
-  sup_le e (pairwise_total_lipschitz_bound lip kappa lam1 lam2 lam_max tv delta).
-Proof.
-  unfold pairwise_total_lipschitz_bound. intros Hdelta. pose proof (sup_lipschitz S1 S2 moved Hdelta) as H.
-  same_bound H. field. lra.
-Qed.
-
-Theorem pairwise_rkhs {eta} : close_in_rkhs eta -> rkhs_le K1 e (pairwise_rkhs_bound lip kappa lam1 lam2 lam_max tv eta).
-Proof.
-  unfold pairwise_rkhs_bound. intros [Heta Hclose]. pose proof (rkhs_change S1 S2 moved Heta Hclose) as H.
-  same_bound H. field. lra.
-Qed.
-
-Theorem pairwise_risk {sup_bound} : 0 <= sup_bound -> sup_le e sup_bound ->
-  Rabs (mean_pair_loss Z L P1 (eval K1 f1) - mean_pair_loss Z L P2 (eval K2 f2))
-  <= pairwise_risk_bound lip kappa lam_max tv sup_bound.
-Proof.
-  unfold pairwise_risk_bound. intros HB He.
-  pose proof (risk_change S1 S2 moved (fun _ => Rminus_diag_eq _ _ eq_refl) HB He) as H.
-  rewrite !pairs_total. same_bound H. field. lra.
-Qed.
-End Pairwise.
-End Theorems.
-
-(** Every problem has a minimizer, so no theorem above holds for want of one. *)
-Theorem pointwise_minimizer_exists {X Y} {Z : list (X * Y)} {L lip kappa P lam K} :
-  problem Z kappa P lam K -> lipschitz_loss L lip -> exists f, minimizer (mean_loss Z L P) lam K f.
-Proof. intros [HP] ?. rewrite rows_total. apply (minimizer_exists _ _ lip); eauto using rows_regular. apply HP. Qed.
-
-Theorem pairwise_minimizer_exists {X Y} {Z : list (X * Y)} {L lip kappa P lam K} :
-  problem Z kappa P lam K -> lipschitz_loss L lip -> exists f, minimizer (mean_pair_loss Z L P) lam K f.
-Proof.
-  intros [HP] ?. rewrite pairs_total. apply (minimizer_exists _ _ lip); eauto using pairs_regular.
-  intros k. apply Rmult_le_pos; apply HP.
+  generalize regularizations_hold rkhs_bounds_hold contractions_hold smooth_bounds_hold lipschitz_bounds_hold risk_bounds_hold
+    total_lp_holds intercept_sup_holds uniform_drop_holds uniform_replace_holds localized_bounds_hold.
+  rewrite !Forall_cons_iff. intros. unpack.
+  each; match goal with |- ?goal => match goal with H : ?proved |- _ => constr_eq goal proved; exact H end end.
 Qed.

@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from verify.proofs import coq
-from verify.theory.catalogue import theorem_named, theorems
-from verify.theory.in_coq import PROVED, SCOPE
-from verify.trusted.logic.symbols import smooth
+from verify.theory.catalogue import outlines
+from verify.theory.constants import render
 
 FOLDER = Path(__file__).parents[2] / "proofs/coq"
 needs_coq = pytest.mark.skipif(not (shutil.which("coqc") or os.environ.get("CI")), reason="there is no Coq")
@@ -21,42 +20,70 @@ def run(folder, *command):
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=600)
 
 
-def test_coq_states_just_the_theorems_claimed_each_with_its_quantity_condition_and_bound():
-    stated = dict(re.findall(r"^Theorem (\w+) (.*?)^Proof", (FOLDER / "Theorems.v").read_text("utf-8"), re.S | re.M))
-    assert {name.replace("_", "-") for name in stated if not name.endswith("_minimizer_exists")} == set(PROVED)
-    left = {"sup": "sup_le e (", "rkhs": "rkhs_le K1 e (", "lp": "lp_norm Z P1 p", "risk": "Rabs (mean_"}
-    quantities = {theorem.id.replace("-", "_"): theorem.quantity for theorem in theorems()}
-    for name, kind in re.findall(r"Definition (\w+)_(bound|condition) ", coq.bounds_source()):
-        hypotheses, _, conclusion = stated[name].rpartition("->")
-        assert f"{name}_{kind} " in (conclusion if kind == "bound" else hypotheses)
-        assert conclusion.strip().startswith(left[quantities[name]])
-        assert ("smooth_loss" in hypotheses) == theorem_named(name.replace("_", "-")).bound.has(smooth)
+def claims():
+    """The committed statements, which `verify proofs --check` holds against the facts."""
+    found = re.findall(
+        r"^Definition (\w+) := Claim (.*?)\.$", (FOLDER / "Statements.v").read_text("utf-8"), re.S | re.M
+    )
+    return {name.replace("_", "-"): claim for name, claim in found}
 
 
-def test_the_reports_name_no_theorem_that_coq_does_not_prove():
-    assert {theorem.id for theorem in theorems()} & set(re.findall(r"[\w-]+", SCOPE)) == {
-        name for name in PROVED if not name.startswith("pairwise-")
-    }
+def test_coq_states_and_proves_every_shipped_theorem():
+    proved = re.findall(
+        r"^Theorem \w+ :\s+(?:Forall )?holds \[?([\w;\s]+)", (FOLDER / "Theorems.v").read_text("utf-8"), re.M
+    )
+    names = {name.replace("_", "-") for name in re.findall(r"\w+", " ".join(proved))}
+    assert set(claims()) == names - {"shipped"} == {outline.id for outline in outlines()}
+    assert "shipped" in names
+    assert "Forall has_example shipped." in (FOLDER / "Examples.v").read_text("utf-8")
+
+
+# A word of Coq's that asks something of the problems, and how the text and the LaTeX of a statement say it.
+ASKED = {
+    "no_intercept c": ("needs no intercept", "no intercept"),
+    "  intercept c": ("needs a free intercept", "a free intercept"),
+    "row_dropped": ("needs P₁ ≥ (1 − 1/n)·P₂", r"\geq (1-1/"),
+    "same_regions": ("needs the same regions", "both have the regions"),
+    "partitions": ("needs regions that do not overlap", r"\in \{0,1\}"),
+    "lp_at_most": ("needs 1 ≤ p < ∞", r"1\leq \symp<\infty"),
+    "is_lip": ("lip", "with the Lipschitz constant"),
+    "is_smooth": ("needs a loss with a Lipschitz slope", "of the derivative"),
+    "is_eta": ("needs every K₂(·, x) in H₁", r"<\infty"),
+    "is_sup_bound": ("a bound sup_bound", r"\symB"),
+    "is_spread_bound": ("needs a bound spread_bound", "osc"),
+    "is_intercept_shift": ("needs a finite intercept_shift", "with the Lipschitz constant"),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("word", ASKED)
+def test_a_printed_statement_shows_what_coq_asks(word):
+    asking = [name for name, claim in claims().items() if word in claim]
+    assert asking
+    for name in asking:
+        assert ASKED[word][0] in render(name)
+        assert ASKED[word][1] in (FOLDER.parent / f"statements/{name}.tex").read_text("utf-8").replace(" < ", "<")
 
 
 @pytest.mark.slow
 @needs_coq
-def test_a_changed_bound_breaks_the_build(tmp_path):
-    folder, bounds = shutil.copytree(FOLDER, tmp_path / "coq"), coq.bounds_source()
+def test_a_changed_statement_breaks_the_build(tmp_path):
+    folder, statements = shutil.copytree(FOLDER, tmp_path / "coq"), coq.statements_source()
     run(folder, "coq_makefile", "-f", "_CoqProject", "-o", "Makefile").check_returncode()
 
     def build(source):
-        (folder / "Bounds.v").write_text(source)
+        (folder / "Statements.v").write_text(source)
         return run(folder, "make", "Theorems.vo")
 
-    assert (built := build(bounds)).returncode == 0, built.stdout
+    assert (built := build(statements)).returncode == 0, built.stdout
     for old, new in (
-        ("+ lip*(delta + sqrt", "+ 99/100*lip*(delta + sqrt"),
+        ("+ lip*eta/(2*lam2)", "+ 99/100*lip*eta/(2*lam2)"),
         ("2*lam_max > kappa^2", "2*lam_max > 99/100*kappa^2"),
-        ("lam_max", "lam_min"),
+        ("no_intercept c /\\ pointwise c", "pointwise c"),
+        ("Definition shipped := [", "Definition shipped := [Claim sup_at_most (fun _ bound => bound = 0);"),
     ):
-        assert old in bounds
-        built = build(bounds.replace(old, new))
+        assert old in statements
+        built = build(statements.replace(old, new))
         assert built.returncode != 0
         assert 'File "./Theorems.v"' in built.stdout
 

@@ -47,12 +47,12 @@ def test_check_names_each_kind_of_drift_and_writes_nothing(tmp_path, proofs):
     assert proofs("--check", "--out", folder)[0] == 0
     (folder / "constants.json").write_text("{}")
     (folder / "theorems/risk.tex").rename(folder / "theorems/old.tex")
-    (folder / "coq/Bounds.v").write_bytes(sources()["coq/Bounds.v"].replace(b"(4*lam_max)", b"(5*lam_max)"))
+    (folder / "coq/Statements.v").write_bytes(sources()["coq/Statements.v"].replace(b"(4*lam_max)", b"(5*lam_max)"))
     before = contents(folder)
     status, printed = proofs("--check", "--out", folder)
     assert status == 1
     assert all(line in printed for line in ("constants.json differs", "risk.tex is missing", "old.tex is left over"))
-    assert "Bounds.v differs" in printed
+    assert "Statements.v differs" in printed
     assert proofs("--check", "--out", tmp_path / "nowhere")[0] == 1
     assert contents(folder) == before
     assert not (tmp_path / "nowhere").exists()

@@ -1,36 +1,43 @@
-"""SymPy's bounds as Coq definitions. The theorems of proofs/coq are stated in terms of them."""
+"""Every theorem's fact as a Coq statement. proofs/coq defines its words in Vocabulary.v, and proves it."""
+
+from collections.abc import Sequence
 
 import sympy
 
 from verify.notation.typeset import text
-from verify.theory.catalogue import theorem_named
-from verify.theory.in_coq import PROVED
-from verify.trusted.logic.symbols import SYMBOLS, sup_bound
+from verify.theory.catalogue import theorems
+from verify.theory.derivation import Theorem
+from verify.trusted.logic.regions import OVER_REGIONS
 
-BOUNDS = "coq/Bounds.v"
+STATEMENTS = "coq/Statements.v"
 
-_OPENING = """(** Written by `verify proofs`: the bounds as SymPy derived them, and the conditions that it found. *)
+_OPENING = """(** Written by `verify proofs` from the facts that the program uses. Vocabulary.v defines the words. *)
 
-From Coq Require Import Reals.
-Open Scope R_scope.
+From Stability Require Export Vocabulary.
 """
 # Coq reads the very text that `verify constants` prints, but for these words.
 _SPELLING = {"**": "^", "abs(": "Rabs(", "max(": "Rmax(", "min(": "Rmin(", ", ": ")(", " and ": " /\\ ", "==": "="}
 
 
-def bounds_source() -> str:
-    definitions = []
-    for theorem in map(theorem_named, PROVED):
-        name = theorem.id.replace("-", "_")
-        if conditions := [each.condition for each in theorem.hypotheses if each.condition is not None]:
-            definitions.append(_definition(f"{name}_condition", sympy.And(*conditions)))
-        definitions.append(_definition(f"{name}_bound", theorem.bound))
-    return "\n".join([_OPENING, *definitions])
+def statements_source() -> str:
+    claims = {each.id.replace("-", "_"): _claim(each) for each in theorems()}
+    claims["shipped"] = "[\n  " + ";\n  ".join(claims) + "]"
+    return "\n".join([_OPENING, *(f"Definition {name} := {claim}.\n" for name, claim in claims.items())])
 
 
-def _definition(name: str, body: sympy.Basic) -> str:
-    arguments = " ".join(symbol.name for symbol in (*SYMBOLS.values(), sup_bound) if body.has(symbol))
-    written = text(body)
+def _claim(theorem: Theorem) -> str:
+    traits = " /\\ ".join(sorted(f"{trait.name.replace(' ', '_')} c" for trait in theorem.fact.requires))
+    conditions = [each.condition for each in theorem.hypotheses if each.condition is not None]
+    kind, given = "", _given(theorem.bound, conditions)
+    if (over := theorem.bound.func.__name__) in OVER_REGIONS:
+        kind, given = "regional_", f"{over} c (fun c bound =>\n  {_given(theorem.bound.args[0], conditions)}) bound"
+    return f"Claim {kind}{theorem.quantity}_at_most (fun c bound =>\n  {traits} /\\\n  {given})"
+
+
+def _given(bound: sympy.Expr, conditions: Sequence[sympy.Basic]) -> str:
+    names = sorted(map(str, sympy.Tuple(bound, *conditions).free_symbols))
+    formulas = " /\\\n  ".join([*map(text, conditions), f"bound = {text(bound)}"])
     for ours, theirs in _SPELLING.items():
-        written = written.replace(ours, theirs)
-    return f"Definition {name} ({arguments} : R) :=\n  {written}.\n"
+        formulas = formulas.replace(ours, theirs)
+    meanings = " /\\ ".join(f"is_{name} c {name}" for name in names)
+    return f"exists {' '.join(names)},\n  {meanings} /\\\n  {formulas}"

@@ -44,8 +44,8 @@ MEANINGS = {
     "tv": r"$\|P_1-P_2\|_{\mathrm{tv}}$ is the whole mass of $|P_1-P_2|$",
     "smooth": r"$|L'|_1$ is the Lipschitz constant of the derivative of $L(y,\cdot)$",
     "delta": r"$\delta$ is the supremum of $|K_1-K_2|$",
-    "lp": r"$P_1^X$ is the law of $x$ under $P_1$",
-    "p": r"$1\leq p<\infty$",
+    "lp": r"$P_1^X$ is the law of $x$ under $P_1$; $1\leq p<\infty$",
+    "p": "$p$ is at least 1",
     "delta_p": r"$\delta_p$ is the norm of $K_1-K_2$ in $L_p(P_1^X\otimes P_1^X)$",
     "rkhs": "$H_1$ is the space of $K_1$",
     "eta": r"$\eta$ is the supremum over $x$ of $\|K_1(\cdot,x)-K_2(\cdot,x)\|_{H_1}$",
@@ -65,7 +65,7 @@ MEANINGS = {
 _IN_A_REGION = {
     "kappa": r"$\kappa_b^2$ is the supremum of $K_{1,b}(x,x)$ and $K_{2,b}(x,x)$",
     "lam_max": r"$\lambda_{+,b}=\max(\lambda_{1,b},\lambda_{2,b})$",
-    "lp": MEANINGS["lp"] + r"; $1\leq p<\infty$",
+    "lp": MEANINGS["lp"],
     "delta_p": r"$\delta_{p,b}$ is the norm of $K_{1,b}-K_{2,b}$ in $L_p(P_{1,b}^X\otimes P_{1,b}^X)$",
 }
 

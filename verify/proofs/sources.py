@@ -41,7 +41,7 @@ def sources() -> Mapping[str, bytes]:
         "sharpness.tex": with_defaults(_sharpness(numbers)),
         "sharpness.toml": replay_suite(),
         "published.tex": with_defaults(written("published", quoted=QUOTED, citation=CITATION, widths=widths)),
-        coq.BOUNDS: coq.bounds_source(),
+        coq.STATEMENTS: coq.statements_source(),
         **dict(smtlib.of_steps()),
         **dict(smtlib.of_cases()),
         **dict(smtlib.of_published()),

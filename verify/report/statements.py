@@ -73,6 +73,7 @@ def _statement(inequality: Inequality, key: str) -> Statement:
     names = [Math(_name(name), clipped(name)) for name in shortest.constants]
     loss = "a convex Lipschitz loss" + " on pairs of examples" * inequality.pairwise
     setting: list[Line] = [loss, "bounded kernels"] if inequality.kind == "theorem" else []
+    setting += [Math(r"1\leq p<\infty", "1 ≤ p < ∞")] if setting and inequality.quantity == "lp" else []
     return Statement(
         name=f"{inequality.kind}-{key}",
         title=f"{_TITLES[inequality.kind]} {clipped(inequality.id)}",

@@ -19,6 +19,7 @@ from verify.trusted.errors import InputError
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.facts import Hypothesis
 from verify.trusted.logic.symbols import delta, lam1, lam2, lam_max, lam_min, tv
+from verify.trusted.logic.traits import INTERCEPT, NO_INTERCEPT
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.exact import exact, round_up
 
@@ -145,12 +146,20 @@ def _with_decimal(expression: sympy.Expr, format: str) -> str:
     return written["latex"] if decimal == expression else rf"{written['latex']} \leq {latex(decimal)}"
 
 
+def _needs(theorem: Theorem) -> list[Hypothesis]:
+    """Its hypotheses, after what it asks of the setting."""
+    words = {NO_INTERCEPT: "no intercept", INTERCEPT: "a free intercept"}
+    asked = [(each, rf"\text{{there is {each}}}") for trait, each in words.items() if trait in theorem.fact.requires]
+    asked += [("1 ≤ p < ∞", r"1\leq p<\infty")] if theorem.quantity == "lp" else []
+    return [*(Hypothesis(None, *each) for each in asked), *theorem.hypotheses]
+
+
 def _as_text(theorem: Theorem, given: Given) -> str:
     lines = [f"{theorem.id}: {theorem.counterpart}"]
     if obstacle := given.obstacle(theorem):
         return "\n".join([*lines, f"  not applicable: {obstacle}"])
     bound, definitions = given.abbreviated(theorem)
-    lines += [f"  needs {hypothesis.text}" for hypothesis in theorem.hypotheses]
+    lines += [f"  needs {hypothesis.text}" for hypothesis in _needs(theorem)]
     lines.append(f"  {theorem.quantity} <= {_with_decimal(bound, 'text')}")
     lines += [f"  {name} = {_with_decimal(value, 'text')}" for name, value in _short_constants(theorem, given).items()]
     lines += [f"  where {name} = {text(value)}" for name, value in definitions.items()]
@@ -166,8 +175,9 @@ def _as_text(theorem: Theorem, given: Given) -> str:
 
 def _as_latex(theorem: Theorem, given: Given) -> str:
     lines = [rf"\paragraph{{The bound \texttt{{{theorem.id}}}.}} % {theorem.counterpart}"]
-    needs = " and ".join(f"${hypothesis.latex}$" for hypothesis in theorem.hypotheses)
-    if obstacle := given.obstacle(theorem):
+    obstacle = given.obstacle(theorem)
+    needs = " and ".join(f"${each.latex}$" for each in (theorem.hypotheses if obstacle else _needs(theorem)))
+    if obstacle:
         reason = obstacle if obstacle == NO_FORMULA_FOR_LIP else f"it needs {needs}"
         return "\n".join([*lines, f"Not applicable here: {reason}."])
     lines += [f"If {needs}, then"] if needs else []
