@@ -134,6 +134,15 @@ def test_ridge_regression_has_the_bound_that_constants_prints(verify):
     assert sympy.sympify(results()[0]["bound"]).subs(at) == sympy.Rational(35, 2) * 3**2 / (4 * 7)
 
 
+@pytest.mark.slow
+def test_a_theorem_with_an_intercept_is_derived_and_attacked_with_one():
+    given = {"name": "mine", "quantity": "spread", "when": f"tv <= 2/n and {SAME}", "uses": ["intercept-lipschitz"]}
+    found = package.derive({**given, "in_terms_of": ["lip", "kappa", "lam1", "n"]})["mine"]
+    assert (found.bound, "a free intercept" in found.needs) == ("4*lip*kappa**2/(lam1*n)", True)
+    found = package.derive({**given, "bound": "lip*kappa**2/(lam1*n)"}, search_seconds=60)["mine"]
+    assert (found.status, found.counterexample.example.first.intercept) == ("refuted", True)
+
+
 STATED = {"name": "mine", "quantity": "sup", "symbols": {"k": "k >= 1"}, "when": f"tv <= 2*k/n and {SAME}"}
 
 
@@ -182,6 +191,7 @@ def test_a_premise_is_tested_only_on_the_problems_that_the_theorem_is_about(uses
         (theorem(uses=["other"]) + theorem("other"), "comes later"),
         (theorem(uses=["total-lipshitz"]), "did you mean 'total-lipschitz'"),
         (theorem(uses=["rkhs", "pairwise-rkhs"]), "mixes"),
+        (theorem(uses=["rkhs", "intercept-rkhs"]), "with a free intercept and results without"),
         (theorem() + 'symbols = { tv = "tv > 0" }', "already has a meaning"),
         (theorem() + 'symbols = { true = "" }', "reserved"),
         (theorem(loss="hinge", uses=["total-smooth"]), "needs a smooth loss"),

@@ -43,6 +43,10 @@ def test_a_theorem_that_cannot_apply_says_why():
         bounds("total-contraction", "huber", VALUES)
 
 
+def test_the_lip_of_the_squared_loss_is_not_used_with_an_intercept():
+    assert not any(name.startswith("intercept") or name.endswith("spread") for name in bounds(loss="squared"))
+
+
 def test_the_formats_hold_the_same_numbers():
     (entry,) = json.loads(render("total-contraction", "logistic", VALUES, "json"))["theorems"]
     assert entry["bound"] == {"text": "167/150", "latex": r"\frac{167}{150}", "at_most": "1.113333334"}

@@ -24,6 +24,7 @@ def refute(
     seed: Annotated[int, Option(metavar="N", help="Fixes the order of the search.")] = 0,
     seconds: Annotated[float, Option(metavar="N", help="How long to search, for all claims together.")] = 30,
     pairwise: Annotated[bool, Option("--pairwise", help="Search pairwise problems, not pointwise ones.")] = False,
+    intercept: Annotated[bool, Option("--intercept", help="Search problems with a free intercept.")] = False,
     loss: Annotated[str | None, Option(metavar="LOSS", help="Only this loss: huber, huber:alpha=1.")] = None,
     kernel: Annotated[
         str | None, Option(metavar="KERNEL", help="Only this kernel: gaussian, laplacian:width=1.")
@@ -48,7 +49,7 @@ def refute(
             with located(place_of("claim", claim.name)):
                 for key in keys.keys() & options.keys():
                     raise InputError(f"it has its own `{key}`, so leave out --{key}")
-                scopes[claim] = read_scope(pairwise, **options, **keys)
+                scopes[claim] = read_scope(pairwise, intercept=intercept or claim.needs_intercept, **options, **keys)
     folder = OutputFolder(out)
     folder.check(_FILES if any(claim.terms for claim in claims) else _COUNTEREXAMPLE)
     found, left = [], seconds

@@ -18,7 +18,7 @@ from verify.trusted.logic.convert import as_sympy
 from verify.trusted.logic.formula import ONE, ZERO, Formula, apply, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.regions import OVER_REGIONS, names_inside, names_outside
-from verify.trusted.logic.symbols import OF_A_REGION, OF_CLAIMS, QUANTITIES, sup_bound
+from verify.trusted.logic.symbols import BEST_BOUNDS, OF_A_REGION, OF_CLAIMS, QUANTITIES
 
 FREE = "c"
 _FREE_WORD = re.compile(rf"\b{FREE}\b")
@@ -97,6 +97,10 @@ class Claim:
         return bool(names_inside(self.formula) | names_inside(self.hypothesis))
 
     @property
+    def needs_intercept(self) -> bool:
+        return not {"spread", "diameter", "intercept_shift"}.isdisjoint({self.quantity, *self.names})
+
+    @property
     def uses_p(self) -> bool:
         operations = {node.op for each in (self.formula, self.hypothesis) for node in each.nodes()}
         return bool({"lp", "p", "delta_p", "mass_p", "norm_over_regions"} & {self.quantity, *self.names, *operations})
@@ -155,8 +159,9 @@ def _split(bound: Formula) -> tuple[Formula, Formula]:
 
 def _as_text(formula: sympy.Basic, key: str) -> str:
     if not formula.has(*OVER_REGIONS.values()):
-        # The theorems on the risk hold for any bound on sup, and so for sup itself.
-        formula = formula.xreplace({s: OF_CLAIMS["sup"] for s in formula.free_symbols if s.name == sup_bound.name})
+        # A theorem that holds for any bound on a quantity holds for the quantity itself.
+        best = {each.name: OF_CLAIMS[quantity] for quantity, each in BEST_BOUNDS.items()}
+        formula = formula.xreplace({each: best.get(each.name, each) for each in formula.free_symbols})
     try:
         return typeset.text(formula.xreplace({each: sympy.Rational(each) for each in formula.atoms(sympy.Float)}))
     except TypeError as error:

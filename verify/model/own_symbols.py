@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 
 from verify.trusted.errors import InputError, quoted
-from verify.trusted.logic.symbols import OF_CLAIMS
+from verify.trusted.logic.symbols import BEST_BOUNDS, OF_CLAIMS
 from verify.trusted.numbers.exact import exact_text
 
 # The functions of formulas, and words that SMT-LIB keeps for itself.
-_RESERVED = ("sqrt", "exp", "log", "abs", "min", "max", "true", "false", "xor", "distinct", "ite", "let", "sup_bound")
+_RESERVED = ("sqrt", "exp", "log", "abs", "min", "max", "true", "false", "xor", "distinct", "ite", "let")
 
 
 def read_symbols(table: object, taken: Collection[str] = ()) -> dict[str, str]:
@@ -18,7 +18,7 @@ def read_symbols(table: object, taken: Collection[str] = ()) -> dict[str, str]:
     if not isinstance(table, Mapping) or not all(isinstance(condition, str) for condition in table.values()):
         raise InputError('give each with its condition, as in { a = "a >= 0" }, or with "" for none')
     for name in map(str, table):
-        if name in OF_CLAIMS or name in taken:
+        if name in {*OF_CLAIMS, *map(str, BEST_BOUNDS.values())} or name in taken:
             raise InputError(f"{name} already has a meaning, so choose another name")
         if not (name.isascii() and name.isidentifier() and name[0].isalpha()):
             raise InputError(f"{quoted(name)} is no name: use ASCII letters, then also digits and _")

@@ -19,7 +19,7 @@ from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.errors import InputError
 from verify.trusted.logic.formula import Formula, apply
 from verify.trusted.logic.symbols import QUANTITIES
-from verify.trusted.logic.traits import PAIRWISE, Trait
+from verify.trusted.logic.traits import INTERCEPT, PAIRWISE, Trait
 from verify.trusted.verdicts.judge import Judgement
 from verify.trusted.verdicts.verdict import Verdict
 
@@ -54,11 +54,12 @@ class Attack:
         own = dict.fromkeys(sorted(tied - KNOWN.keys()), "")
         try:
             claim = Claim(name, *_sides(condition), text(apply("and", *when)) if when else None, own)
-            scope = replace(read_scope(PAIRWISE in self.traits, loss and loss.written), traits=self.traits)
+            traits = self.traits | {INTERCEPT} if claim.needs_intercept else self.traits
+            scope = read_scope(PAIRWISE in traits, loss and loss.written, intercept=INTERCEPT in traits)
         except InputError:
             # The claim is past the limit on length, or the search cannot score this loss.
             return None
-        return _attacked(claim, scope, self.seed, self.seconds)
+        return _attacked(claim, replace(scope, traits=traits), self.seed, self.seconds)
 
 
 def _sides(condition: Formula) -> tuple[str, str]:

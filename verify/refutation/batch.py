@@ -31,6 +31,7 @@ class BatchLoss:
         self.split = Split.of(profile)
         smooth = self.split.smooth
         self.slope, self.curvature = (float_function(smooth.breaks, f) for f in (smooth.slopes, smooth.curvatures))
+        self.subgradient = float_function(profile.breaks, profile.slopes)
         self.pieces = [translate(piece, FLOATS) for piece in profile.pieces]
 
     def value(self, z: Floats) -> Floats:

@@ -3,7 +3,8 @@
 import itertools
 import time
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from verify.refutation.family import Family, Genes, families, localized_families
 from verify.refutation.scope import Scope
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh, mutated
+from verify.trusted.logic.symbols import MOVES
 
 POPULATION = 160
 _PARENTS = 10
 _GENERATIONS = 25
+_MOST_CERTIFIED = 12
 
 
 class Find(NamedTuple):
@@ -25,6 +28,10 @@ class Find(NamedTuple):
     ratio: float
     family: Family
     genes: Genes
+
+
+def most_promising(finds: Iterable[Find]) -> list[Find]:
+    return sorted(finds, key=lambda find: -find.ratio)[:_MOST_CERTIFIED]
 
 
 class Search:
@@ -37,7 +44,8 @@ class Search:
         self.tried, self.rows, self.promise = 0, set[int](), dict[Family, float]()
 
     def __iter__(self) -> Iterator[Find]:
-        build = localized_families if self.claim.is_regional else families
+        moving = not self.scope.pairwise and not self.claim.names.isdisjoint(map(str, MOVES))
+        build: Any = localized_families if self.claim.is_regional else partial(families, moving=moving)
         waiting = _in_turn(build(self.scope, fixed) for fixed in values_to_fix(self.claim))
         deadline, generations = time.monotonic() + self.seconds, 0
         while waiting:

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from verify.model.claim import Claim
-from verify.refutation.climb import Find, Search
+from verify.refutation.climb import Find, Search, most_promising
 from verify.refutation.example import Example, certified, smallest_violation
 from verify.refutation.matching import DIGITS, SIMPLE, least_proved
 from verify.refutation.simplify import simplified
@@ -18,14 +18,13 @@ from verify.trusted.numbers.exact import exact, exact_text, round_down
 _MATCH = Fraction(1, 10**5)
 # How far below its float a constant is tried, since the float may be a little too large.
 _DISCOUNTS = (1e-12, 1e-6, 1e-3, 0.1)
-_MOST_CERTIFIED = 12
 
 
 @dataclass(frozen=True)
 class BestConstant:
     """The claim is false for 0 ≤ c ≤ `lower` if that is positive, and for every c ≥ 0 if it is None.
 
-    z3 derived it for c = `upper` from the shipped `theorems`, for problems without a free intercept.
+    z3 derived it for c = `upper` from the shipped `theorems`.
     """
 
     lower: Fraction | None
@@ -70,7 +69,7 @@ def best_constant(search: Search) -> tuple[Example | None, BestConstant]:
                 witness, lower = _best_certified(claim, [find])
                 if witness and BestConstant(lower, upper).matched:
                     return witness, BestConstant(lower, upper, theorems)
-    witness, lower = _best_certified(claim, sorted(finds, key=lambda find: -find.ratio)[:_MOST_CERTIFIED])
+    witness, lower = _best_certified(claim, most_promising(finds))
     return witness, BestConstant(lower, upper, theorems)
 
 

@@ -17,7 +17,7 @@ from verify.refutation.layouts import LAYOUTS, Layout, Spans
 from verify.refutation.scope import HeldKernel, Scope, allowed_values, can_be_scored
 from verify.solve.numbers import Floats
 from verify.trusted.enclosures.localized import Regions
-from verify.trusted.logic.traits import ROW_DROPPED
+from verify.trusted.logic.traits import INTERCEPT, ROW_DROPPED
 from verify.trusted.numbers.exact import exact
 from verify.trusted.problem.loss import Loss
 from verify.trusted.problem.regions import Box, Region
@@ -29,6 +29,8 @@ _LOSSES_PER_LAYOUT = 2
 # Second weights are max(0, weights + mass_step·push). λ₂ is λ₁ times or over 1 + |lam_step|, by its sign, and so is the
 # second width. A table holds the dot products of scale·(base + kernel_step·drift), and the first one those of
 # scale·(base − mirror·kernel_step·drift), so both are positive semidefinite. Gaussians sit at the places.
+# Where rows move, they do so between input 1 and input 0, which lies mass_step times its own gene away, and each target
+# by mass_step·push.
 GENES = np.dtype(
     [
         ("weights", float, _ATOMS),
@@ -94,9 +96,14 @@ class Family:
         return _instance(claim, self.fixed)
 
     @property
-    def inputs(self) -> list[int]:
-        """Where each atom sits. Pairs leave input 0 unobserved, which keeps their number down."""
-        return [1, 1, 2, 2] if self.pairs else [1, 1, 2, 2, 0]
+    def intercept(self) -> bool:
+        return INTERCEPT in self.scope.traits
+
+    @property
+    def inputs(self) -> tuple[list[int], list[int]]:
+        """Where each atom sits in each problem. Pairs leave input 0 unobserved, which keeps their number down."""
+        first = [1, 1, 2, 2] if self.pairs else [1, 1, 2, 2, 0]
+        return first, [0, 0, 2, 2, 1] if "rows" in self.changes else first
 
     @property
     def margin(self) -> bool:
@@ -104,16 +111,17 @@ class Family:
 
     def parts(self, genes: Any) -> dict[str, tuple[Any, Any]]:
         """Each part of the first and of the second problem. `genes` may hold floats or Fractions."""
-        atoms = len(self.inputs)
-        mass, lam, kernel = (
-            genes[name] * int(what in self.changes)
-            for name, what in (("mass_step", "P"), ("lam_step", "lambda"), ("kernel_step", "K"))
-        )
+        atoms = len(self.inputs[0])
+        steps = {"P": "mass_step", "rows": "mass_step", "lambda": "lam_step", "K": "kernel_step"}
+        mass, move, lam, kernel = (genes[name] * int(what in self.changes) for what, name in steps.items())
+        base, places = genes["base"].copy(), genes["places"].copy()
+        if "rows" in self.changes:
+            base[:, 0], places[:, 0] = base[:, 1] + move[:, None] * base[:, 0], places[:, 1] + move * places[:, 0]
         weights, y = abs(genes["weights"][:, :atoms]), genes["y"][:, :atoms]
         if self.margin and not self.pairs:
             y = 0 * y + np.array([1, -1, 1, -1, 1])
         shift, scale = kernel[:, None, None] * genes["drift"], genes["scale"][:, None, None]
-        features = (genes["base"] - genes["mirror"][:, None, None] * shift) * scale, (genes["base"] + shift) * scale
+        features = (base - genes["mirror"][:, None, None] * shift) * scale, (base + shift) * scale
         fixed = {name: value if weights.dtype == object else float(value) for name, value in self.fixed}
         moved = np.maximum(weights + mass[:, None] * genes["push"][:, :atoms], 0)
         weights, moved = (each / each.sum(1, keepdims=True) for each in (weights, moved))
@@ -125,9 +133,10 @@ class Family:
             weights = moved + (weights - moved) / self.rows
         return {
             "weights": (weights, moved),
-            "y": (y, y),
+            "y": (y, y if self.margin else y + move[:, None] * genes["push"][:, :atoms]),
             "lam": _lambdas(abs(genes["lam"]), lam, fixed),
             "features": features,
+            "places": (places, places),
             "width": (0 * kernel + 1, stepped(1, kernel)),
         }
 
@@ -141,23 +150,24 @@ class Family:
 
     def problems(self, genes: Genes, kept: tuple[int, ...] = tuple(range(INPUTS))) -> tuple[Problem, Problem]:
         """The exact problems of one experiment, with each gene as its shortest decimal. A table keeps some inputs."""
-        exactly = _exactly(genes)
-        parts = self.parts(exactly)
-        places = self.held.inputs(genes["places"][0]) if self.held else exactly["places"][0]
+        parts = self.parts(_exactly(genes))
+        places = self.held.inputs(parts["places"][0][0].astype(float)) if self.held else parts["places"][0][0]
         mode = ("ranking" if self.margin else "difference") if self.pairs else None
         tables = [each[:, list(kept)] @ each[:, list(kept)].swapaxes(1, 2) for each in parts["features"]]
         factor = self.table_factor(*tables)[0] if self.table else 1
 
         def problem(side: int) -> Problem:
-            weights, y, lam, _, width = (pair[side][0] for pair in parts.values())
+            weights, y, lam, _, _, width = (pair[side][0] for pair in parts.values())
             table = {"name": "table", "matrix": tables[side][0] * factor}
             kernel = table if self.table else {"name": "gaussian", "width": width}
             where: Spec = {"kernel": self.held.kernel, "box": self.held.space.box} if self.held else {"kernel": kernel}
             counts = _repeats(weights, 0 if side else self.rows)
             rows = np.repeat(np.arange(len(counts)), counts)
-            x = [kept.index(self.inputs[atom]) if self.table else places[self.inputs[atom]] for atom in rows]
+            x = [kept.index(i) if self.table else places[i] for i in np.take(self.inputs[side], rows)]
             weights = [weights[atom] / int(counts[atom]) for atom in rows]
-            return Problem(x, y[rows], weights=weights, loss=self.loss, lam=lam, pairwise=mode, **where)
+            return Problem(
+                x, y[rows], weights=weights, loss=self.loss, lam=lam, pairwise=mode, intercept=self.intercept, **where
+            )
 
         return problem(0), problem(1)
 
@@ -217,17 +227,18 @@ def _losses(fixed: Fixed, scope: Scope) -> Iterator[Loss]:
     guesses = [guess for value in wanted.values() if value for guess in (value, 1 / value, 1 - value)]
     shipped = sorted(loss_families().values(), key=lambda family: len(family.parameters))
     for family in [scope.loss] if scope.loss else shipped:
-        if not family.parameters and not can_be_scored(family, scope.pairwise):
+        if not family.parameters and not can_be_scored(family, scope.pairwise or INTERCEPT in scope.traits):
             continue
         allowed = (loss_of(family, values) for values in allowed_values(family, guesses))
         fitting = (c for c in allowed if all(getattr(written_constants(c), name) == v for name, v in wanted.items()))
         yield from itertools.islice(fitting, 3)
 
 
-def families(scope: Scope, fixed: Fixed = ()) -> list[Family]:
+def families(scope: Scope, fixed: Fixed = (), moving: bool = False) -> list[Family]:
     """The simplest first: one change before two."""
     changing = ("P", "lambda") if isinstance(scope.kernel, HeldKernel) else ("P", "lambda", "K")
     subsets = [c for size in (1, 2, 3) for c in itertools.combinations(changing, size)]
+    subsets = [("rows",), *subsets, *(("rows", each) for each in changing)] if moving else subsets
     tables = (False, True) if scope.kernel is None else (scope.kernel == "table",)
     kinds = itertools.product(subsets, tables, list(_losses(fixed, scope)))
     return [Family(loss, table, changes, scope, fixed) for changes, table, loss in kinds]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from verify.floats import reproducible_floats
 from verify.model.claim import Claim
 from verify.model.keys import plain_count
-from verify.refutation.climb import POPULATION, Search
+from verify.refutation.climb import POPULATION, Search, most_promising
 from verify.refutation.constant import BestConstant, best_constant
 from verify.refutation.example import Example, certified, smallest_violation
 from verify.refutation.family import Family, Genes
@@ -18,6 +19,7 @@ from verify.refutation.scores import ratios
 from verify.refutation.simplify import simplified
 from verify.refutation.starts import fresh
 from verify.trusted.errors import InputError, quoted
+from verify.trusted.logic.traits import INTERCEPT
 
 # Ratios this close to 1 are what rounding makes of a bound that is reached.
 _SUSPICIOUS = 1 + 1e-9
@@ -61,6 +63,7 @@ def refute(
     seed: int = 0,
     seconds: float = 30,
     pairwise: bool = False,
+    intercept: bool = False,
     loss: Any = None,
     kernel: Any = None,
     box: Any = None,
@@ -69,16 +72,19 @@ def refute(
 
     `seed` fixes the order of the search; `seconds` only says where it is cut off. `loss`, `kernel` and `box` are as in
     a `Problem`, and hold the search to those. A loss may leave its parameters open, and a kernel be the bare word
-    "gaussian" or "table"; the search then varies them.
+    "gaussian" or "table"; the search then varies them. With `intercept`, or for a claim whose symbols need one, the
+    problems have a free intercept.
     """
     seed = plain_count(seed)
     check_search(seed, seconds)
-    return searched(claim, read_scope(pairwise, loss, kernel, box), seed, seconds)
+    return searched(claim, read_scope(pairwise, loss, kernel, box, intercept or claim.needs_intercept), seed, seconds)
 
 
 def searched(claim: Claim, scope: Scope, seed: int, seconds: float) -> Refutation:
-    if claim.is_regional and (scope.pairwise or scope.kernel not in (None, "table")):
-        raise InputError(f"claim {quoted(claim.name)}: regions are searched only for pointwise problems on tables")
+    if claim.is_regional and (scope.pairwise or INTERCEPT in scope.traits or scope.kernel not in (None, "table")):
+        raise InputError(
+            f"claim {quoted(claim.name)}: regions are searched only for pointwise problems on tables, with no intercept"
+        )
     search = Search(claim, scope, seed, seconds)
     with reproducible_floats():
         example, constant = best_constant(search) if claim.terms else (_closest(search), None)
@@ -87,14 +93,17 @@ def searched(claim: Claim, scope: Scope, seed: int, seconds: float) -> Refutatio
 
 def _closest(search: Search) -> Example | None:
     """The first counterexample, or else the example with the largest certified ratio."""
-    closest, record = None, -np.inf
-    for ratio, family, genes in search:
-        if (ratio > _SUSPICIOUS or ratio > record + 1e-4) and (example := certified(search.claim, family, genes)):
+    claim, examples, finds = search.claim, [], []
+    for find in search:
+        # Certifying is dear, so it waits for the end unless this find would end the search.
+        if -np.inf < find.ratio <= _SUSPICIOUS:
+            finds.append(find)
+        elif find.ratio > _SUSPICIOUS and (example := certified(claim, find.family, find.genes)):
             if example.violates:
-                return _plainest(search.claim, family, genes) or example
-            if example.least_ratio > record:
-                closest, record = example, float(example.least_ratio)
-    return closest
+                return _plainest(claim, find.family, find.genes) or example
+            examples.append(example)
+    best = (certified(claim, find.family, find.genes) for find in most_promising(finds))
+    return max([*examples, *islice(filter(None, best), 2)], key=lambda each: each.least_ratio, default=None)
 
 
 def check_search(seed: int, seconds: float) -> None:

@@ -16,7 +16,7 @@ from verify.model.problem import read_space
 from verify.solve.numbers import Floats, to_float
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.convert import as_formula
-from verify.trusted.logic.traits import Trait
+from verify.trusted.logic.traits import INTERCEPT, Trait
 from verify.trusted.numbers.balls import precision
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.loss import Loss, LossFamily
@@ -57,6 +57,10 @@ class HeldKernel:
         order = np.roll(np.arange(len(points)), -table.diagonal().argmax())
         return [points[i] for i in order], table[np.ix_(order, order)]
 
+    @cached_property
+    def diameter(self) -> float:
+        return float(distances(self._grid[1]).max())
+
     def _numbers(self, places: Floats) -> Any:
         return np.round(places * _POINTS_PER_PLACE).astype(int) % len(self._grid[0])
 
@@ -67,6 +71,12 @@ class HeldKernel:
         """For each experiment. With no `rows`, at the whole grid."""
         numbers = np.arange(len(self._grid[0]))[None] if rows is None else self._numbers(rows)
         return self._grid[1][numbers[:, :, None], self._numbers(columns)[:, None, :]]
+
+
+def distances(grams: Floats) -> Floats:
+    """Between the feature vectors."""
+    squares = np.diagonal(grams, 0, -2, -1)
+    return np.sqrt(np.maximum(squares[..., None] + squares[..., None, :] - 2 * grams, 0))
 
 
 def _spread_over(space: Space) -> list[Point]:
@@ -97,11 +107,16 @@ class Scope:
     traits: frozenset[Trait] = frozenset()
 
 
-def read_scope(pairwise: bool = False, loss: Any = None, kernel: Any = None, box: Any = None) -> Scope:
+def read_scope(
+    pairwise: bool = False, loss: Any = None, kernel: Any = None, box: Any = None, intercept: bool = False
+) -> Scope:
+    if pairwise and intercept:
+        raise InputError("a pairwise loss sees only differences of predictions, so it takes no intercept")
+    traits = frozenset([INTERCEPT] if intercept else [])
     if loss is not None:
         with located("loss"):
             loss = read_loss_or_family(loss)
-            if not can_be_scored(loss, pairwise):
+            if not can_be_scored(loss, pairwise or intercept):
                 raise InputError("it is not Lipschitz, and the search has no formula for its `lip` on these problems")
             if isinstance(loss, LossFamily) and next(allowed_values(loss), None) is None:
                 raise InputError("no usual value of its parameters meets their conditions, so give them values")
@@ -109,10 +124,10 @@ def read_scope(pairwise: bool = False, loss: Any = None, kernel: Any = None, box
         kernel = kind
     elif kernel is not None:
         with located("kernel"):
-            return Scope(pairwise, loss, _held(read_kernel(kernel), box))
+            return Scope(pairwise, loss, _held(read_kernel(kernel), box), traits)
     if box is not None:
         raise InputError("box: it needs one kernel, such as linear or gaussian:width=1")
-    return Scope(pairwise, loss, kernel)
+    return Scope(pairwise, loss, kernel, traits)
 
 
 def _held(kernel: Kernel, box: Any) -> HeldKernel:
@@ -132,10 +147,10 @@ def _held(kernel: Kernel, box: Any) -> HeldKernel:
     return HeldKernel(kernel, space)
 
 
-def can_be_scored(loss: Loss | LossFamily, pairwise: bool) -> bool:
-    """The float scores need a formula for |L|₁, which a loss that is not Lipschitz has for single rows at best."""
+def can_be_scored(loss: Loss | LossFamily, coupled: bool) -> bool:
+    """The float scores need a formula for |L|₁. A loss that is not Lipschitz has none for pairs or an intercept."""
     known = written_constants(loss)
-    return not known.local or (known.growth is not None and not pairwise)
+    return not known.local or (known.growth is not None and not coupled)
 
 
 def allowed_values(family: LossFamily, guesses: Sequence[Fraction] = ()) -> Iterator[tuple[Fraction, ...]]:

@@ -12,7 +12,7 @@ from verify.model.loss import written_constants
 from verify.refutation.batch import batch_loss, times
 from verify.refutation.family import INPUTS, Family, Genes
 from verify.refutation.layouts import Layout
-from verify.refutation.scope import HeldKernel
+from verify.refutation.scope import HeldKernel, distances
 from verify.solve.numbers import Floats, float_constant
 from verify.theory.catalogue import theorems
 from verify.theory.maximise.samples import in_floats
@@ -23,6 +23,8 @@ from verify.trusted.logic.regions import OVER_REGIONS
 from verify.trusted.problem.loss_constants import loss_constants
 
 _ROUNDING = 2e-15
+# A constant this many times larger than the kernel and the targets stands in for a free intercept.
+_CONSTANT = 1e5
 _BESIDE = np.linspace(-3, 3, 25)
 
 
@@ -41,30 +43,28 @@ def evaluated(given: Formula | sympy.Basic, values: dict[str, Any]) -> Any:
 
 
 class Solved(NamedTuple):
-    masses: Floats  # of the atoms
+    arguments: Floats  # of the loss, at each term
     coefficients: Floats  # at the inputs
     size: Floats  # of the coefficients before they cancel, for the allowance
     risk: Floats
     risk_size: Floats
 
 
-def _solve(family: Family, gram: Floats, weights: Floats, y: Floats, lam: Floats) -> Solved:
-    masses, at = weights / weights.sum(1, keepdims=True), np.eye(INPUTS)[family.inputs]
+def _solve(family: Family, parts: Any, side: int, gram: Floats) -> Solved:
+    masses, y, lam = (parts[name][side] for name in ("weights", "y", "lam"))
+    weights, at = masses, np.eye(INPUTS)[family.inputs[side]]
     if family.pairs:
         i, j = np.array([p for p in itertools.permutations(range(len(at)), 2) if (at[p[0]] != at[p[1]]).any()]).T
         at, weights, y = at[i] - at[j], masses[:, i] * masses[:, j], y[:, i] - y[:, j]
         weights, y = (2 * weights * (y > 0), np.ones_like(y)) if family.margin else (weights, y)
-    else:
-        weights = masses
     incidence = at * (y if family.margin else -np.ones_like(y))[..., None]
     shifts, transposed, loss = y * (not family.margin), incidence.swapaxes(1, 2), batch_loss(family.loss)
     coupling = incidence @ gram @ transposed / (2 * lam[:, None, None])
     duals = loss.dual_variables(coupling, weights, shifts)
-    at_f, at_zero = (
-        np.where(weights > 0, weights * loss.value(z), 0) for z in (shifts - times(coupling, duals), shifts)
-    )
+    arguments = shifts - times(coupling, duals)
+    at_f, at_zero = (np.where(weights > 0, weights * loss.value(z), 0) for z in (arguments, shifts))
     coefficients, size = -times(transposed, duals) / (2 * lam[:, None]), 2 * abs(duals).sum(1) / lam
-    return Solved(masses, coefficients, size, (at_f - at_zero).sum(1), (abs(at_f) + abs(at_zero) + weights).sum(1))
+    return Solved(arguments, coefficients, size, (at_f - at_zero).sum(1), (abs(at_f) + abs(at_zero) + weights).sum(1))
 
 
 def _gaussian(left: Floats, right: Floats, width: Floats) -> Floats:
@@ -76,7 +76,8 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
 
     With a free constant, the ratio is the least value of it that serves.
     """
-    parts, places, claim = family.parts(genes), genes["places"], family.instance(claim)
+    parts, claim = family.parts(genes), family.instance(claim)
+    places = parts["places"][0]
     if family.table:
         factor = family.table_factor(*(f @ f.swapaxes(1, 2) for f in parts["features"]))
         stretch = np.sqrt(np.where(np.isfinite(factor), factor, 1))[:, None, None]
@@ -91,7 +92,7 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
         values = _in_regions(family, family.layout, genes, parts, grams, values, caution)
     elif claim.hypothesis.names - values.keys() or np.any(evaluated(claim.hypothesis, values) == 1):
         # Most families fail the condition, and solving them would take most of the search's time.
-        values |= _measured(family, parts, places, grams, values, caution)
+        values |= _measured(family, parts, grams, values, caution, "intercept_shift" in claim.names)
     if claim.quantity not in values or not claim.whole_names <= values.keys():
         return np.full(len(genes), -np.inf)
     left = np.maximum(values[claim.quantity], 0)
@@ -107,25 +108,39 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
 
 
 def _measured(
-    family: Family, parts: Any, places: Floats, grams: list[Floats], values: dict[str, Any], caution: float
+    family: Family, parts: Any, grams: list[Floats], values: dict[str, Any], caution: float, shift: bool = False
 ) -> dict[str, Any]:
     """What needs the two minimizers."""
-    p = float(family.p)
-    first, second = (_solve(family, grams[k], parts["weights"][k], parts["y"][k], parts["lam"][k]) for k in (0, 1))
-    marginal = first.masses @ np.eye(INPUTS)[family.inputs]
-    gaps = times(grams[0], first.coefficients) - times(grams[1], second.coefficients)
-    noise = caution * _ROUNDING * (first.size + second.size) * values["kappa"] ** 2
+    p, square = float(family.p), values["kappa"] ** 2
+    constant = family.intercept * _CONSTANT * (square + values["lam_max"] * (1 + values["ymax"]) / values["lip"])
+    first, second = (_solve(family, parts, side, grams[side] + constant[:, None, None]) for side in (0, 1))
+    a, b, marginal = first.coefficients, second.coefficients, parts["weights"][0] @ np.eye(INPUTS)[family.inputs[0]]
+    gaps, imbalance = times(grams[0], a) - times(grams[1], b), family.intercept * (a - b).sum(1)
+    # With a true intercept the coefficients would sum to 0.
+    noise = caution * _ROUNDING * (first.size + second.size) * (square + constant) + 4 * square * abs(imbalance)
     measure = partial(_on_a_grid, family.held) if family.held else _on_a_table if family.table else _on_the_line
+    (everywhere, eta, rkhs), offset = measure(parts, grams, a, b, gaps, noise), (constant * imbalance)[:, None]
     return {
-        **measure(parts, places, grams, first.coefficients, second.coefficients, gaps, noise),
-        "gaps": gaps,
-        "noise": noise,
+        **({"spread": np.ptp(everywhere, axis=1) - 2 * noise} if family.intercept else {}),
+        **({"intercept_shift": _intercept_shift(family, parts, first, values)} if family.intercept and shift else {}),
+        **{"gaps": gaps, "noise": noise, "eta": eta, "rkhs": rkhs, "sup": abs(everywhere + offset).max(1) - noise},
         "delta_p": (marginal * times(abs(grams[0] - grams[1]) ** p, marginal)).sum(1) ** (1 / p),
-        "lp": (marginal * abs(gaps) ** p).sum(1) ** (1 / p) - noise,
+        "lp": (marginal * abs(gaps + offset) ** p).sum(1) ** (1 / p) - noise,
         "risk": abs(first.risk - second.risk)
         - values["lip"] * noise
         - _ROUNDING * (first.risk_size + second.risk_size),
     }
+
+
+def _intercept_shift(family: Family, parts: Any, first: Solved, values: dict[str, Any]) -> Floats:
+    """How far the intercept can go, up or down, before the slope of the first risk exceeds lip·tv. By bisection."""
+    signs = np.array([1, -1])[:, None, None] * (parts["y"][0] if family.margin else -1)
+    exponents = np.zeros((2, len(first.arguments)))
+    for step in 16 / 2 ** np.arange(24):
+        z = np.nan_to_num(first.arguments + signs * 10 ** exponents[..., None])
+        slopes = (parts["weights"][0] * signs * batch_loss(family.loss).subgradient(z.ravel()).reshape(z.shape)).sum(2)
+        exponents += np.where(slopes <= values["lip"] * values["tv"] + _ROUNDING, step, -step)
+    return np.where(exponents.max(0) < 16, 10 ** exponents.max(0), np.nan)
 
 
 def _in_regions(
@@ -133,7 +148,7 @@ def _in_regions(
 ) -> dict[str, Any]:
     """The values of two localized SVMs, with those of each link under "regions"."""
     p, factors, inputs = float(family.p), family.lambda_factors(genes), np.arange(INPUTS)
-    marginal = parts["weights"][0] @ np.eye(INPUTS)[family.inputs] / parts["weights"][0].sum(1, keepdims=True)
+    marginal = parts["weights"][0] @ np.eye(INPUTS)[family.inputs[0]]
     count, numbers = len(layout.links), np.array(layout.links).T
     # For each side and link, the inputs of its region. All links are solved as one batch.
     inside = [
@@ -142,10 +157,11 @@ def _in_regions(
     ]
     batch = {name: [np.concatenate([side] * count) for side in sides] for name, sides in {**parts, "K": grams}.items()}
     for side in (0, 1):
-        batch["weights"][side] *= inside[side][:, family.inputs].repeat(len(genes), 0)
+        batch["weights"][side] *= inside[side][:, family.inputs[side]].repeat(len(genes), 0)
+        batch["weights"][side] /= batch["weights"][side].sum(1, keepdims=True)
         batch["lam"][side] *= factors[:, numbers[side]].T.ravel()
     values = _symbols(family, batch, batch["K"])
-    values |= _measured(family, batch, genes["places"], batch["K"], values, caution)
+    values |= _measured(family, batch, batch["K"], values, caution)
     held = inside[0] & inside[1]
     for name, masks in (("mass", held), ("mass1", inside[0]), ("mass2", inside[1])):
         values[name] = (masks[:, None] * marginal).sum(2).ravel()
@@ -175,7 +191,9 @@ def _least_bound(values: dict[str, Any]) -> Floats:
 def _symbols(family: Family, parts: Any, grams: list[Floats]) -> dict[str, Any]:
     """Those that are known before anything is solved."""
     (lam1, lam2), constants, width = parts["lam"], loss_constants(family.loss), parts["width"][1]
-    first, second = (weights / weights.sum(1, keepdims=True) for weights in parts["weights"])
+    (first, second), (here, there) = parts["weights"], family.inputs
+    in_x, in_y = np.maximum(*map(distances, grams))[:, here, there], abs(parts["y"][0] - parts["y"][1])
+    paired = np.minimum(first, second)
     # Arranged not to cancel for nearly equal widths.
     shortfall = abs(width**2 - 1) / np.maximum(width**2, 1)
     of_gaussians = np.where(shortfall > 0, shortfall * np.exp((1 / shortfall - 1) * np.log1p(-shortfall)), 0)
@@ -187,19 +205,28 @@ def _symbols(family: Family, parts: Any, grams: list[Floats]) -> dict[str, Any]:
         "lam2": lam2,
         "lam_min": np.minimum(lam1, lam2),
         "lam_max": np.maximum(lam1, lam2),
-        "tv": abs(first - second).sum(1),
+        "tv": (abs(first - second) + 2 * paired * (in_x + in_y > 0)).sum(1),
         "delta": abs(grams[0] - grams[1]).max((1, 2)) if family.table else of_gaussians,
         "p": float(family.p),
         "n": family.rows_of(first).astype(float),
-        "ymax": (abs(parts["y"][0]) * (first + second > 0)).max(1),
+        "ymax": np.maximum(abs(parts["y"][0]) * (first > 0), abs(parts["y"][1]) * (second > 0)).max(1),
     }
+    if family.intercept:
+        on_table = np.maximum(*map(distances, grams)).max((1, 2))
+        values["diameter"] = family.held.diameter if family.held else on_table if family.table else np.sqrt(2)
+    # Each atom is paired with itself.
+    values["unpaired"] = abs(first - second).sum(1) * values.get("diameter", values["kappa"])
+    for name, moves in (("move_x", in_x), ("move_y", in_y)):
+        values |= {name: (paired * moves).sum(1), f"{name}_rms": np.sqrt((paired * moves**2).sum(1))}
     local = written_constants(family.loss).lip
     return {**values, "lip": evaluated(local, values) if constants.lip is None else float_constant(constants.lip)}
 
 
-def _on_a_table(
-    parts: Any, _: Floats, grams: list[Floats], a: Floats, b: Floats, gaps: Floats, noise: Floats
-) -> dict[str, Floats]:
+# Each of these gives f₁ − f₂ all over the input space, η and the norm in H₁.
+Measured = tuple[Floats, Floats, Floats]
+
+
+def _on_a_table(parts: Any, grams: list[Floats], a: Floats, b: Floats, gaps: Floats, noise: Floats) -> Measured:
     """A function in H₁ is the first features times a vector, whose least length is its norm."""
     features, change = parts["features"][0], grams[0] - grams[1]
     inverse, delta = np.linalg.pinv(features, 1e-9), abs(change).max((1, 2))
@@ -208,27 +235,22 @@ def _on_a_table(
     eta = np.linalg.norm(inverse @ change, axis=1).max(1) + blur * _ROUNDING * grams[0].max((1, 2)) * (delta > 0)
     norm = np.linalg.norm(times(inverse, gaps), axis=1) - blur * noise
     finite = np.where(inside, 1, np.nan)
-    return {"eta": eta * finite, "sup": abs(gaps).max(1) - noise, "rkhs": norm * finite}
+    return gaps, eta * finite, norm * finite
 
 
-def _on_a_grid(
-    held: HeldKernel, _: Any, places: Floats, __: list[Floats], a: Floats, b: Floats, gaps: Floats, noise: Floats
-) -> dict[str, Floats]:
-    sup = abs(times(held.gram(None, places), a - b)).max(1)
+def _on_a_grid(held: HeldKernel, parts: Any, _: Any, a: Floats, b: Floats, gaps: Floats, noise: Floats) -> Measured:
     norm = np.sqrt(np.maximum(((a - b) * gaps).sum(1) - noise * abs(a - b).sum(1), 0))
-    return {"eta": 0 * noise, "sup": sup - noise, "rkhs": norm}
+    return times(held.gram(None, parts["places"][0]), a - b), 0 * noise, norm
 
 
-def _on_the_line(
-    parts: Any, places: Floats, grams: list[Floats], a: Floats, b: Floats, _: Floats, noise: Floats
-) -> dict[str, Floats]:
+def _on_the_line(parts: Any, grams: list[Floats], a: Floats, b: Floats, _: Floats, noise: Floats) -> Measured:
     """Two Gaussians, the first of width 1. The formulas are arranged not to cancel for nearly equal widths."""
-    one, width = parts["width"]
+    (one, width), places = parts["width"], parts["places"][0]
     grid = (places[:, :, None] + _BESIDE).reshape(len(places), -1)
-    sup = abs(times(_gaussian(grid, places, one), a) - times(_gaussian(grid, places, width), b)).max(1)
+    everywhere = times(_gaussian(grid, places, one), a) - times(_gaussian(grid, places, width), b)
     third = np.sqrt(2 * width**2 - 1)
     excess = np.expm1(np.log1p(((width**2 - 1) / third) ** 2) / 2)
     inner = (1 + excess) * (b * times(_gaussian(places, places, third), b)).sum(1)
     squared = (a * (times(grams[0], a) - 2 * times(grams[1], b))).sum(1) + inner
     norm = np.sqrt(np.maximum(squared - (1 + excess) * noise**2 / _ROUNDING, 0))
-    return {"eta": np.sqrt(excess), "sup": sup - noise, "rkhs": norm}
+    return everywhere, np.sqrt(excess), norm

@@ -53,9 +53,12 @@ def _far_targets(genes: Genes, family: Family, reach: np.ndarray, draw: Generato
     """Every slope at its limit, and mass moved to the opposite target: this reaches the terms in tv and λ."""
     far = 10 * (1 + reach * (1 + abs(genes["lam_step"])))
     genes["y"] = far[:, None] * [1, -1, -1, 1, 1]
-    genes["weights"], genes["push"] = (
-        ([1, 0, 1, 0, 0], [-1, 1, -1, 1, 0]) if family.pairs else ([1, 0, 0, 0, 0], [-1, 1, 0, 0, 0])
-    )
+    genes["weights"], genes["push"] = [1, 0, 0, 0, 0], [-1, 1, 0, 0, 0]
+    if family.pairs or family.intercept:
+        # Only a difference of predictions counts, so a second input goes the other way.
+        genes["weights"], genes["push"] = [1, 0, 1, 0, 0], [-1, 1, -1, 1, 0]
+        if family.margin and family.intercept:
+            genes["weights"], genes["push"] = [1, 0, 0, 1, 0], [-1, 1, 1, -1, 0]
     genes["mass_step"] = np.minimum(abs(genes["mass_step"]), 1)
     genes["base"], genes["places"], genes["mirror"] = [[0, 0, 0], [1, 0, 0], [-1, 0, 0]], [0, 0, 3], 0
     genes["drift"] = genes["base"]

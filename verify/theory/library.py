@@ -15,15 +15,17 @@ from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUC
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.facts import Hypothesis, Premise, restrict
 from verify.trusted.logic.formula import Formula, apply
-from verify.trusted.logic.symbols import BEST_BOUNDS, QUANTITIES, SYMBOLS, kappa, lam1, lam2, lip
-from verify.trusted.logic.traits import NO_INTERCEPT, PAIRWISE, POINTWISE, Trait
+from verify.trusted.logic.symbols import BEST_BOUNDS, MOVES, QUANTITIES, SYMBOLS, kappa, lam1, lam2, lip
+from verify.trusted.logic.traits import INTERCEPT, NO_INTERCEPT, PAIRWISE, POINTWISE, Trait
 
 sup, lp, rkhs = (QUANTITY_SYMBOLS[name] for name in ("sup", "lp", "rkhs"))
 _NORMS = {lam: Symbol(f"norm_{j}", nonnegative=True) for j, lam in enumerate((lam1, lam2), 1)}
 _IN_ONE_SPACE = Hypothesis(None, "f₂ in H₁", r"f_2 \in H_1")
 GROWTH = "the growth of the loss"
 # A statement that holds one of these is only about the problems in which it has a value.
-MAY_LACK_A_VALUE = frozenset({"smooth", "eta", "rkhs", "intercept_shift"})
+# Those of one group have values together.
+_GROUPS = ({"smooth"}, {"eta", "rkhs"}, {"intercept_shift"}, set(map(str, MOVES)))
+MAY_LACK_A_VALUE = frozenset[str]().union(*_GROUPS)
 
 # The premises of each. Where there are several, the lemma is the bound on sup that they give.
 LEMMAS = {
@@ -78,7 +80,8 @@ def cited(name: str) -> Cited:
 
 def with_defaults(traits: Set[Trait], pairwise: bool = False) -> frozenset[Trait]:
     """Problems are pointwise and have no intercept, unless something says otherwise."""
-    return frozenset({*traits, PAIRWISE if pairwise or PAIRWISE in traits else POINTWISE, NO_INTERCEPT})
+    risk = PAIRWISE if pairwise or PAIRWISE in traits else POINTWISE
+    return frozenset({*traits, risk, INTERCEPT if INTERCEPT in traits else NO_INTERCEPT})
 
 
 def routes(quantity: str, names: Set[str], traits: Set[Trait]) -> Iterator[tuple[str, ...]]:
@@ -86,7 +89,7 @@ def routes(quantity: str, names: Set[str], traits: Set[Trait]) -> Iterator[tuple
 
     The problems have these `traits`, and values for these symbols.
     """
-    having = {quantity, *names, *(["eta", "rkhs"] if {"eta", "rkhs"} & {quantity, *names} else [])}
+    having = set[str]().union(*(group for group in _GROUPS if group & {quantity, *names}))
     fitting = (each for each in map(cited, citable()) if each.requires <= traits)
     usable = [each for each in fitting if each.implication.names & MAY_LACK_A_VALUE <= having]
 

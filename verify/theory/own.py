@@ -25,7 +25,7 @@ from verify.trusted.logic.formula import Formula, apply, number, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.smt import Contradiction, Counterexample, Undecided, Unproved
 from verify.trusted.logic.symbols import OF_CLAIMS
-from verify.trusted.logic.traits import PAIRWISE, POINTWISE
+from verify.trusted.logic.traits import INTERCEPT, NO_INTERCEPT, PAIRWISE, POINTWISE
 from verify.trusted.numbers.exact import round_nearest
 from verify.work.deadline import Unfinished, within
 
@@ -161,6 +161,8 @@ def results_for(statement: Statement, earlier: Mapping[str, Cited]) -> list[Cite
     traits = frozenset().union(*(result.requires for result in results))
     if {POINTWISE, PAIRWISE} <= traits:
         raise InputError("uses: it mixes results on pointwise and on pairwise learning")
+    if INTERCEPT in traits and traits & {NO_INTERCEPT, PAIRWISE}:
+        raise InputError("uses: it mixes results with a free intercept and results without one")
     for result in results:
         if loss and loss.why_not_smooth and "smooth" in result.implication.names:
             raise InputError(f"uses: {result.name} needs a smooth loss, but {loss.why_not_smooth}")

@@ -5,9 +5,9 @@ from functools import cache
 import sympy
 from sympy import Eq
 
-from verify.trusted.logic.axioms import HOLDER, REPRODUCING, TOTAL_VARIATION
+from verify.trusted.logic.axioms import HOLDER, REPRODUCING, TOTAL_VARIATION, TRIANGLE
 from verify.trusted.logic.facts import Premise
-from verify.trusted.logic.symbols import delta, delta_p, eta, kappa, lam1, lam2, lam_max, lam_min, n, p, tv
+from verify.trusted.logic.symbols import delta, delta_p, diameter, eta, kappa, lam1, lam2, lam_max, lam_min, n, p, tv
 from verify.trusted.logic.traits import ROW_DROPPED
 
 # Values that a user gives for the symbols are refused if they break one of these.
@@ -19,6 +19,7 @@ ON_VALUES = (
     Premise("delta-range", delta <= 2 * kappa**2, (REPRODUCING,), "delta is at most 2κ²"),
     Premise("delta-p-range", delta_p <= delta, (HOLDER,), "delta_p is at most delta"),
     Premise("eta-range", delta <= kappa * eta, (REPRODUCING,), "delta is at most κη"),
+    Premise("diameter-range", diameter <= 2 * kappa, (TRIANGLE,), "diameter is at most 2κ"),
 )
 RELATIONS = (
     *ON_VALUES,
