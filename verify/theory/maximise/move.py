@@ -8,7 +8,8 @@ import sympy
 
 from verify.theory.maximise.elimination import projected
 from verify.theory.maximise.envelope import Unbounded, highest
-from verify.theory.maximise.signs import Case, Constraint, possible
+from verify.theory.maximise.polynomials import by_equation
+from verify.theory.maximise.signs import Case, Constraint, extended, possible
 from verify.trusted.logic.analytic import follows
 from verify.trusted.logic.convert import as_formula, as_sympy
 from verify.trusted.logic.formula import Formula, apply, number, symbol
@@ -131,5 +132,18 @@ def _maximum(formulas: Sequence[Formula], target: Formula, keep: frozenset[str])
     known = tuple(
         each for each in cases[0] if not each.excess.free_symbols & unknowns and all(each in c for c in cases)
     )
+    if not cases[1:]:
+        cases[0], known = _with_equal_symbols_merged(cases[0], unknowns)
     starts = [(*case, Constraint(level - as_sympy(target))) for case in cases if possible(case)]
     return highest((end for start in starts for end in projected(start, level, unknowns)), level, known)
+
+
+def _with_equal_symbols_merged(case: Case, unknowns: set[sympy.Symbol]) -> tuple[Case, Case]:
+    """Where two symbols that are kept are equal, one stands for both. Also, what holds between those that are kept."""
+    for each in case:
+        present = each.excess.free_symbols
+        if each.relation == "==" and not present & unknowns and sympy.count_ops(each.excess) == 1:
+            solved = by_equation(case, {max(present, key=str)})
+            if solved:
+                return _with_equal_symbols_merged(solved[0], unknowns)
+    return case, extended((), (each for each in case if not each.excess.free_symbols & unknowns))
