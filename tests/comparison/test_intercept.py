@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from tests.support import GAUSSIAN, LOSSES, fraction, random_problem
+from tests.support import GAUSSIAN, LOSSES, fraction, holds, mp, random_problem
 from verify import Claim, InputError, Problem, Verdict, compare
 from verify.testing import assert_stable
 
@@ -46,3 +46,13 @@ def test_lip_of_the_squared_loss_is_measured_from_the_mean_target():
     first = Problem([0, 1], [999, 1001], loss="squared", kernel=GAUSSIAN, lam="1/4", intercept=True)
     lip = compare(first, first.replace(lam=1), digits=20).symbols["lip"]
     assert 6 <= lip.upper < 6 + Fraction("1e-15")
+
+
+@pytest.mark.slow
+def test_an_intercept_that_is_known_only_roughly_gives_a_wide_risk_and_no_error():
+    """Both slopes are saturated, so they cancel on a long stretch. By symmetry f = ±a(1 − e⁻⁴) with a = 1/4λ."""
+    first = Problem(
+        [-1, 1], [0, 10**6], loss="logistic-regression", kernel="gaussian:width=1", lam="1e-5", intercept=True
+    )
+    risk = compare(first, first.replace(lam="2e-5"), digits=30).quantities["risk"]
+    assert holds(risk, 12_500 * (1 - mp.exp(-4)))

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from math import lcm
 from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from verify.solve.numbers import Floats, to_float
+from verify.solve.numbers import LARGE, Floats, to_float
 from verify.trusted.enclosures.cells import Expansion
 from verify.trusted.problem.kernel import Kernel, Pairs, per_feature
 from verify.trusted.problem.points import Point, Points, Space
@@ -61,7 +62,9 @@ class FloatFunction:
         self.lengths = np.minimum(self._decay_lengths(expansions[0][0]), self.high - self.low)
 
     def offsets(self, points: Points) -> Floats:
-        return np.array([[to_float(x - o) for x, o in zip(point, self.origin, strict=True)] for point in points])
+        unit = lcm(points.denominator, Points([self.origin]).denominator)
+        whole = np.array(points.scaled(unit), object) - np.array(Points([self.origin]).scaled(unit), object)
+        return (np.clip(whole, -LARGE * unit, LARGE * unit) / unit).astype(np.float64)
 
     def point(self, offset: Floats) -> Point:
         """The exact point of the space near an offset, in decimals that are short on the kernel's scale."""

@@ -86,9 +86,9 @@ def _nearest_optimum(
     certified: Certificate, values: Sequence[Fraction], central: list[Interval]
 ) -> tuple[list[Interval], tuple[str, ...]]:
     """Where the optimal intercepts form an interval, any of them is right. `central` has its midpoint."""
-    if (ends := certified.ends()) is None:
+    if (optimal := certified.ends()) is None:
         return central, ()
-    least, greatest = ends
+    least, greatest = optimal
     if (room := (greatest.lower - least.upper) / 2) <= 0:
         return central, ()
     gaps = [value - true.lower for value, true in zip(values, central, strict=True)]

@@ -3,7 +3,7 @@
 import pytest
 from flint import arb
 
-from tests.support import LOSSES
+from tests.support import LOSSES, random_problem
 from verify.model.loss import read_loss
 from verify.trusted.numbers.balls import ball, precision
 
@@ -17,3 +17,12 @@ def test_slopes_at_many_points(loss):
         for together, alone in zip(profile.slopes_at(points), map(profile.slope_enclosure(), points), strict=True):
             assert (together.mid(), together.rad()) == (alone.mid(), alone.rad())
         assert len(profile.slopes_at([])) == 0
+
+
+def test_the_loss_on_a_ball_too_wide_for_its_formula():
+    """Far from 0 it is |z| − log 4, to within e^−|z|."""
+    profile = random_problem("logistic-regression").loss.profile
+    with precision(64):
+        found = profile.value_enclosure()(arb(10**5, 10**6))
+        assert all(found.contains(value) for value in (arb(0), 1_100_000 - arb(4).log()))
+    assert found.rad() < 2 * 10**6

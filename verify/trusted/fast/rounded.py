@@ -9,7 +9,7 @@ from flint import arb
 from verify.trusted.fast.rough import DECAY_ERROR
 from verify.trusted.numbers.balls import Indeterminate, magnitude, total
 from verify.trusted.numbers.float_bounds import UNIT, Floats
-from verify.trusted.problem.points import Points, Space
+from verify.trusted.problem.points import Points
 
 Box = Sequence[tuple[Fraction, Fraction]]
 
@@ -17,15 +17,24 @@ _WIDEST = 2**30
 
 
 def bounding_box(points: Points) -> Box:
-    return [(min(column), max(column)) for column in zip(*points, strict=True)]
+    unit = points.denominator
+    least = [x - Fraction(column[0], unit) for x, column in zip(points[0], points.columns, strict=True)]
+    return [(low, low + Fraction(max(column), unit)) for low, column in zip(least, points.columns, strict=True)]
 
 
 def in_unit_box(points: Points, box: Box) -> Floats:
     """Correctly rounded coordinates in which `box`, which holds the points, is [−1, 1]ᵈ."""
-    if not all(point in Space(len(box), tuple(box)) for point in points):
-        raise ValueError("a point lies outside the box")
-    sides = [((low + high) / 2, (high - low) / 2 or 1) for low, high in box]
-    return np.array([[(x - middle) / half for x, (middle, half) in zip(p, sides, strict=True)] for p in points], float)
+    columns = []
+    for (low, high), (least, most), column in zip(box, bounding_box(points), points.columns, strict=True):
+        if not low <= least <= most <= high:
+            raise ValueError("a point lies outside the box")
+        start, step = (
+            (value / ((high - low) or 1)) for value in (2 * least - low - high, Fraction(2, points.denominator))
+        )
+        below = start.denominator * step.denominator
+        first, each = start.numerator * step.denominator, step.numerator * start.denominator
+        columns.append([(first + each * x) / below for x in column])
+    return np.array(columns).T
 
 
 class RoundedGaussian:

@@ -35,9 +35,9 @@ def residual_eigenvalues(matrix: Floats, factor: Floats, sharp: bool = True) -> 
     cross = head @ tail.T if sharp else head
     residual = (matrix - head @ head.T) - ((cross + cross.T) + tail @ tail.T)
     h, t = (Fraction(np.linalg.norm(part, axis=1).max()) * (1 + _RELATIVE) + _UNDERFLOW for part in (head, tail))
-    centres = list(map(Fraction, residual.diagonal().tolist()))
+    centres = residual.diagonal().copy()
     np.fill_diagonal(residual, 0)
-    radii = map(Fraction, abs(residual).sum(axis=1).tolist())
-    discs = [(c, r + _RELATIVE * (abs(c) + r)) for c, r in zip(centres, radii, strict=True)]
+    radii = abs(residual).sum(axis=1)
     rounding = size * (size + 8) * (2 * h * t + t * t) * Fraction(UNIT) + _UNDERFLOW
-    return Interval(min(c - r for c, r in discs) - rounding, max(c + r for c, r in discs) + rounding)
+    rounding += _RELATIVE * Fraction((abs(centres) + radii).max())
+    return Interval(Fraction((centres - radii).min()) - rounding, Fraction((centres + radii).max()) + rounding)

@@ -29,9 +29,6 @@ class Piecewise:
     def has_kinks(self) -> bool:
         return any(step != ZERO for step in self.jumps)
 
-    def value_enclosure(self) -> Callable[[arb], arb]:
-        return self._union_of_branches(self.pieces)
-
     def slope_enclosure(self) -> Callable[[arb], arb]:
         """Holds every subgradient of φ at every point of a ball."""
         return self._union_of_branches(self.slopes)
@@ -82,3 +79,14 @@ class Profile(Piecewise):
         values, slopes, curvatures = forms
         super().__init__(tuple(end.value for end in ends), values, slopes, curvatures, prove_convex(proposed))
         object.__setattr__(self, "proved", proposed)
+
+    def value_enclosure(self) -> Callable[[arb], arb]:
+        value, slope = self._union_of_branches(self.pieces), self.slope_enclosure()
+
+        def enclosure(z: arb) -> arb:
+            if (found := value(z)).is_finite():
+                return found
+            # A formula can fail on a wide ball. The slope of a convex φ lies between those at the ball's ends.
+            return value(z.mid()) + slope(z.lower()).union(slope(z.upper())) * (z - z.mid())
+
+        return enclosure
