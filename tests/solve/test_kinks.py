@@ -80,3 +80,11 @@ def test_few_and_many_digits(digits):
     minimizer = minimize(random_problem("hinge", rows=12, lam="0.01"), digits)
     assert minimizer.reached
     assert minimizer.enclose()[0].width < Fraction(1, 10**digits)
+
+
+@pytest.mark.parametrize(("lam", "at_kink"), [("0.4", True), ("1", False)])
+def test_a_kink_between_pieces_that_are_no_parabolas(lam, at_kink):
+    # φ′ = 2 − 1/(1 + z)² right of 0, so it jumps from −1 to 1 there, and 2λt = φ′(1 − t).
+    pieces = [{"until": 0, "value": "z**2/(1-z) - z"}, {"value": "z**2/(1+z) + z"}]
+    (found,) = fitted([0], [1], loss={"name": "pieces", "argument": "residual", "pieces": pieces}, lam=lam)
+    assert holds(found, 1 if at_kink else mp.findroot(lambda t: 2 * t - 2 + 1 / (2 - t) ** 2, 0.7))
