@@ -14,6 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import (
+    LinearRegression,
     LogisticRegression,
     Ridge,
     RidgeClassifier,
@@ -162,6 +163,19 @@ def test_the_rows_must_be_those_of_the_fit_but_may_come_in_any_order(estimator):
     for other in ((x, y, np.linspace(1, 2, len(y))), (x * 1.2, y)):
         with pytest.raises(InputError, match="a new fit on these rows differs"):
             audit(estimator.fit(*other), x, y, TEST, drop=1)
+
+
+def test_least_squares_on_redundant_features_is_refused():
+    x = np.c_[X, np.full(25, 0.3)]
+    with pytest.raises(InputError, match="3 features of rank 2"):
+        audit(
+            make_pipeline(StandardScaler(), LinearRegression()).fit(x, X[:, 0] ** 2),
+            x,
+            X[:, 0] ** 2,
+            x,
+            drop=1,
+            tolerance=1,
+        )
 
 
 def test_steps_that_were_fitted_on_other_rows_are_refused():

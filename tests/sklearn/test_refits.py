@@ -119,6 +119,8 @@ def check(seed):
     change = CHANGES[draw.integers(len(CHANGES))]
     change = change if classes or "flip" not in change else {"drop": 1}
     (x, y), at = table(draw, 12, classes), table(draw, 6, classes)[0]
+    if isinstance(estimator, LinearRegression):
+        x["constant"], at["constant"] = draw.normal(size=12), draw.normal(size=6)
     weights = draw.integers(1, 4, 12) / 2 if seed % 4 == 3 and not hasattr(estimator, "estimator") else None
     model = make_pipeline(*steps, estimator)
 
@@ -153,6 +155,6 @@ def check(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(len(STEPS)))
+@pytest.mark.parametrize("seed", [*range(len(STEPS)), 50])
 def test_every_refit_lies_in_the_range_and_every_witness_replays(seed):
     assert set(check(seed)) != {"undecided"}

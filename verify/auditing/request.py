@@ -172,7 +172,7 @@ def _demand(model: Model, rule: Rule, threshold: Any, tolerance: Any, given: Flo
     return Demand(rule, tolerance=np.array(each, object), relative=share is not None, given=given)
 
 
-def readread_groups(groups: Any, rows: int) -> tuple[Indices, list[Any]]:
+def read_groups(groups: Any, rows: int) -> tuple[Indices, list[Any]]:
     labels = np.asarray(groups, object)
     if labels.shape != (rows,):
         raise InputError(f"groups: give one for each of the {rows:,} rows, not an array of the shape {labels.shape}")
@@ -219,7 +219,7 @@ def request_for(
 ) -> Request:
     rows, changes = len(model.x), dict[str, Any]()
     if groups is not None:
-        changes["groups"], names = readread_groups(groups, rows)
+        changes["groups"], names = read_groups(groups, rows)
         description = description._replace(groups=names)
     units = len(description.groups or model.x)
     changes |= {"drop": how_many(drop, units), "flip": min(how_many(flip, rows, "flip"), rows)}

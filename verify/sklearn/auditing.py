@@ -16,7 +16,7 @@ from verify.sklearn.arrays import dense, read_labels, read_weights
 from verify.sklearn.following import AS_IT_IS, Follower
 from verify.sklearn.plain import Fit
 from verify.sklearn.refit import Refit, feature_names
-from verify.sklearn.steps import within
+from verify.sklearn.steps import may_read_labels, within
 from verify.sklearn.translate import Translation, translate
 from verify.trusted.errors import InputError
 from verify.trusted.neighbourhoods.model import Model, Scaling
@@ -104,13 +104,13 @@ def _model(translation: Translation, refit: Refit, sample_weight: Any, options: 
     kernel = "linear" if refit.constant else conventions.kernel_of(estimator, 1 if gamma_scale else None)
     groups = np.arange(count) if options.get("groups") is None else read_groups(options["groups"], count)[0]
     drop = how_many(options.get("drop", 0), int(groups.max()) + 1)
-    follower = Follower(
-        drop, groups, how_many(options.get("flip", 0), count, "flip") > 0, kernel == "linear" and penalised
-    )
-    inputs = refit.in_closed_form(follower)
-    x, at, columns = inputs or (*refit.arrays(translation.steps, translation.features), None)
+    flip = how_many(options.get("flip", 0), count, "flip")
+    moves = drop or (flip and any(map(may_read_labels, translation.steps)))
+    closed = refit.in_closed_form(Follower(drop, groups, kernel == "linear" and penalised)) if moves else None
+    x, at, columns = closed or (*refit.arrays(translation.steps, translation.features), None)
+    refitted = bool(moves) and closed is None
     if fit.function:
-        if inputs is None or columns:
+        if refitted or columns:
             raise InputError(
                 "its kernel is known only by its values, which the steps before it would change; "
                 "hold each with FrozenEstimator(step)"
@@ -133,7 +133,7 @@ def _model(translation: Translation, refit: Refit, sample_weight: Any, options: 
         scaling=Scaling(columns) if columns and set(columns) != {AS_IT_IS} else None,
         gamma_scale=gamma_scale,
         functionals=refit.coefficients is not None,
-        refitted=inputs is None,
+        refitted=refitted,
     )
 
 
@@ -142,7 +142,7 @@ def _description(translation: Translation, model: Model, X: Any, points: list[An
     steps = [each for step in translation.steps for each in within(step)]
     held = [type(each.estimator).__name__ for each in steps if type(each) is FrozenEstimator]
     refitted = [type(each).__name__ for each in steps if type(each) is not FrozenEstimator]
-    if getattr(estimator, "kernel", None) in ("rbf", "poly") and estimator.gamma is not None:
+    if getattr(estimator, "kernel", None) in ("rbf", "poly") and not conventions.takes_gamma_from_columns(estimator):
         (refitted if model.gamma_scale else held).append("gamma")
     if (class_weight := getattr(estimator, "class_weight", None)) is not None:
         (refitted if class_weight == "balanced" else held).append("the class weights")

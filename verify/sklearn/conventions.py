@@ -107,7 +107,10 @@ def takes_gamma_from_rows(estimator: Any) -> bool:
 
 def takes_gamma_from_columns(estimator: Any) -> bool:
     """As 1/d."""
-    return getattr(estimator, "kernel", "linear") != "linear" and getattr(estimator, "gamma", None) in (None, "auto")
+    kernel = getattr(estimator, "kernel", "linear")
+    if isinstance(estimator, OURS):
+        return kernel is None
+    return kernel not in ("linear", "precomputed") and str(getattr(estimator, "gamma", None)) in ("None", "auto")
 
 
 def is_liblinear(estimator: Any) -> bool:

@@ -17,7 +17,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing
 
 from verify.sklearn.arrays import cells, dense, same
-from verify.sklearn.steps import may_read_labels, transformed
+from verify.sklearn.steps import transformed
 from verify.trusted.neighbourhoods.model import Column
 from verify.trusted.numbers.exact import exact
 
@@ -50,7 +50,6 @@ class Follower:
 
     drop: int
     groups: np.ndarray
-    flips: bool
     ignores_zero_columns: bool  # as a penalised linear model does
 
     def through(self, steps: Sequence[Any], inputs: Inputs) -> Inputs:
@@ -61,7 +60,7 @@ class Follower:
     def _step(self, step: Any, x: Any, at: Any, columns: tuple[Column, ...] | None) -> Inputs:
         if type(step) is Pipeline:
             return self.through([member for _, member in step.steps], Inputs(x, at, columns))
-        scaling = _scaling(step, x) if self.drop else None
+        scaling = _scaling(step, x)
         # Columns that are still to come as they are may become 0, and stay so.
         if scaling and (columns is None or (set(columns) == {AS_IT_IS} and not scaling.start)):
             return Inputs(dense(x), dense(at), (scaling,) * step.n_features_in_)
@@ -103,7 +102,7 @@ class Follower:
     def _stays(self, step: Any, x: Any, at: Any) -> bool:
         """Whether the step does the same to every row and point, whatever is changed."""
         kind = type(step)
-        if kind in _LEARN_NOTHING or not (self.drop or (self.flips and may_read_labels(step))):
+        if kind in _LEARN_NOTHING:
             return True
         if kind is FrozenEstimator:
             # A function inside it may still look at all the rows that it is given.

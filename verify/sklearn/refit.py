@@ -44,9 +44,12 @@ class Refit:
                 if is_random:
                     raise InputError(f"{type(step).__name__} needs a random_state for these rows")
                 steps.append(fresh)
-            if conventions.takes_gamma_from_columns(self.estimator) and x.shape[1] != self.estimator.n_features_in_:
-                raise InputError("gamma would change with the number of features; give it as a number")
-            return self.arrays(steps, x)
+            x, at = self.arrays(steps, x)
+        if not conventions.takes_gamma_from_columns(self.estimator):
+            return x, at
+        # Its gamma is 1 over the number of features, which may be another now. The audit's kernel has the old one.
+        factor = (self.estimator.n_features_in_ / x.shape[1]) ** (1 if self.estimator.kernel == "laplacian" else 0.5)
+        return x * factor, at * factor
 
     def arrays(self, steps: Sequence[Any], features: Any, at: Any = None) -> tuple[Any, Any]:
         """From what these fitted steps make of the rows, and of the points."""
@@ -59,6 +62,14 @@ class Refit:
         x, at = dense(features), dense(at)
         if not (np.isfinite(x).all() and np.isfinite(at).all()):
             raise InputError("the steps give a feature that is no finite number")
+        if not conventions.is_penalised(self.estimator):
+            # Rounding may make such a fit unique, but scikit-learn's solvers then find another than the exact one.
+            rank = np.linalg.matrix_rank(x - x.mean(0) * conventions.fits_intercept(self.estimator))
+            if rank < x.shape[1]:
+                raise InputError(
+                    f"with no penalty, {x.shape[1]} features of rank {rank} leave the fit open; leave out constant and "
+                    "redundant ones, as OneHotEncoder(drop='first') does"
+                )
         for value in self.constant:
             x, at = np.c_[x, np.full(len(x), value)], np.c_[at, np.full(len(at), 0 if self.coefficients else value)]
         return x, at
