@@ -138,6 +138,7 @@ def test_the_report_sets_the_names_of_classes_in_the_column_that_wraps():
         (OneVsRestClassifier(make_pipeline(SelectKBest(k=1), LinearSVC())), "put the pipeline around it"),
         (OneVsOneClassifier(SVC()), "each pair of classes has a kernel"),
         (make_pipeline(StandardScaler(), SVC(kernel=lambda a, b: a @ b.T)), r"FrozenEstimator\(step\)"),
+        (SVC(kernel=lambda a, b: a @ b.T / b.var()), "takes something from the rows"),
         (SGDClassifier(penalty=None), "only least squares and logistic"),
     ],
 )

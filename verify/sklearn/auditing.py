@@ -1,10 +1,13 @@
 """Which of a fitted estimator's predictions would survive other rows, labels and settings."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils import _safe_indexing
 
 from verify.auditing.request import Description, how_many, read_groups, unit_vectors
 from verify.auditing.result import Audit, audit_model
@@ -12,7 +15,7 @@ from verify.model.kernel import read_kernel
 from verify.model.kernels.precomputed import Precomputed
 from verify.model.loss import read_loss
 from verify.sklearn import conventions
-from verify.sklearn.arrays import dense, read_labels, read_weights
+from verify.sklearn.arrays import dense, read_labels, read_weights, same
 from verify.sklearn.following import AS_IT_IS, Follower
 from verify.sklearn.plain import Fit
 from verify.sklearn.refit import Refit, feature_names
@@ -44,6 +47,7 @@ def audit(
     """
     if (X_test is None) == (coefficients is None):
         raise InputError("give either X_test or coefficients")
+    X = X.tocsr() if issparse(X) else X  # whose rows can be taken
     translation = translate(estimator, X, y, sample_weight)
     fit, classes = translation.parts[0].fit, translation.classes
     for obstacle in translation.obstacles:
@@ -115,9 +119,7 @@ def _model(translation: Translation, refit: Refit, sample_weight: Any, options: 
                 "its kernel is known only by its values, which the steps before it would change; "
                 "hold each with FrozenEstimator(step)"
             )
-        for part in translation.parts:
-            part.fit.problem(part.column)  # Refuses a matrix that its shift would make another one.
-        kernel = Precomputed.of(fit.function(translation.features, translation.features))
+        kernel = _matrix(translation, fit.function)
         x, at = np.arange(float(count))[:, None], dense(fit.function(at, translation.features))
     return Model(
         x,
@@ -135,6 +137,17 @@ def _model(translation: Translation, refit: Refit, sample_weight: Any, options: 
         functionals=refit.coefficients is not None,
         refitted=refitted,
     )
+
+
+def _matrix(translation: Translation, function: Callable[[Any, Any], Any]) -> Precomputed:
+    for part in translation.parts:
+        part.fit.problem(part.column)  # Refuses a matrix that its shift would make another one.
+    matrix = dense(function(translation.features, translation.features))
+    half = np.arange(len(matrix) // 2)
+    some = _safe_indexing(translation.features, half)
+    if not same(matrix[np.ix_(half, half)], dense(function(some, some))[:, half]):
+        raise InputError("its kernel takes something from the rows that it is given; hold it with kernel='precomputed'")
+    return Precomputed.of(matrix)
 
 
 def _description(translation: Translation, model: Model, X: Any, points: list[Any] | None) -> Description:
