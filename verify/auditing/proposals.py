@@ -17,6 +17,7 @@ from verify.reference.document import reference_document
 from verify.solve.backends import GramCache
 from verify.solve.batched import hints
 from verify.solve.batched.dual import Dual
+from verify.solve.batched.multipliers import lagrangians
 from verify.solve.batched.primal import Primal
 from verify.solve.batched.solver import Fit
 from verify.solve.minimizer import minimize
@@ -29,12 +30,16 @@ from verify.trusted.neighbourhoods.leaves import Leaves
 from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
 from verify.trusted.neighbourhoods.packing import packed
 from verify.trusted.neighbourhoods.precise import exact_problem
-from verify.trusted.numbers.float_bounds import Indices
+from verify.trusted.neighbourhoods.target import Demand, Limits
+from verify.trusted.numbers.float_bounds import Bounds, Indices
 
 Node = dict[str, Any]
 
 _MOST_ROWS_FOR_A_BOX, _MOST_ROWS_FOR_ARB = 4000, 1000
 _DIGITS = 15
+_MULTIPLIER_REFITS = 200
+# Another multiplier will not make up for a miss by this share of the prediction's margin.
+_HOPELESS = 0.6
 # A fitted value in doubt by this share of its size is worked out again with more digits.
 _BLURRED = 1e-2
 
@@ -212,6 +217,33 @@ class Proposer:
             if not is_open(proved):
                 break
         return Bounded(node, proved, fit)
+
+    def with_multipliers(self, found: Bounded, points: Indices, budget: float) -> Bounded:
+        """Dual bounds for a kinked loss, point by point, on a part that has made no change yet."""
+        (node, proved, _), model, fitted, target = found, self.model, self.solver.fitted, self.question.target
+        is_plain = not (model.scales or model.refitted or model.functionals or self.change.groups is not None)
+        if not (isinstance(self.solver, Dual) and self.solver.loss.straight and is_plain) or proved.part.flips:
+            return found
+        values, end = self.solver.predictions(fitted), self.spent + budget
+        # With several classes it is the sign of each output that is held.
+        low, high = target.inner if isinstance(target, Limits) else Limits.of(Demand(), Bounds.of(values)).inner
+        claims = [(limits[k, i], k, i) for limits in (low, high) for k in self.solver.outputs for i in points.tolist()]
+        for limit, output, point in sorted(claims, key=lambda own: -abs(own[0] - values[own[1:]])):
+            if not np.isfinite(limit) or proved.part.width or not proved.part.drops or proved.kept[:, point].all():
+                continue
+            for hints in lagrangians(self.solver, proved.part, fitted, output, point, limit):
+                if self.spent + _MULTIPLIER_REFITS > end:
+                    return Bounded(node, proved, fitted)
+                self.spend(_MULTIPLIER_REFITS)
+                leaves = [[{"lagrangian": hints}] * (k == output) for k in self.solver.outputs]
+                (own,) = self.question.ranges([proved.part], [{"leaves": leaves}], np.array([point]))
+                bound = tuple(own.outputs[output, point])[int(limit > values[output, point])]
+                if (miss := (bound - limit) / (limit - values[output, point])) < 0:
+                    proved = proved.both(own)
+                    _add(node, leaves)
+                if not 0 <= miss < _HOPELESS:
+                    break
+        return Bounded(node, proved, fitted)
 
 
 def _add(node: Node, leaves: list[list[Node]]) -> None:

@@ -85,14 +85,21 @@ class Tree:
         with self.proposer.for_free():
             (found,) = self.bounded([self.change.whole(self.size)], self.proposer.solver.fitted)
             found = self.proposer.improved(found, self.points, self._asks, self._worth(found))
-        if self.needed(found.range.part, found.fit) > budget and self.proposer.request.budget is None:
+        is_too_large, before = self.needed(found.range.part, found.fit) > budget, self.proposer.spent
+        if is_too_large:
+            # They are few, and each decides a point, so those of the whole may take what is left.
+            limit = self.proposer.limit - before if self.size == self.change.size else budget
+            found = self.proposer.with_multipliers(found, np.flatnonzero(self._open(found.range)), limit)
+            budget -= self.proposer.spent - before
+        if is_too_large and self.proposer.request.budget is None:
             # Branching may not pay, so a few open points among many get little of it.
             budget *= min(1, max(2 * self._open(found.range).mean(), self._is_loose(found.range)))
         return self.grown(found, budget, improved=True)
 
     def _worth(self, found: Bounded) -> float:
+        """The refits that a leaf saves if it decides the part."""
         part = found.range.part
-        return np.inf if part.is_single or part.is_cell else self.needed(part, found.fit)
+        return np.inf if part.is_single else self.needed(part, found.fit) * (20 if part.is_cell else 1)
 
     def grown(self, found: Bounded, budget: float, improved: bool = False) -> Bounded:
         if not self._asks(found.range):
@@ -173,7 +180,7 @@ class Tree:
         (alone,) = self.proposer.bounded(
             [part.further(0, 0, 0, 0)], [found.fit or self.proposer.solver.fitted], self.points
         )
-        alone = self.proposer.improved(alone, self.points, lambda own: self._open(own).any(), np.inf)
+        alone = self.proposer.improved(alone, self.points, lambda own: self._open(own).any(), 20)
         own, whole = (
             np.median((each.upper - each.lower)[:, self.points])
             for each in (alone.range.quantity, found.range.quantity)

@@ -76,7 +76,7 @@ class Dual(Solver):
         """`output` is None for the first fit, which has no neighbour."""
         gram, a, b = self.matrix(shared, width)[:, : self.size], warm[:, :-1], warm[:, -1]
         newton = self._newtons[output] if isinstance(output, int) and not self.loss.straight else None
-        a, b = self._on(gram, stack, a, b, newton)
+        a, b = self.on(gram, stack, a, b, newton)
         pending = np.flatnonzero([scaled is not shared for scaled in inputs])
         differences, corrections = dict[int, tuple[Indices, Floats]](), np.zeros(a.shape)
         for _ in range(_CORRECTIONS if len(pending) else 0):
@@ -90,13 +90,13 @@ class Dual(Solver):
             if not len(pending):
                 break
             shifted = stack._replace(shifts=stack.shifts + stack.signs * corrections).rows(pending)
-            a[pending], b[pending] = self._on(gram, shifted, a[pending], b[pending], newton)
+            a[pending], b[pending] = self.on(gram, shifted, a[pending], b[pending], newton)
         for k in pending[:, None]:
             own = self.matrix(inputs[k[0]], width)[:, : self.size]
-            a[k], b[k] = self._on(own, stack.rows(k), warm[k, :-1], warm[k, -1], None)
+            a[k], b[k] = self.on(own, stack.rows(k), warm[k, :-1], warm[k, -1], None)
         return np.c_[self.loss.feasible(stack, a), np.nan_to_num(b, posinf=0, neginf=0)]
 
-    def _on(self, gram: Floats, stack: Stack, a: Floats, b: Floats, newton: Newton | None) -> tuple[Floats, Floats]:
+    def on(self, gram: Floats, stack: Stack, a: Floats, b: Floats, newton: Newton | None) -> tuple[Floats, Floats]:
         try:
             a, b = (
                 by_pivots(self.loss, gram, stack, a, b)

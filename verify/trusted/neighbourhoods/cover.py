@@ -83,8 +83,9 @@ class Range(Sealed):
         require(Range, other)
         if (other.question, other.part) != (self.question, self.part):
             raise ValueError("this range is that of another part")
-        found = self._narrowed(other.quantity, other.kept)
-        return found._with(outputs=self.outputs.common(other.outputs), broken=self.broken | other.broken)
+        outputs, target = self.outputs.common(other.outputs), self.question.target
+        found = self._narrowed(target.quantity(outputs), target.keeps(outputs))
+        return found._with(outputs=outputs, broken=target.breaks(outputs))
 
     def _narrowed(self, quantity: Bounds, kept: Any) -> Self:
         narrowed = self.quantity.common(quantity)

@@ -40,15 +40,16 @@ class Ellipsoid:
         bound = spectral_norm(self.second_moments(weighted.upper))
         if not self.moments:
             return Bounds.of(bound)
-        size, (first, second) = len(self.basis), np.triu_indices(len(self.basis))
-        blocks = np.array_split(np.flatnonzero(weights != 0), 1 + len(weights) * len(first) // _BLOCK)
-        products = ((self.vectors[rows][:, first] * self.vectors[rows][:, second], weights[rows]) for rows in blocks)
+        i, j = np.triu_indices(len(self.basis))
+        blocks = np.array_split(np.flatnonzero(weights != 0), 1 + len(weights) * len(i) // _BLOCK)
+        products = ((self.vectors[rows][:, i] * self.vectors[rows][:, j], weights[rows]) for rows in blocks)
         moments = reduce(Bounds.__add__, (each.T * own @ each for each, own in products))
-        roots = Bounds.of(1.0 + (first != second)).sqrt()
-        # This is 0 on e·eᵀ, and takes out the large eigenvalue that the identity has.
-        vanishing = Bounds.of(np.eye(len(first)) - np.outer(first == second, first == second))
-        level = weighted.upper @ self.lengths**2 / (size * (size + 2))
-        return Bounds.of(np.fmin(bound, spectral_norm(moments * roots * roots[:, None] + vanishing * level)))
+        # For any A this is (eᵀAe)² − (eᵀAe)² on e·eᵀ. It takes out the large eigenvalue that normal rows would have.
+        second = np.triu(self.second_moments(weights).middle) / np.sqrt(weights.sum())
+        A, k, m = Bounds.of(second + np.triu(second, 1).T), i[:, None], j[:, None]
+        vanishing = (A[k, i] * A[m, j] + A[k, j] * A[m, i]) / 2 - A[k, m] * A[i, j]
+        roots = Bounds.of(1.0 + (i != j)).sqrt()
+        return Bounds.of(np.fmin(bound, spectral_norm((moments + vanishing) * roots * roots[:, None])))
 
 
 class Ball:
@@ -87,8 +88,11 @@ class Ball:
             rates = (smooth.derivative(2, 0, self.values) - curvatures).size
             weights = rates = np.where(np.arange(len(rates)) < smooth.size, rates, 0)
         else:
-            rates = smooth.derivative(3, 0, self.values).size
-            weights = ((Bounds.of(rates) / 2).square() / curvatures).size
+            # Taylor's remainder is t² times the integral of (1 − s)·ψ‴(u + st), which is bounded quarter by quarter.
+            reaches = Bounds.around(0, up(np.arange(1, 5)[:, None] / 4 * self.reach))
+            thirds = smooth.derivative(3, 0, ellipsoid.u + reaches).size
+            rates = np.where(np.arange(len(self.reach)) < smooth.size, sum_above(thirds.T * [7, 5, 3, 1]) / 32, 0)
+            weights = (Bounds.of(rates).square() / curvatures).size
         # Where a formula overflows, a term's remainder is bounded by itself.
         if (alone := ~(weights < inf)).any() and (counted := alone & (rates != 0)).any():
             sizes = (self.slopes - ellipsoid.slopes + curvatures * Bounds.around(0, self.reach)).size

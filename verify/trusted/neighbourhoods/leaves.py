@@ -17,6 +17,7 @@ from verify.trusted.neighbourhoods.box import Box, Response, kernel_response, li
 from verify.trusted.neighbourhoods.change import Part, Span
 from verify.trusted.neighbourhoods.ellipsoid import Ball, Ellipsoid
 from verify.trusted.neighbourhoods.inputs import Inputs, Scaled, kernel_matrix
+from verify.trusted.neighbourhoods.lagrangian import by_multiplier
 from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
 from verify.trusted.neighbourhoods.packing import unpacked
 from verify.trusted.neighbourhoods.precise import by_certificate
@@ -85,8 +86,8 @@ class Leaves(Sealed):
         def narrow(place: Any, found: Bounds) -> None:
             if self._slack:
                 # More of a narrow bound is rounding, which differs between machines.
-                width = found.upper - found.lower
-                found += Bounds.around(0, width / 1024 + np.minimum(width / 32, (1 + found.size) / 2**14))
+                width = np.nan_to_num(found.upper - found.lower, posinf=0)
+                found += Bounds.around(0, width / 1024 + np.fmin(width / 32, (1 + found.size) / 2**14))
             low[place], high[place] = Bounds(low[place], high[place]).common(found)
 
         alike = defaultdict(list)
@@ -181,11 +182,28 @@ class Leaves(Sealed):
         ellipsoid, at, predictions = self.ellipsoid(part, output, scaled, hints)
         return predictions[points] + Ball(ellipsoid, _floats(hints["radius"]).item()).moves(at[points])
 
+    def _by_lagrangian(self, part: Part, output: int, scaled: Scaled, hints: Node, points: Indices) -> Bounds:
+        neighbourhood, shares = self.neighbourhood, np.zeros((scaled.rows, scaled.rows))
+        if part.width:
+            raise ValueError("this leaf is for the fitted width")
+        shares[:, hints["receivers"]] = _floats(hints["shares"]).reshape(scaled.rows, -1)
+        factors = Bounds.of(np.array([neighbourhood.factor(part)], object).T) * neighbourhood.units[output]
+        batch, kernel = Batch.of(neighbourhood, [part]), self.kernel(scaled, None)
+        found = by_multiplier(
+            batch, output, factors, kernel, hints["point"], _floats(hints["fit"]), shares, self._slack / 32
+        )
+        return Bounds.where(points == hints["point"], found, Bounds(-inf, inf))
+
     def _by_reference(self, part: Part, output: int, scaled: Scaled, hints: Node, points: Indices) -> Bounds:
         return by_certificate(self.neighbourhood, part, output, scaled, self._certify(hints))[points]
 
 
-_KINDS = {"box": Leaves._by_box, "ellipsoid": Leaves._by_ellipsoid, "reference": Leaves._by_reference}
+_KINDS = {
+    "box": Leaves._by_box,
+    "ellipsoid": Leaves._by_ellipsoid,
+    "lagrangian": Leaves._by_lagrangian,
+    "reference": Leaves._by_reference,
+}
 
 
 def _floats(stored: Any) -> Floats:
