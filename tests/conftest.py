@@ -33,7 +33,7 @@ def keep_what_is_certified():
         return sha256
 
     with pytest.MonkeyPatch.context() as patch:
-        for writer in ("reference.document", "suites.results"):
+        for writer in ("reference.document", "suites.results", "auditing.document"):
             patch.setattr(f"verify.{writer}.digest", keeping)
         yield
 

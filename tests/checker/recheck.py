@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from verify import checker
+from verify.check.audit import check_audit
 from verify.check.cost import independent_seconds
 from verify.check.reference import check_document
 from verify.check.results import check_results
@@ -17,9 +18,12 @@ MOST_SECONDS = 5
 
 
 def outcome(document):
-    if not document["digits"] or independent_seconds(document) > MOST_SECONDS:
+    if document.get("digits") == 0 or independent_seconds(document) > MOST_SECONDS:
         return "left out", ""
-    (check_results if "experiments" in document else check_document)(document)
+    if "neighbourhood" not in document:
+        (check_results if "experiments" in document else check_document)(document)
+    elif faults := check_audit(document):
+        return "FAILED", faults
     findings = checker.check(document)
     return {0: "borne out", 1: "FAILED", 3: "partly open"}[findings.status], findings
 

@@ -10,6 +10,8 @@ _KERNEL_VALUE, _TERM, _SEARCHED_VALUE, _SEARCH = 3e-5, 1e-4, 3e-5, 15
 
 def independent_seconds(document: dict[str, Any]) -> float:
     """Of a well-formed file."""
+    if "neighbourhood" in document:
+        return _audit(document) if "proof" in document else 0
     if "experiments" not in document:
         bits = 4 * max(map(len, document["coefficients"]))
         return _minimizer(document["problem"], len(document["coefficients"]), len(document["at"]), bits)
@@ -22,7 +24,21 @@ def independent_seconds(document: dict[str, Any]) -> float:
                 hint.get("search", 0) * _SEARCHED_VALUE + _SEARCH * ("cover" in hint) for hint in link["sup"]
             )
             seconds += inputs**2 * _KERNEL_VALUE + min(searches, _SEARCH)
-    return seconds
+    return seconds + sum(map(independent_seconds, document.get("audits", {}).values()))
+
+
+def _audit(document: dict[str, Any]) -> float:
+    rows, points, proof = document["problem"]["rows"], len(document["points"]), document["proof"]
+    kernel = rows * (rows + points) * _KERNEL_VALUE
+    varies = any(proof["model"][key] for key in ("scaling", "gamma_scale", "refitted"))
+    refit = rows * _TERM * 5 + kernel * (varies or bool(document["neighbourhood"].keys() & {"width", "gamma"}))
+    costs = {"box": rows * (rows + points) * _TERM, "ellipsoid": rows * (50 + points) * _TERM}
+
+    def tree(node: dict[str, Any]) -> float:
+        own = sum(costs.get(kind, refit) for leaves in node.get("leaves", ()) for leaf in leaves for kind in leaf)
+        return own + sum(map(tree, node.get("children", ())))
+
+    return kernel + sum(map(tree, [*proof["members"], *(cover["tree"] for cover in proof["covers"])]))
 
 
 def _minimizer(problem: dict[str, Any], inputs: int, points: int, bits: int) -> float:

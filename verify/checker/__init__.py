@@ -4,8 +4,8 @@ import hashlib
 import json
 from typing import Any
 
+from verify.checker.audit import check_audit
 from verify.checker.findings import Findings
-from verify.checker.numbers import Unchecked
 from verify.checker.reference import check_reference
 from verify.checker.results import check_results
 
@@ -21,12 +21,17 @@ def check(document: Any) -> Findings:
     """Of parsed JSON whose decimals were kept as text."""
     findings = Findings()
     try:
-        if document["format"] != 1:
+        kind = (
+            check_audit
+            if "neighbourhood" in document
+            else check_results
+            if "experiments" in document
+            else check_reference
+        )
+        if document["format"] not in (1, 2 if kind is check_audit else 1):
             raise ValueError(f"format {document['format']!r} is unknown")
         with findings.at(""):
-            if "neighbourhood" in document:
-                raise Unchecked("it was written without its proof")
-            (check_results if "experiments" in document else check_reference)(document, findings)
+            kind(document, findings)
         if "sha256" in document:
             content = {key: value for key, value in document.items() if key != "sha256"}
             digest = hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

@@ -41,11 +41,9 @@ class Findings:
         if not truth:
             (self.open if truth is None else self.false).append(": ".join(filter(None, [*self._place, otherwise])))
 
-    def encloses(self, place: str, ends: list[str], find: Callable[[], Interval]) -> None:
-        with self.at(place):
-            stated, found = Interval.read(ends), find()
-            if not stated.holds(found):
-                self.require(False if stated.misses(found) else None, f"it states {stated}, and {found} is proved")
+    def encloses(self, place: str, ends: list[str], found: Interval, read: Callable = Interval.read) -> None:
+        if not (stated := read(ends)).holds(found):
+            self.require(False if stated.misses(found) else None, f"{place}: it states {stated}, and {found} is proved")
 
     def knows(self, record: dict, keys: Iterable[str]) -> None:
         """A key of a later version may state anything."""

@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -19,6 +20,12 @@ def parse(text: str) -> ast.expr:
         if isinstance(node, ast.Constant):
             node.value = ast.get_source_segment(text, node)
     return tree
+
+
+def describes(text: str, spec: Any) -> bool:
+    """Whether a loss or kernel on one line, as a report shows it, is the one that was certified."""
+    first, second = ([w for w in re.findall(r"[\w.+/-]+", str(each)) if w != "name"] for each in (text, spec))
+    return first == second
 
 
 def names_in(tree: ast.expr) -> set[str]:
@@ -79,7 +86,7 @@ def _rising(function: Callable[[Any], Any]) -> Callable[[Interval], Interval]:
 ON_INTERVALS = {
     "number": Interval.around,
     "**": operator.pow,
-    "sqrt": lambda x: x ** Interval.around(exact("1/2")),
+    "sqrt": Interval.root,
     "exp": _rising(exp),
     "log": _rising(log),
     "abs": abs,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq, fmpq_poly
 
 from verify.checker.formulas import evaluate, parse
-from verify.checker.numbers import ONE, ZERO, Number, Unchecked, exact, exp, log, polynomial, total
+from verify.checker.numbers import ONE, ZERO, Number, Unchecked, exact, exp, log, polynomial, sqrt, total
 
 Function = Callable[[Number], Number]
 
@@ -18,15 +18,41 @@ class Loss(NamedTuple):
     slope: Function  # on a ball, it holds every subgradient
     lip: fmpq | None
     smooth: fmpq | None
+    conjugate: Function
+    nearest_slope: Function  # to a fraction, among those that it takes or tends to
+    derivatives: tuple[Function, Function]  # the second and the third, which are monotone between the `turns`
+    turns: tuple[Number, ...]
     kinks: tuple[tuple[fmpq, fmpq, fmpq], ...] = ()  # each end of a piece, with the slopes on its left and right
+
+
+def _logistic(of_margin: bool) -> Loss:
+    """Both are k·ln cosh(z/2) plus a line, so their slopes run from −1 to k − 1."""
+    k, turn = 1 if of_margin else 2, log(2 + sqrt(fmpq(3)))
+    line, level = fmpq(k - 2, 2), log(fmpq(2)) * (2 - k)
+
+    def entropy(p: fmpq) -> Number:
+        return p * log(2 * p) if p else ZERO
+
+    def curvature(z: Number) -> Number:
+        return k / (4 * arb(z / 2).cosh() ** 2)
+
+    return Loss(
+        of_margin,
+        value=lambda z: k * log(arb(z / 2).cosh()) + line * z + level,
+        slope=lambda z: k - 1 - k / (1 + exp(z)),
+        lip=ONE,
+        smooth=fmpq(k, 4),
+        conjugate=lambda h: k * (entropy((1 + h) / k) + entropy(1 - (1 + h) / k)) - level,
+        nearest_slope=lambda h: min(max(-ONE, h), fmpq(k - 1)),
+        derivatives=(curvature, lambda z: -curvature(z) * arb(z / 2).tanh()),
+        turns=(-turn, ZERO, turn),
+    )
 
 
 def read_loss(spec: dict[str, Any], noise: dict[str, Any]) -> Loss:
     name, z = spec["name"], fmpq_poly([0, 1])
-    if name == "logistic" and not noise:
-        return Loss(True, lambda z: log(1 + exp(-z)), lambda z: -1 / (1 + exp(z)), ONE, fmpq(1, 4))
-    if name == "logistic-regression" and not noise:
-        return Loss(False, lambda z: 2 * log(arb(z / 2).cosh()), lambda z: arb(z / 2).tanh(), ONE, fmpq(1, 2))
+    if name in ("logistic", "logistic-regression") and not noise:
+        return _logistic(name == "logistic")
     a = exact(spec.get("alpha") or spec.get("epsilon") or spec.get("tau") or 0)
     shipped = {
         "hinge": ([ONE], [1 - z, 0 * z]),
@@ -75,7 +101,20 @@ def _piecewise(of_margin: bool, ends: list[fmpq], pieces: list[fmpq_poly]) -> Lo
 
     lip = None if slopes[0][1] or slopes[-1][1] else max(abs(slopes[0][0]), abs(slopes[-1][0]))
     smooth = None if any(left < right for _, left, right in kinks) else max(slope[1] for slope in slopes)
-    return Loss(of_margin, by_pieces(pieces), by_pieces(slopes), lip, smooth, kinks)
+    value, curvature = by_pieces(pieces), by_pieces([slope.derivative() for slope in slopes])
+
+    def conjugate(h: fmpq) -> fmpq:
+        """hz − φ(z) is largest at the end of a piece, or where a parabola has the slope h."""
+        return max(h * z - value(z) for z in (*ends, *((h - slope[0]) / slope[1] for slope in slopes if slope[1])))
+
+    def nearest_slope(h: fmpq) -> fmpq:
+        h = h if slopes[0][1] else max(h, slopes[0][0])
+        return h if slopes[-1][1] else min(h, slopes[-1][0])
+
+    derivatives = curvature, lambda z: ZERO
+    return Loss(
+        of_margin, value, by_pieces(slopes), lip, smooth, conjugate, nearest_slope, derivatives, tuple(ends), kinks
+    )
 
 
 def _averaged(loss: Loss, pieces: list[fmpq_poly], noise: dict[str, Any]) -> Loss:

@@ -1,8 +1,9 @@
-"""The largest |constant + Σ aᵢ·Kᵢ(x, xᵢ)| on a box, by branch and bound. An end at infinity is None."""
+"""Two searches that prove what they find: the maximum of a kernel expansion, and the zeros of a rising function."""
 
 import heapq
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import count
 
 from flint import arb, arb_series, fmpq
@@ -17,7 +18,10 @@ _KERNEL_VALUES = 200_000
 
 
 def maximum(terms: Expansion, constant: Number, box: Box, enough: Callable[[Interval], bool]) -> Interval:
-    """It narrows the enclosure until that is `enough`, or the budget is spent."""
+    """The largest |constant + Σ aᵢ·Kᵢ(x, xᵢ)| on a box, whose ends at infinity are None.
+
+    Branch and bound narrows the enclosure until that is `enough`, or the budget is spent.
+    """
 
     def value(x: Point) -> Number:
         return constant + total(a * kernel(x, centre) for a, kernel, centre in terms)
@@ -96,3 +100,28 @@ def _by_taylor(value: Callable[[Point], Number], cell: Box) -> Interval:
         )
         result += polynomial([0, *(near[i] for i in range(1, _ORDER)), anywhere[_ORDER]], within((high - low) / 2))
     return Interval.around(result)
+
+
+def middle_of_zeros(slope: Callable[[fmpq], Interval], tolerance: fmpq) -> Interval:
+    start, end = ends_of_zeros(slope, tolerance)
+    return (start + end) / Interval.around(2)
+
+
+def ends_of_zeros(slope: Callable[[fmpq], Interval], tolerance: fmpq) -> tuple[Interval, Interval]:
+    """Both ends of the interval on which a rising function can be 0, by bisection."""
+
+    def last(holds: Callable[[Interval], bool], inside: fmpq, outside: fmpq) -> fmpq:
+        while abs(inside - outside) > 2 * tolerance:
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if holds(slope(middle)) else (inside, middle)
+        return inside
+
+    slope, reach = cache(slope), tolerance
+    while not slope(-reach).high < 0 < slope(reach).low:
+        reach *= max(reach, 256)
+        if reach > 2**5000:
+            raise Unchecked("no optimal intercept was found")
+    before = last(lambda s: s.high < 0, -reach, reach)
+    after = last(lambda s: s.low > 0, reach, -reach)
+    start, end = last(lambda s: s.low >= 0, after, before), last(lambda s: s.high <= 0, before, after)
+    return Interval(before, start), Interval(end, after)

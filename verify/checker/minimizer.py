@@ -10,13 +10,14 @@ Each end of the interval of optimal intercepts moves by no more than f's values 
 that is optimal for f, then |b − b*| ≤ B + κε, with κ² the largest K(x, x) of the rows.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from flint import arb_mat, ctx, fmpq
 
+from verify.checker.maximum import middle_of_zeros
 from verify.checker.numbers import ZERO, Interval, Number, Point, Unchecked, exact, sqrt, total, upper, within
 from verify.checker.problem import NOWHERE, Problem
 
@@ -44,7 +45,7 @@ class Minimizer:
         loss, inputs = problem.loss, problem.inputs
         self.kappa = sqrt(max(upper(problem.kernel(x, x)) for x in inputs))
         self.fitted = self.proposal_at(inputs)
-        middle = self._best_intercept() if problem.intercept else Interval(ZERO, ZERO)
+        middle = middle_of_zeros(self._risk_slope, fmpq(1, 2**ctx.prec)) if problem.intercept else Interval(ZERO, ZERO)
         b, self._gradient, gap = middle.low, [2 * problem.lam * a for a in coefficients] + [ZERO], ZERO
         self._z = self.arguments(self.fitted, b)
         for j, (term, z) in enumerate(zip(problem.terms, self._z, strict=True)):
@@ -87,26 +88,14 @@ class Minimizer:
         u = [value + b for value in values] + [ZERO]
         return [term.shift + u[term.plus] - u[term.minus] for term in self.problem.terms]
 
-    def _best_intercept(self) -> Interval:
-        """The midpoint of the interval on which the risk's slope in b, which rises, can be 0."""
+    def slopes(self, values: list[Number], b: Number) -> list[Number]:
+        """Of each term's loss in b, where the terms have one input each."""
+        pairs = zip(self.problem.terms, self.arguments(values, b), strict=True)
+        return [self.problem.loss.slope(z) * (1 if term.minus == NOWHERE else -1) for term, z in pairs]
 
-        def slope(b: fmpq) -> Number:
-            pairs = zip(self.problem.terms, self.arguments(self.fitted, b), strict=True)
-            return total(t.weight * self.problem.loss.slope(z) * (1 if t.minus == NOWHERE else -1) for t, z in pairs)
-
-        def last(holds: Callable[[Number], bool], inside: fmpq, outside: fmpq) -> fmpq:
-            while abs(inside - outside) * 2**ctx.prec > 1:
-                middle = (inside + outside) / 2
-                inside, outside = (middle, outside) if holds(slope(middle)) else (inside, middle)
-            return inside
-
-        reach = next((r for r in (fmpq(2) ** 2**k for k in range(13)) if slope(-r) < 0 < slope(r)), None)
-        if reach is None:
-            raise Unchecked("no optimal intercept was found")
-        before = last(lambda s: s < 0, -reach, reach)
-        after = last(lambda s: s > 0, reach, before)
-        start, end = last(lambda s: s >= 0, after, before), last(lambda s: s <= 0, before, after)
-        return Interval((before + end) / 2, (start + after) / 2)
+    def _risk_slope(self, b: fmpq) -> Interval:
+        pairs = zip(self.problem.terms, self.slopes(self.fitted, b), strict=True)
+        return Interval.around(total(term.weight * slope for term, slope in pairs))
 
     def sharpened(self) -> "Minimizer":
         """One step of Newton's method, which is certified like any other coefficients and kept only if it is better.

@@ -5,9 +5,8 @@ Every comparison of overlapping balls is False, so this package concludes only f
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import arb, arb_series, ctx, fmpq, fmpz
 
@@ -79,8 +78,7 @@ def power(x: Number, exponent: fmpq) -> Number:
     return x**exponent
 
 
-@dataclass(frozen=True)
-class Interval:
+class Interval(NamedTuple):
     low: fmpq
     high: fmpq
 
@@ -101,6 +99,13 @@ class Interval:
     def read(ends: list[str]) -> "Interval":
         return Interval(*point(ends))
 
+    @property
+    def ball(self) -> Number:
+        return self.low if self.low == self.high else arb(self.low).union(self.high)
+
+    def root(self) -> "Interval":
+        return self ** Interval.around(fmpq(1, 2))
+
     def holds(self, other: "Interval") -> bool:
         return self.low <= other.low and other.high <= self.high
 
@@ -116,14 +121,17 @@ class Interval:
     def __abs__(self) -> "Interval":
         return Interval(max(self.low, -self.high, ZERO), max(self.high, -self.low))
 
-    def __add__(self, other: "Interval") -> "Interval":
+    def __and__(self, other: "Interval") -> "Interval":
+        return Interval(max(self.low, other.low), min(self.high, other.high))
+
+    def __add__(self, other: "Interval") -> "Interval":  # type: ignore[override]
         return Interval(self.low + other.low, self.high + other.high)
 
     def __sub__(self, other: "Interval") -> "Interval":
         return self + -other
 
-    def __mul__(self, other: "Interval") -> "Interval":
-        corners = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
+    def __mul__(self, other: "Interval") -> "Interval":  # type: ignore[override]
+        corners = self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high
         return Interval(min(corners), max(corners))
 
     def __truediv__(self, other: "Interval") -> "Interval":
@@ -137,13 +145,17 @@ class Interval:
         if (self.low < 0 and not whole) or (other.low < 0 and self.low <= 0 <= self.high):
             raise Unchecked("a power may be undefined")
         bases = {self.low, self.high, min(max(ZERO, self.low), self.high)}
-        corners = [Interval.around(power(a, b)) for a in bases for b in {other.low, other.high}]
-        return Interval(min(each.low for each in corners), max(each.high for each in corners))
+        return hull(Interval.around(power(a, b)) for a in bases for b in {*other})
 
 
 def largest(values: Iterable[Interval]) -> Interval:
-    lows, highs = zip(*((each.low, each.high) for each in values), strict=True)
+    lows, highs = zip(*values, strict=True)
     return Interval(max(lows), max(highs))
+
+
+def hull(values: Iterable[Interval]) -> Interval:
+    lows, highs = zip(*values, strict=True)
+    return Interval(min(lows), max(highs))
 
 
 def upper(x: Number) -> fmpq:

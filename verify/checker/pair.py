@@ -1,6 +1,7 @@
 """The symbols and quantities of two problems, as docs/mathematics.md defines them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from math import prod
 from typing import Any
@@ -9,8 +10,9 @@ from flint import arb, arb_mat, ctx, fmpq
 
 from verify.checker.formulas import Truth
 from verify.checker.kernels import Kernel, exponential
-from verify.checker.maximum import Expansion, maximum
+from verify.checker.maximum import Expansion, ends_of_zeros, maximum
 from verify.checker.minimizer import Minimizer
+from verify.checker.moves import moves, total_variation
 from verify.checker.numbers import (
     ONE,
     ZERO,
@@ -18,7 +20,6 @@ from verify.checker.numbers import (
     Number,
     Point,
     Unchecked,
-    exact,
     largest,
     p_norm,
     power,
@@ -33,24 +34,6 @@ around = Interval.around
 _SQUARINGS = 24
 
 
-def total_variation(first: Problem, second: Problem) -> Interval:
-    if not first.noise and not second.noise:
-        return around(total(abs(first.atoms.get(z, 0) - second.atoms.get(z, 0)) for z in {*first.atoms, *second.atoms}))
-    low = high = ZERO
-    for x in {*first.inputs, *second.inputs}:
-        ours, theirs = ({y: mass for (at, y), mass in each.atoms.items() if at == x} for each in (first, second))
-        p, q = total(ours.values()), total(theirs.values())
-        least, most = abs(p - q), p + q
-        if first.noise == second.noise:
-            most = total(abs(ours.get(y, 0) - theirs.get(y, 0)) for y in {*ours, *theirs})
-            if len(ours) == len(theirs) == 1 and p == q and most:
-                half = arb(abs(min(ours) - min(theirs)) / exact(first.noise["scale"]) / 2)
-                laws = {"cauchy": 4 * half.atan() / arb.pi(), "normal": 2 * (half / arb(2).sqrt()).erf()}
-                least = most = p * laws[first.noise["name"]]
-        low, high = low + least, high + most
-    return around(low, high)
-
-
 def exponential_gap(q: fmpq) -> Number:
     """The largest exp(−qu) − exp(−u) over u ≥ 0."""
     return (1 - q) * arb(q) ** (q / (1 - q)) if 0 < q < 1 else 1 - q
@@ -61,7 +44,7 @@ def data_symbols(first: Problem, second: Problem, p: fmpq) -> dict[str, Interval
     if not first.noise and not second.noise:
         known["ymax"] = max(abs(y) for _, y in (*first.atoms, *second.atoms))
     symbols = {name: around(value) for name, value in known.items() if value is not None}
-    return symbols | {"tv": total_variation(first, second)}
+    return symbols | {"tv": total_variation(first.atoms, second.atoms, (first.noise, second.noise))}
 
 
 def _slopes_at_rest(problem: Problem) -> list[Number]:
@@ -128,6 +111,47 @@ class Pair:
                 inputs = 2 if self.first.pairwise or self.first.intercept else 1
                 symbols["lip"] = slope * around(1 + inputs * self.kappa / (2 * sqrt(min(lams))))
         return symbols
+
+    def further_symbols(self, known: dict[str, Interval], pairing: list[Any]) -> dict[str, Interval]:
+        """Those of an intercept and of moved rows, which two regions do not have."""
+        symbols = {}
+        if self.first.intercept and self.bounded:
+            symbols["diameter"] = self._diameter
+            with suppress(Unchecked, KeyError):  # It may be infinite, or the loss may have no `lip`.
+                symbols["intercept_shift"] = self._intercept_shift(known["lip"], known["tv"])
+        if self.bounded and not self.first.pairwise and self.first.noise == self.second.noise:
+            symbols |= moves(self.first, self.second, pairing, self._distance)
+            symbols["unpaired"] *= symbols.get("diameter", known["kappa"])
+        return symbols
+
+    def _distance(self, x: Point, y: Point) -> Interval:
+        return largest(around(sqrt(k(x, x) + k(y, y) - 2 * k(x, y))) for k in self.kernels)
+
+    @cached_property
+    def _diameter(self) -> Interval:
+        if self.finite:
+            return largest(self._distance(x, y) for x in self.finite for y in self.finite)
+        low, high = zip(*self.first.box or [(ZERO, ONE * 2**ctx.prec)] * len(self.box), strict=True)
+        reached, far = self._distance(low, high), (None,) * len(self.box)
+        if not all(k.decreasing for k in self.kernels):
+            return Interval(reached.low, upper(2 * self.kappa))
+        return (
+            reached
+            if self.first.box
+            else Interval(reached.low, max(upper(sqrt(2 * (k(low, low) - k(far, low)))) for k in self.kernels))
+        )
+
+    def _intercept_shift(self, lip: Interval, tv: Interval) -> Interval:
+        minimizer, level = self.minimizers[0], lip * tv
+        values = minimizer.at(self.first.inputs)
+
+        def excess(t: fmpq) -> Interval:
+            """By how much the risk's slope lies outside ±level."""
+            clipped = (largest([-lip, -largest([-lip, -around(h)])]) for h in minimizer.slopes(values, t))
+            slope = sum((around(term.weight) * h for term, h in zip(self.first.terms, clipped, strict=True)), around(0))
+            return largest([slope - level, -largest([-slope - level, around(0)])])
+
+        return largest(map(abs, ends_of_zeros(excess, fmpq(1, 2**128))))
 
     def _diagonal(self, kernel: Kernel) -> Number:
         """The largest K(x, x), which is constant or grows with ‖x‖."""
@@ -211,47 +235,64 @@ class Pair:
             raise Unchecked("the norm in H₁ is known here for one kernel and for two Gaussians")
         return abs(around(norm + within(first.radius + stretch * second.radius)))
 
+    def spread(self, witnesses: list[Point], middles: list[Minimizer]) -> Interval:
+        if not self.first.intercept:
+            raise Unchecked("only a free intercept has it")
+        (first, second), points = self.minimizers, self.finite or [*self.inputs, *witnesses]
+        error = within(self.kappa * (first.radius + second.radius))
+        values = [around(a - b + error) for a, b in zip(*(m.proposal_at(points) for m in self.minimizers), strict=True)]
+        reached = abs(largest(values) + largest(-value for value in values))
+        if self.finite:
+            return reached
+        diameter = self._diameter.high
+        high = min(self._by_norms(middles, diameter, 2))
+        return Interval(reached.low, upper(high + diameter * (first.radius + second.radius)))
+
     def sup(self, witnesses: list[Point], middles: list[Minimizer]) -> Interval:
         """Bounds are tried from the cheapest on, until one is as low as the file's."""
-        reached = largest(abs(around(value)) for value in self.movement(self.finite or [*self.inputs, *witnesses]))
+        values = list(map(around, self.movement(self.finite or [*self.inputs, *witnesses])))
+        reached = largest(map(abs, values))
         if self.finite:
             return reached
         (first, second), stated = self.minimizers, Interval.read(self.stated.get("sup", ["0", "1e999"]))
-        shift = first.intercept - second.intercept
-        error = self.kappa * (first.radius + second.radius)
-        ceilings = (upper(ceiling + error + abs(shift)) for ceiling in self._ceilings(middles))
-        high = next(ceilings)
-        while high > stated.high >= reached.low and (other := next(ceilings, None)) is not None:
-            high = min(high, other)
+        terms = self._difference(first, second)
+        shift = first.intercept - second.intercept + within(self.kappa * (first.radius + second.radius))
+        high = upper(min(self._by_norms(middles, self.kappa, 1)) + abs(shift))
+        if self.first.intercept:
+            # No value is further than the spread from the greatest and from the least of those at the rows.
+            nearest = max(-largest(-value for value in values).low, -largest(values).low, ZERO)
+            high = min(high, self.spread([], middles).high + nearest)
+        ceilings = self._by_eigenvalues([term for term in terms if term[0]])
+        while high > stated.high >= reached.low and (ceiling := next(ceilings, None)) is not None:
+            high = min(high, upper(ceiling + abs(shift)))
         if high > stated.high >= reached.low and len(self.box) <= 3:
-            terms = self._difference(first, second)
-            high = min(high, self._search(terms, shift + within(error), self.box, reached.low, stated).high)
+            high = min(high, self._search(terms, shift, self.box, reached.low, stated).high)
         return Interval(reached.low, high)
 
-    def _ceilings(self, middles: list[Minimizer]) -> Iterator[Number]:
-        (first, second), (k1, k2), terms = self.minimizers, self.kernels, self._difference(*self.minimizers)
-        yield self._by_norm(first, second)
-        for middle in middles:
-            if middle.problem.kernel in self.kernels:
-                yield self._by_norm(first, middle) + self._by_norm(middle, second)
-        if self.gaussians:
-            narrowest = tuple(map(max, k1.rates, k2.rates))
-            yield _norm(*_gaussian_gram(narrowest, terms))
-        if self.gaussians or (k1 == k2 and k1.family):
-            yield from self._by_eigenvalues([term for term in terms if term[0]])
+    def _by_norms(self, middles: list[Minimizer], reach: Number, copies: int) -> Iterator[fmpq]:
+        """Bounds on f₁ − f₂ at a point (reach κ, one copy), or on its change between two (reach D, two copies)."""
 
-    def _by_norm(self, first: Minimizer, second: Minimizer) -> Number:
-        """Σ a₁K₁ − Σ a₂K₂ is the mean of the a with K₁ − K₂, plus their change with the mean of the K."""
-        k1, k2 = first.problem.kernel, second.problem.kernel
-        ours, theirs = (dict(zip(each.problem.inputs, each.coefficients, strict=True)) for each in (first, second))
-        points = sorted({*ours, *theirs})
-        change = [ours.get(x, ZERO) - theirs.get(x, ZERO) for x in points]
-        norm = _norm(change, (k1.matrix(points, points) + k2.matrix(points, points)) / 2)
-        size = total(abs(ours.get(x, ZERO) + theirs.get(x, ZERO)) for x in points) / 2
-        return self.kappa * norm + (self.delta.high * size if k1 != k2 else 0)
+        def bound(first: Minimizer, second: Minimizer) -> Number:
+            """Σ a₁K₁ − Σ a₂K₂ is the mean of the a with K₁ − K₂, plus their change with the mean of the K."""
+            k1, k2 = first.problem.kernel, second.problem.kernel
+            ours, theirs = (dict(zip(m.problem.inputs, m.coefficients, strict=True)) for m in (first, second))
+            points = sorted({*ours, *theirs})
+            change = [ours.get(x, ZERO) - theirs.get(x, ZERO) for x in points]
+            norm = _norm(change, (k1.matrix(points, points) + k2.matrix(points, points)) / 2)
+            size = total(abs(ours.get(x, ZERO) + theirs.get(x, ZERO)) for x in points) / 2
+            return reach * norm + (copies * self.delta.high * size if k1 != k2 else 0)
+
+        (first, second), (k1, k2) = self.minimizers, self.kernels
+        yield upper(bound(first, second))
+        yield from (upper(bound(first, m) + bound(m, second)) for m in middles if m.problem.kernel in self.kernels)
+        narrowest = tuple(map(max, k1.rates, k2.rates))
+        if self.gaussians and k1 != k2 and (narrowest in (k1.rates, k2.rates) or not self.first.box):
+            yield upper(reach * _norm(*_gaussian_gram(narrowest, self._difference(first, second))))
 
     def _by_eigenvalues(self, terms: Expansion) -> Iterator[Number]:
         """With k = √K, Σ aᵢk(x, xᵢ)² is the form of A = Σ aᵢ kᵢ⊗kᵢ at a unit vector, and ‖A‖²ᵐ ≤ trace A²ᵐ."""
+        if not terms or not (self.gaussians or (self.kernels[0] == self.kernels[1] and self.kernels[0].family)):
+            return
         roots = [(a, exponential(kernel.family, tuple(rate / 2 for rate in kernel.rates)), x) for a, kernel, x in terms]
         if self.gaussians:
             weights, gram = _gaussian_gram(

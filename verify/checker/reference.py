@@ -1,7 +1,6 @@
 """A reference: its radius, its enclosures and their digits."""
 
 from collections import defaultdict
-from functools import partial
 from typing import Any
 
 from flint import ctx, fmpq
@@ -34,7 +33,7 @@ def check_reference(document: dict[str, Any], findings: Findings) -> None:
         stated["predictions"] = document["predictions"], minimizer.at(at)
         for key, (enclosures, values) in stated.items():
             for i, (ends, value) in enumerate(zip(enclosures, values, strict=True)):
-                findings.encloses(f"{key}[{i}]", ends, partial(Interval.around, value))
+                findings.encloses(f"{key}[{i}]", ends, Interval.around(value))
                 each = Interval.read(ends)
                 allowed = max(1, abs(each).low) * exact(f"1e-{document['digits']}")
                 findings.require(each.high - each.low <= allowed, f"{key}[{i}]: it is too wide for its digits")

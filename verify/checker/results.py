@@ -1,7 +1,5 @@
 """A results.json: every enclosure and verdict of every experiment."""
 
-import json
-import re
 from collections import Counter
 from contextlib import suppress
 from functools import cache, partial
@@ -9,8 +7,9 @@ from typing import Any
 
 from flint import ctx
 
+from verify.checker.audit import check_audit
 from verify.checker.findings import Findings
-from verify.checker.formulas import at_most, every
+from verify.checker.formulas import at_most, describes, every
 from verify.checker.minimizer import Minimizer, read_pins
 from verify.checker.numbers import Interval, Number, Point, Unchecked, exact, largest, p_norm, point, sqrt, total
 from verify.checker.pair import Pair, data_symbols, exponential_gap
@@ -43,10 +42,11 @@ def check_results(document: Record, findings: Findings) -> None:
     with ctx.workprec(64 + 4 * max(document["digits"], 100)):
         for row in (document.get("published") or {}).get("table", ()):
             delta = exponential_gap(exact(row["ratio"]) ** -2)
-            findings.encloses("published.delta", row["delta"], partial(around, delta))
-            findings.encloses("published.term", row["term"], partial(around, delta / 2 + sqrt(delta)))
-    for name in document.get("audits", {}):
-        findings.require(None, f"audit {name!r}: it was written without its proof")
+            findings.encloses("published.delta", row["delta"], around(delta))
+            findings.encloses("published.term", row["term"], around(delta / 2 + sqrt(delta)))
+    for name, audit in document.get("audits", {}).items():
+        with findings.at(f"audit {name!r}"):
+            check_audit(audit, findings)
     for record in records:
         with findings.at(f"experiment {record['name']!r}"):
             findings.knows(record, f"{_LABELS} {_CHECKED}".split())
@@ -98,29 +98,34 @@ class _Results:
         for name, ends in scope.stated.items():
             self._findings.require(name in names or None, f"{name}: no enclosure of it is known here")
             if name in names:
-                self._findings.encloses(name, ends, partial(names.__getitem__, name))
+                self._findings.encloses(name, ends, names[name])
 
-    def _scope(self, evidence: Record, stated: Record, witnesses: list[Any]) -> tuple[Scope, Pair]:
+    def _scope(
+        self, evidence: Record, stated: Record, witnesses: list[Any], is_link: bool = False
+    ) -> tuple[Scope, Pair]:
         minimizers = [self._certified(place)[0] for place in evidence["minimizers"]]
         pair = Pair(minimizers[0], minimizers[1], exact(evidence["p"]), stated)
         first, second = pair.first, pair.second
         values = pair.symbols([(_input(first, x), _input(first, y)) for x, y in evidence["delta"]])
+        values |= {} if is_link else pair.further_symbols(values, evidence.get("pairing", []))
         at = [_input(first, x) for x in [*witnesses, *(hint.get("at") for hint in evidence["sup"])] if x]
         middles = [self._certified(hint["through"])[0] for hint in evidence["sup"] if "through" in hint]
         n, same_noise = values["n"].low, first.noise == second.noise
         identical = same_noise and first.atoms == second.atoms and first.lam == second.lam and pair.same_kernel
         quantities: Record = {
             "sup": partial(pair.sup, at, middles),
+            "spread": partial(pair.spread, at, middles),
             "lp": pair.lp,
             "risk": pair.risk,
             "rkhs": pair.rkhs,
         }
         for name, find in quantities.items():
             with suppress(Unchecked):  # It is named when its value is missed.
-                values[name] = around(0) if identical and (pair.bounded or name != "sup") else find()
+                values[name] = around(0) if identical and name in stated else find()
         traits = {
             "pairwise": bool(first.pairwise),
-            "intercept": first.intercept,
+            "a free intercept": first.intercept,
+            "no free intercept": not first.intercept,
             "P₁ = P₂": same_noise and first.atoms == second.atoms,
             "K₁ = K₂": pair.same_kernel,
             "λ₁ = λ₂": first.lam == second.lam,
@@ -135,9 +140,6 @@ class _Results:
     def _describes(self, record: Record, *problems: Problem) -> None:
         """The description that the report shows must be that of the problems which were certified."""
 
-        def words(text: Any) -> list[str]:
-            return [word for word in re.findall(r"[\w.+/-]+", json.dumps(text, ensure_ascii=False)) if word != "name"]
-
         for brief, problem in zip(record["problems"], problems, strict=True):
             shown = [
                 record["pairwise"],
@@ -149,20 +151,20 @@ class _Results:
             same = shown == [problem.pairwise, problem.intercept, problem.features, len(problem.x), problem.lam]
             texts = [(record["loss"], problem.spec["loss"]), (brief["noise"] or "", problem.noise)]
             texts += [] if problem.kernel.size else [(brief["kernel"], problem.spec["kernel"])]
-            alike = all(words(text) == words(spec) for text, spec in texts) or None
+            alike = all(describes(text, spec) for text, spec in texts) or None
             self._findings.require(every([same, alike]), "its description is not that of its problems")
 
     def _values(self, record: Record, pair: Pair) -> None:
         findings = self._findings
         for side, minimizer in enumerate(pair.minimizers):
             if record.get("intercepts"):
-                findings.encloses("intercepts", record["intercepts"][side], partial(around, minimizer.intercept))
+                findings.encloses("intercepts", record["intercepts"][side], around(minimizer.intercept))
             if record["sizes"]:
-                findings.encloses("sizes", record["sizes"][side], partial(pair.size, minimizer))
+                findings.encloses("sizes", record["sizes"][side], pair.size(minimizer))
         for i, entry in enumerate(record.get("points", ())):
             first, second = (around(each.at([point(entry["x"])])[0]) for each in pair.minimizers)
             for key, value in {"first": first, "second": second, "movement": second - first}.items():
-                findings.encloses(f"points[{i}].{key}", entry[key], lambda value=value: value)  # type: ignore[misc]
+                findings.encloses(f"points[{i}].{key}", entry[key], value)
             if entry["sign_changed"] is not None:
                 offset = around(pair.first.offset)
                 kept = at_most(around(0), (first + offset) * (second + offset))
@@ -182,7 +184,7 @@ class _Results:
         p, masses, links = exact(evidence["p"]), first.problem.masses, []
         for link, own in zip(record["links"], evidence["links"], strict=True):
             a, b = link["regions"]
-            scope, pair = self._scope(own | {"p": evidence["p"]}, link["symbols"], [])
+            scope, pair = self._scope(own | {"p": evidence["p"]}, link["symbols"], [], is_link=True)
             if not (first.takes(a, pair.minimizers[0]) and second.takes(b, pair.minimizers[1])):
                 raise Unchecked("a link's minimizers are not those of its regions")
             mass = around(total(q for x, q in masses.items() if a in first.holding(x) and b in second.holding(x)))

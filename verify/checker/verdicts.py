@@ -9,8 +9,15 @@ from verify.checker.numbers import ZERO, Interval, Unchecked, exact, largest
 
 Record = dict[str, Any]
 # Hypotheses that say no more than that a symbol of the bound has a value.
-_OF_A_SYMBOL = ("a loss with a Lipschitz slope", "every K₂(·, x) in H₁", "a bound sup_bound", "in each region a bound")
-_WITH_AN_INTERCEPT = ("regularization",)
+_OF_A_SYMBOL = (
+    "a loss with a Lipschitz slope",
+    "every K₂(·, x) in H₁",
+    "a bound s",
+    "a finite ",
+    "in each region a bound",
+)
+_EITHER_WAY = ("regularization", "transport-lipschitz", "transport-smooth")  # with or without an intercept
+_ROUGH = {"delta", "tv", "diameter", "unpaired", "intercept_shift"}
 _WITH_THE_SAME_REGIONS = ("published-localized-sup", "published-localized-lp")
 _TIGHT_DIGITS = 30
 
@@ -24,9 +31,9 @@ class Scope:
         self.values, self.traits, self.stated, self.links = values, traits, stated, links
 
     def names(self, inequalities: list[Record], at_upper: bool) -> dict[str, Any]:
-        """With `at_upper`, δ and tv stand at the upper ends that the file states."""
+        """With `at_upper`, the symbols that may be rough stand at the upper ends that the file states."""
         names: dict[str, Any] = ON_INTERVALS | self.values
-        for rough in {"delta", "tv"} & self.stated.keys() if at_upper else ():
+        for rough in _ROUGH & self.stated.keys() if at_upper else ():
             names[rough] = Interval.around(exact(self.stated[rough][1]))
         if self.links:
             p, zero = self.values["p"], Interval(ZERO, ZERO)
@@ -38,9 +45,12 @@ class Scope:
                 sum((largest([t, zero]) ** p for t in terms), zero) ** (Interval.around(1) / p)
             )
             return names
-        theorems = [each for each in inequalities if each["kind"] == "theorem" and each["quantity"] == "sup"]
-        bounds = [evaluate(parse(each["bound"]["text"]), names) for each in theorems if self.applies(each, names)]
-        return names | ({"sup_bound": names["min"](*bounds)} if bounds else {})
+        for quantity in ("spread", "sup"):
+            theorems = [each for each in inequalities if (each["kind"], each["quantity"]) == ("theorem", quantity)]
+            if bounds := [parse(each["bound"]["text"]) for each in theorems if self.applies(each, names)]:
+                names[f"{quantity}_bound"] = names["min"](*(evaluate(bound, names) for bound in bounds))
+                names[f"the least {quantity}_bound"] = min(bounds, key=lambda bound: evaluate(bound, names))
+        return names
 
     def applies(self, inequality: Record, names: dict[str, Any]) -> Truth:
         bound, is_claim = inequality["bound"]["text"], inequality["kind"] == "claim"
@@ -53,7 +63,9 @@ class Scope:
         if not is_claim:
             truths.append(inequality.get("pairwise", False) == self.traits["pairwise"])
             truths.append(("_over_regions" in bound) == bool(self.links))
-            truths.append(not self.traits["intercept"] or inequality["id"] in _WITH_AN_INTERCEPT)
+            truths.append(
+                self.traits["no free intercept"] or "a free intercept" in texts or inequality["id"] in _EITHER_WAY
+            )
         if inequality["id"] in _WITH_THE_SAME_REGIONS:
             truths.append(self.traits["the same regions"])
         truths += [self._has(tree, names) for tree in (parse(bound), parse(inequality["quantity"]), *conditions)]
@@ -83,7 +95,7 @@ def check_verdicts(record: Record, scope: Scope, inequalities: list[Record], dig
             # The file rounds the upper ends at which it took a bound, so that bound is known only to its digits.
             spare = abs(found).high * exact(f"1e-{digits}") * at_upper
             low, high = map(exact, ends)
-            findings.encloses(place, [str(low - spare), str(high + spare)], lambda: found)
+            findings.encloses(place, [str(low - spare), str(high + spare)], found)
 
         with findings.at(f"check {check['inequality']!r}"):
             if verdict != "undecided":
@@ -110,13 +122,21 @@ def check_verdicts(record: Record, scope: Scope, inequalities: list[Record], dig
             if (best := record.get("best")) and best["inequality"] == check["inequality"]:
                 encloses("best", best["rhs"], evaluate(bound, names[at_upper]))
                 for part, ends in best["parts"].items():
-                    terms = [evaluate(term, names[at_upper]) for term in _summands(bound) if _part_of(term) == part]
+                    terms = [
+                        evaluate(term, names[at_upper])
+                        for term in _summands(bound, names[at_upper])
+                        if _part_of(term) == part
+                    ]
                     encloses(f"best.parts.{part}", ends, sum(terms, Interval(ZERO, ZERO)))
 
 
-def _summands(tree: ast.expr) -> list[ast.expr]:
-    is_sum = isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Add)
-    return [*_summands(tree.left), tree.right] if is_sum else [tree]  # type: ignore[attr-defined]
+def _summands(tree: ast.expr, names: dict[str, Any]) -> list[ast.expr]:
+    match tree:
+        case ast.BinOp(left, ast.Add(), right):
+            return _summands(left, names) + _summands(right, names)
+        case ast.Name("spread_bound"):
+            return _summands(names["the least spread_bound"], names)
+    return [tree]
 
 
 def _part_of(term: ast.expr) -> str:

@@ -1,0 +1,109 @@
+"""The leaves `gap` and `reference`: a refit, or a cell of them, bounded by its duality gap."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import arb_mat, ctx, fmpq
+
+from verify.checker.audit.family import Family, Row
+from verify.checker.audit.part import DROPPED, numbers
+from verify.checker.maximum import middle_of_zeros
+from verify.checker.numbers import ZERO, Interval, Point, Unchecked, exact, hull, point, sqrt, total, upper
+
+around = Interval.around
+# A parabola through three evenly spaced values errs by √3/216 of the third derivative, and u³·exp(−u) ≤ (3/e)³.
+_PARABOLA = fmpq(11, 1000)
+
+
+def by_reference(family: Family, reference: dict[str, Any]) -> list[Interval]:
+    """Its coefficients are dual variables like any others, but have more digits."""
+    own, part = iter(point(reference["coefficients"])), family.part
+    a = [next(own, ZERO) if family.row(j, label).cost.high else ZERO for j, label in enumerate(part.classes)]
+    a[part.rows[0]] -= total(a) * int(family.model.intercept)
+    with ctx.workprec(2 * max(each.height_bits() for each in a) + ctx.prec):
+        return _bounds(family, [(*a, exact(reference.get("intercept", [0])[0]))])
+
+
+def by_gap(family: Family, stored: Any) -> list[Interval]:
+    entries, length = numbers(stored), family.size + 1
+    return _bounds(family, [entries[start : start + length] for start in range(0, len(entries), length)])
+
+
+def _bounds(family: Family, corners: list[Point]) -> list[Interval]:
+    part, n, intercept = family.part, family.size, family.model.intercept
+    if not family.model.spec["penalised"] or any(total(c[:n]) if intercept else c[n] for c in corners):
+        raise Unchecked("it needs a penalty, and dual variables that sum to 0 or no intercept")
+    step, factor = len(family.squeezes), part.factor
+    edges = [corners[start : start + step] for start in range(0, len(corners), step)]
+    if len(edges) not in (1, 2) or len(edges[-1]) != step:
+        raise Unchecked("it does not have a vector for each corner")
+    u, kappas = _values(family, edges)
+    kappa = max(kappas[j] for j in part.rows) * int(intercept)
+
+    gap, sizes, excesses = ZERO, [max(abs(c[j]) for c in corners) for j in range(n)], []
+    for j, label in enumerate(part.classes):
+        shares = hull(
+            around(c[j] / end) for edge, end in ((edges[0], factor.low), (edges[-1], factor.high)) for c in edge
+        )
+        own, excess = _row_gap(family.row(j, label), u[j], shares)
+        gap += factor.high * own
+        excesses.append(factor.high * excess)
+
+    def change(j: int, label: int) -> fmpq:
+        """|v|: how far the row's dual variable is from one that its loss allows."""
+        if label == part.classes[j]:
+            return excesses[j]
+        return sizes[j] + (0 if label == DROPPED else factor.high * abs(family.row(j, label).slope(u[j])).high)
+
+    def slope(move: fmpq) -> Interval:
+        shift = around(move)
+        return part.total(lambda j, label: family.row(j, label).slope(u[j] + shift))
+
+    linear = part.total(lambda j, label: around(change(j, label) * (kappas[j] + kappa))).high
+    tolerance = upper((sqrt(gap) + linear) * kappa / 2**16 + fmpq(1, 2 ** (ctx.prec // 2)))
+    move = middle_of_zeros(slope, tolerance) if intercept else around(0)
+    constant = gap + part.total(lambda j, label: around(change(j, label))).high * abs(move).high
+    radius = upper((linear + sqrt(linear**2 + 4 * constant)) / 2)
+    if family.functionals:
+        move, kappa = around(0), ZERO
+    errors = (Interval(-radius, radius) * around(own + kappa) for own in kappas[n:])
+    return [value + move + error + family.offset for value, error in zip(u[n:], errors, strict=True)]
+
+
+def _values(family: Family, edges: Sequence[Sequence[Point]]) -> tuple[list[Interval], list[fmpq]]:
+    """Ka + b over the cell, at the rows and the points. A polynomial lies among its Bernstein coefficients."""
+    n, squeezes = family.size, family.squeezes
+    first, kappas = family.kernel_values(squeezes[0])
+    counts = [1] * n + [int(not family.functionals)] * len(family.at)
+    controls, error = [], ZERO
+    for edge in edges:
+        a, b = (
+            [arb_mat([[entry] for entry in c[:n]]) for c in edge],
+            [arb_mat([[c[n] * k] for k in counts]) for c in edge],
+        )
+        if len(edge) == 1:
+            controls.append(first * a[0] + b[0])
+            continue
+        middle, last = (family.kernel_values(q)[0] for q in ((squeezes[0] + squeezes[1]) / around(2), squeezes[1]))
+        inner = 2 * middle - (first + last) / 2
+        controls += [first * a[0] + b[0], (first * a[1] + 2 * inner * a[0] + 2 * b[0] + b[1]) / 3]
+        controls += [(last * a[0] + 2 * inner * a[1] + b[0] + 2 * b[1]) / 3, last * a[1] + b[1]]
+        q = hull(squeezes)
+        error = max(error, *(_PARABOLA * (q.high / q.low - 1) ** 3 * total(map(abs, c[:n])) for c in edge))
+    columns = zip(*(control.entries() for control in controls), strict=True)
+    return [hull(map(around, column)) + Interval(-error, error) for column in columns], kappas
+
+
+def _row_gap(row: Row, u: Interval, a: Interval) -> tuple[fmpq, fmpq]:
+    """The row's gap at the nearest dual variable that its loss allows, and the distance to that.
+
+    φ(z) + φ*(h) − hz is convex in z and in h, so it is largest at a corner.
+    """
+    if not row.cost.low:
+        if row.cost.high:
+            raise Unchecked("a cost may be 0")
+        return ZERO, abs(a).high
+    loss, z, slopes = row.loss, row.argument(u), -a * row.sign / row.cost
+    allowed = {h: loss.nearest_slope(h) for h in (slopes.low, slopes.high)}
+    gap = max(upper(loss.value(at) + loss.conjugate(h) - h * at) for at in {z.low, z.high} for h in allowed.values())
+    return row.cost.high * gap, row.cost.high * max(abs(h - nearest) for h, nearest in allowed.items())
