@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -214,14 +215,28 @@ def test_the_function_is_not_shadowed_by_a_module():
 
 @pytest.mark.slow
 @pytest.mark.skipif(not PDFLATEX, reason="TeX is not installed")
-def test_the_statements_compile(verify):
-    verify("derive t.toml", t_toml=REPLACE_ONE.replace('"replace-one"', r"'5% of a_b \foo λ'") + LEMMA)
-    body = r"\usepackage{amsmath,amssymb}\begin{document}\input{out/theorems}\end{document}"
-    Path("paper.tex").write_text(r"\documentclass{article}" + body)
+def test_a_page_in_another_notation_compiles(verify):
+    rate = theorem(
+        "rate",
+        in_terms_of=["lip", "kappa", "n"],
+        uses=["total-lipschitz"],
+        when=f"tv <= 2/n and {SAME} and lam1 == 1/sqrt(n)",
+    )
+    replace_k = REPLACE_ONE.replace('"n"]', '"n", "k"]').replace("2/n", "2*k/n") + 'symbols = { k = "k >= 1" }\n'
+    verify("derive t.toml", t_toml=rate + replace_k.replace('"replace-one"', r"'5% of a_b \foo λ'") + LEMMA + SEQUEL)
+    Path("constants.tex").write_text(verify("constants --theorem total-smooth --format latex").out)
+    for fragment in ("out/theorems.tex", "constants.tex"):
+        text = re.sub(r"\\providecommand.*", "", Path(fragment).read_text())
+        assert not re.search(r"\\lambda|\\kappa|\|L\|", text)
+    assert Path("out/theorems.tex").read_text().count(r"\begin{\verifyproof}") == 4
+    notation = r"\usepackage{amsmath,amssymb}\newcommand{\symlambda}{\mu}\newcommand{\symlip}{\ell}"
+    body = r"\begin{document}\input{out/theorems}Theorem~\ref{verify:rate}.\input{constants}\end{document}"
+    Path("paper.tex").write_text(r"\documentclass{article}" + notation + body)
     done = subprocess.run(
         [PDFLATEX, "-halt-on-error", "paper"],
         capture_output=True,
         stdin=subprocess.DEVNULL,
         env={"PATH": str(Path(PDFLATEX).parent)},
     )
-    assert done.returncode == 0, done.stdout
+    assert (done.returncode, b"Overfull" in done.stdout) == (0, False), done.stdout
+    assert r"\newlabel{verify:rate}{{1}" in Path("paper.aux").read_text()

@@ -9,7 +9,7 @@ import verify
 from tests.tiers import slow_except
 from verify import Claim, InputError, Verdict
 from verify.refutation.family import families
-from verify.refutation.scope import Scope
+from verify.refutation.scope import read_scope
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh
 
@@ -162,7 +162,7 @@ def test_a_claim_that_is_undefined_everywhere_has_no_example():
 @pytest.mark.parametrize("pairs", [False, True])
 def test_float_ratios_agree_with_certified_ones(pairs):
     mine, draw = claim("lp", "lip * kappa**2 / lam_min"), np.random.default_rng(1)
-    every_change = [family for family in families(Scope(pairs)) if len(family.changes) == 3][::3]
+    every_change = [family for family in families(read_scope(pairs)) if len(family.changes) == 3][::3]
     for family in every_change:
         genes = fresh(family, draw, 20)
         with np.errstate(all="ignore"):

@@ -12,6 +12,7 @@ from verify.trusted.errors import InputError, located, printable
 
 if TYPE_CHECKING:
     from verify.refutation import Refutation
+    from verify.refutation.scope import Scope
 
 _COUNTEREXAMPLE = ("counterexample.toml", "counterexample.tex")
 _WITNESS = ("witness.toml", "witness.tex")
@@ -57,7 +58,7 @@ def refute(
         share, start = left / (len(claims) - i), time.monotonic()
         found.append(searched(claim, scope, seed, share))
         left -= min(share, time.monotonic() - start)
-        print(_outcome(found[-1]), flush=True)
+        print(_outcome(found[-1], scope), flush=True)
     refuted = [each for each in found if each.refuted]
     witnessed = [each for each in found if not each.refuted and each.example and each.example.violates]
     written = {names: group for names, group in ((_COUNTEREXAMPLE, refuted), (_WITNESS, witnessed)) if group}
@@ -86,10 +87,11 @@ def _texts(refutations: "list[Refutation]") -> tuple[bytes, bytes]:
     ).encode()
 
 
-def _outcome(refutation: "Refutation") -> str:
+def _outcome(refutation: "Refutation", scope: "Scope") -> str:
     from verify.cli.summary import violation
     from verify.notation.words import listed
     from verify.refutation.conditions import MOST_ROWS
+    from verify.theory.library import with_defaults
     from verify.trusted.numbers.exact import exact_text, round_nearest
 
     claim, example = refutation.claim, refutation.example
@@ -104,7 +106,8 @@ def _outcome(refutation: "Refutation") -> str:
         return f"REFUTED {name}: {violation(claim.quantity, *example.sides)}, certified{at and ', at '}{at}{whatever}"
     rows = f"; it was tried at n = {listed(map(str, refutation.rows), 20)}" * ("n" in claim.names)
     if refutation.constant:
-        return f"{name}: {refutation.constant}{rows}"
+        setting = ", ".join(sorted(trait.name for trait in with_defaults(scope.traits)))
+        return f"{name}: {refutation.constant}{rows}; setting: {setting}"
     ratio = round_nearest(max(example.least_ratio, Fraction(0)), 6)
     return f"{name}: not refuted in {tried}; the largest certified ratio of left to right side is {ratio}{rows}"
 

@@ -61,7 +61,6 @@ _LETTERS = {
     **{"lam1": "λ₁", "lam2": "λ₂", "lam_min": "λ₋", "lam_max": "λ₊", "sup_bound": "B"},
 }
 _RANKS = {name: rank for rank, name in enumerate(("mass", "mass_p", *SYMBOL_LATEX))}
-_LINE = 230  # characters of LaTeX that fill about one line
 _END_CASES = r" \end{cases}"
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
@@ -98,26 +97,6 @@ def latex_number(value: Fraction | str) -> str:
 
 def _tree(expression: Formula | sympy.Basic) -> sympy.Basic:
     return as_sympy(expression) if isinstance(expression, Formula) else expression
-
-
-def display(
-    quantity: str, bound: sympy.Expr, definitions: Mapping[sympy.Symbol, sympy.Expr] | None = None, room: int = _LINE
-) -> str:
-    """quantity ≤ bound as an align* environment that fits a page, and then the `definitions` of names in it."""
-    body = " \\\\\n".join(_lines(rf"{QUANTITY_LATEX[quantity]} &\leq", _Latex({}).pieces(bound), room))
-    if not definitions:
-        return f"\\begin{{align*}}\n{body}.\n\\end{{align*}}"
-    return f"\\begin{{align*}}\n{body},\n\\end{{align*}}\n{where(definitions)}"
-
-
-def _lines(start: str, terms: Sequence[str], room: int) -> list[str]:
-    lines = [f"{start} {terms[0]}"]
-    for term in terms[1:]:
-        if len(lines[-1]) + len(term) <= room:
-            lines[-1] += term
-        else:
-            lines.append(rf"&\quad{term}")
-    return lines
 
 
 def where(definitions: Mapping[sympy.Symbol, sympy.Expr]) -> str:
@@ -256,23 +235,15 @@ class _Latex(_Text):
         return rf"\begin{{cases}} {rows}{_END_CASES}"
 
     def over_regions(self, op: str, term: sympy.Expr) -> tuple[str, int]:
+        inside = _Latex({**self.names, **REGIONAL_LATEX})
         if op == "norm_over_regions":
-            powered = _Latex({**self.names, **REGIONAL_LATEX}).power(term, sympy.Symbol("p"))
-            return rf"\biggl(\sum_b {powered}\biggr)^{{1/p}}", _POWER
-        return "".join(self.pieces(OVER_REGIONS[op](term))), _SUM
-
-    def pieces(self, node: sympy.Expr) -> list[str]:
-        """Between which a line may break: also within the last bracket of a term over regions."""
-        if node.func.__name__ not in OVER_REGIONS or node.func.__name__ == "norm_over_regions":
-            return self.terms(node)
-        inside, sign = _Latex({**self.names, **REGIONAL_LATEX}), rf"\{node.func.__name__[:3]}_b "
-        negative, above, below = _split(node.args[0])
+            return rf"\biggl(\sum_b {inside.power(term, sympy.Symbol('p'))}\biggr)^{{1/p}}", _POWER
+        negative, above, below = _split(term)
         if negative or not above[-1].is_Add:
-            return [sign + inside.at(node.args[0], _PRODUCT)]
+            return rf"\{op[:3]}_b {inside.at(term, _PRODUCT)}", _SUM
+        # Unlike \left and \right, these let a line break within the last bracket.
         factor = inside.quotient(above[:-1] or [sympy.S.One], below) if above[:-1] or below else ""
-        pieces = inside.terms(above[-1])
-        pieces[0] = rf"{sign}{factor}\biggl({pieces[0]}"
-        return [*pieces[:-1], rf"{pieces[-1]}\biggr)"]
+        return rf"\{op[:3]}_b {factor}\biggl({inside.at(above[-1])}\biggr)", _SUM
 
     def product(self, factors: Sequence[sympy.Expr]) -> str:
         if len(factors) == 1:
@@ -284,7 +255,7 @@ class _Latex(_Text):
         written = self.at(base, _ATOM)
         if base.is_Symbol and "^" in written:
             written = f"{{{written}}}"
-        return f"{written}^{{{self.at(exponent)}}}"
+        return f"{written}^{{{exponent if exponent.is_Rational else self.at(exponent)}}}"
 
     def call(self, function: str, arguments: Sequence[str]) -> str:
         if function == "sqrt":

@@ -47,15 +47,22 @@ def _explained(formulas: Iterable[Formula], meanings: dict[str, str]) -> Iterato
 
 def _theorem(outcome: Outcome, labels: Mapping[str, str], meanings: dict[str, str]) -> Iterator[str]:
     result, loss = outcome.result, outcome.statement.loss
-    stated = [result.conclusion, *result.conditions, *result.assumptions.values()]
+    conditions = [
+        each for typed, each in outcome.statement.hypotheses.items() if not loss or typed not in loss.constants
+    ]
+    stated = [result.conclusion, *conditions, *result.assumptions.values()]
     yield rf"\begin{{\verifytheorem}}\label{{verify:{labels[result.name]}}}"
     if outcome.used or apply("and", *stated).names & KNOWN.keys():
-        which = rf"\texttt{{{escape(loss.written)}}}" if loss else "convex, with the Lipschitz constant $|L|_1$"
+        which = (
+            rf"the \texttt{{{escape(loss.written)}}} loss"
+            if loss
+            else "a convex loss with the Lipschitz constant $|L|_1$"
+        )
         risk = r"the pairwise risk under $P_j$" if PAIRWISE in result.requires else r"$\mathrm{E}_{P_j}L(Y,f(X))$"
         intercept = "no" if NO_INTERCEPT in with_defaults(result.requires) else "a free"
-        yield rf"Let the loss $L$ be {which}. For $j=1,2$, let $f_j$ minimize {risk} plus $\lambda_j\|f\|^2$"
+        yield rf"Let $L$ be {which}. For $j=1,2$, let $f_j$ minimize {risk} plus $\lambda_j\|f\|^2$"
         yield f"over the reproducing kernel Hilbert space of a bounded kernel $K_j$, with {intercept} intercept."
-    if given := _listed(result.conditions, (need.latex for need in result.needs)):
+    if given := _listed(conditions, (need.latex for need in result.needs)):
         yield f"Suppose that {given}."
     if result.assumptions:
         yield f"Assume, without proof here, that {_listed(result.assumptions.values())}."
@@ -72,8 +79,11 @@ def _proof(outcome: Outcome, labels: Mapping[str, str], meanings: dict[str, str]
         yield rf"By {source}{',' * (used.name != GROWTH)} \[ {latex(used.conclusion)}. \]"
         yield from _explained([used.conclusion], meanings)
     *before, last = [(line.name.partition("-")[2], line.statement) for line in outcome.lines]
+    loss = outcome.statement.loss
     relations = {each.name for each in (*RELATIONS, *OF_TRAITS.values())}
-    if known := [statement for name, statement in before if name in relations and statement.op in ("<=", ">=")]:
+    known = [statement for name, statement in before if name in relations and statement.op in ("<=", ">=")]
+    known += [outcome.statement.hypotheses[each] for each in (loss.constants if loss else ())]
+    if known:
         yield f"We also know that {_listed(known)}."
     gone = apply("and", *(statement for _, statement in before)).names - last[1].names
     named = with_and([f"${latex(symbol)}$" for name, symbol in outcome.statement.names.items() if name in gone])

@@ -44,7 +44,7 @@ class Search:
         self.tried, self.rows, self.promise = 0, set[int](), dict[Family, float]()
 
     def __iter__(self) -> Iterator[Find]:
-        moving = not self.scope.pairwise and not self.claim.names.isdisjoint(map(str, MOVES))
+        moving = not self.claim.names.isdisjoint(map(str, MOVES))
         build: Any = localized_families if self.claim.is_regional else partial(families, moving=moving)
         waiting = _in_turn(build(self.scope, fixed) for fixed in values_to_fix(self.claim))
         deadline, generations = time.monotonic() + self.seconds, 0

@@ -17,7 +17,7 @@ from verify.refutation.layouts import LAYOUTS, Layout, Spans
 from verify.refutation.scope import HeldKernel, Scope, allowed_values, can_be_scored
 from verify.solve.numbers import Floats
 from verify.trusted.enclosures.localized import Regions
-from verify.trusted.logic.traits import INTERCEPT, ROW_DROPPED
+from verify.trusted.logic.traits import INTERCEPT, PAIRWISE, ROW_DROPPED
 from verify.trusted.numbers.exact import exact
 from verify.trusted.problem.loss import Loss
 from verify.trusted.problem.regions import Box, Region
@@ -73,7 +73,7 @@ class Family:
 
     @property
     def pairs(self) -> bool:
-        return self.scope.pairwise
+        return PAIRWISE in self.scope.traits
 
     @property
     def held(self) -> HeldKernel | None:
@@ -227,7 +227,7 @@ def _losses(fixed: Fixed, scope: Scope) -> Iterator[Loss]:
     guesses = [guess for value in wanted.values() if value for guess in (value, 1 / value, 1 - value)]
     shipped = sorted(loss_families().values(), key=lambda family: len(family.parameters))
     for family in [scope.loss] if scope.loss else shipped:
-        if not family.parameters and not can_be_scored(family, scope.pairwise or INTERCEPT in scope.traits):
+        if not family.parameters and not can_be_scored(family, scope.traits):
             continue
         allowed = (loss_of(family, values) for values in allowed_values(family, guesses))
         fitting = (c for c in allowed if all(getattr(written_constants(c), name) == v for name, v in wanted.items()))
@@ -238,7 +238,11 @@ def families(scope: Scope, fixed: Fixed = (), moving: bool = False) -> list[Fami
     """The simplest first: one change before two."""
     changing = ("P", "lambda") if isinstance(scope.kernel, HeldKernel) else ("P", "lambda", "K")
     subsets = [c for size in (1, 2, 3) for c in itertools.combinations(changing, size)]
-    subsets = [("rows",), *subsets, *(("rows", each) for each in changing)] if moving else subsets
+    subsets = (
+        [("rows",), *subsets, *(("rows", each) for each in changing)]
+        if moving and PAIRWISE not in scope.traits
+        else subsets
+    )
     tables = (False, True) if scope.kernel is None else (scope.kernel == "table",)
     kinds = itertools.product(subsets, tables, list(_losses(fixed, scope)))
     return [Family(loss, table, changes, scope, fixed) for changes, table, loss in kinds]

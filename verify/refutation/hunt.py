@@ -19,7 +19,7 @@ from verify.refutation.scores import ratios
 from verify.refutation.simplify import simplified
 from verify.refutation.starts import fresh
 from verify.trusted.errors import InputError, quoted
-from verify.trusted.logic.traits import INTERCEPT
+from verify.trusted.logic.traits import INTERCEPT, PAIRWISE
 
 # Ratios this close to 1 are what rounding makes of a bound that is reached.
 _SUSPICIOUS = 1 + 1e-9
@@ -81,7 +81,7 @@ def refute(
 
 
 def searched(claim: Claim, scope: Scope, seed: int, seconds: float) -> Refutation:
-    if claim.is_regional and (scope.pairwise or INTERCEPT in scope.traits or scope.kernel not in (None, "table")):
+    if claim.is_regional and (scope.traits & {PAIRWISE, INTERCEPT} or scope.kernel not in (None, "table")):
         raise InputError(
             f"claim {quoted(claim.name)}: regions are searched only for pointwise problems on tables, with no intercept"
         )

@@ -43,7 +43,7 @@ def least_proved(claim: Claim, scope: Scope) -> tuple[Fraction | None, tuple[str
 
     best, route = None, tuple[str, ...]()
     smooth = ["smooth"] if scope.loss is not None and written_constants(scope.loss).smooth is not None else []
-    for uses in routes(claim.quantity, {*claim.names, *smooth}, with_defaults(scope.traits, scope.pairwise)):
+    for uses in routes(claim.quantity, {*claim.names, *smooth}, with_defaults(scope.traits)):
         start = _LADDER[-1] if best is None else best * (1 - _PRECISION)
         if best != 0 and proves(uses, start):
             best, route = _least(partial(proves, uses), start), uses

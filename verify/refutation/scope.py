@@ -16,7 +16,7 @@ from verify.model.problem import read_space
 from verify.solve.numbers import Floats, to_float
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.convert import as_formula
-from verify.trusted.logic.traits import INTERCEPT, Trait
+from verify.trusted.logic.traits import INTERCEPT, PAIRWISE, Trait
 from verify.trusted.numbers.balls import precision
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.loss import Loss, LossFamily
@@ -98,13 +98,12 @@ def _spread_over(space: Space) -> list[Point]:
 class Scope:
     """None leaves the loss or the kernel to the search. A `kernel` that is text is one of the KINDS.
 
-    An example must have the `traits`, which the theorems behind a claim require.
+    An example must have the `traits`. Where they are silent, it is pointwise and has no intercept.
     """
 
-    pairwise: bool = False
+    traits: frozenset[Trait] = frozenset()
     loss: Loss | LossFamily | None = None
     kernel: HeldKernel | str | None = None
-    traits: frozenset[Trait] = frozenset()
 
 
 def read_scope(
@@ -112,11 +111,11 @@ def read_scope(
 ) -> Scope:
     if pairwise and intercept:
         raise InputError("a pairwise loss sees only differences of predictions, so it takes no intercept")
-    traits = frozenset([INTERCEPT] if intercept else [])
+    traits = frozenset([INTERCEPT] * intercept + [PAIRWISE] * pairwise)
     if loss is not None:
         with located("loss"):
             loss = read_loss_or_family(loss)
-            if not can_be_scored(loss, pairwise or intercept):
+            if not can_be_scored(loss, traits):
                 raise InputError("it is not Lipschitz, and the search has no formula for its `lip` on these problems")
             if isinstance(loss, LossFamily) and next(allowed_values(loss), None) is None:
                 raise InputError("no usual value of its parameters meets their conditions, so give them values")
@@ -124,10 +123,10 @@ def read_scope(
         kernel = kind
     elif kernel is not None:
         with located("kernel"):
-            return Scope(pairwise, loss, _held(read_kernel(kernel), box), traits)
+            return Scope(traits, loss, _held(read_kernel(kernel), box))
     if box is not None:
         raise InputError("box: it needs one kernel, such as linear or gaussian:width=1")
-    return Scope(pairwise, loss, kernel, traits)
+    return Scope(traits, loss, kernel)
 
 
 def _held(kernel: Kernel, box: Any) -> HeldKernel:
@@ -147,10 +146,10 @@ def _held(kernel: Kernel, box: Any) -> HeldKernel:
     return HeldKernel(kernel, space)
 
 
-def can_be_scored(loss: Loss | LossFamily, coupled: bool) -> bool:
+def can_be_scored(loss: Loss | LossFamily, traits: frozenset[Trait]) -> bool:
     """The float scores need a formula for |L|₁. A loss that is not Lipschitz has none for pairs or an intercept."""
     known = written_constants(loss)
-    return not known.local or (known.growth is not None and not coupled)
+    return not known.local or (known.growth is not None and traits.isdisjoint([PAIRWISE, INTERCEPT]))
 
 
 def allowed_values(family: LossFamily, guesses: Sequence[Fraction] = ()) -> Iterator[tuple[Fraction, ...]]:

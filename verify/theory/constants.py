@@ -8,7 +8,7 @@ import sympy
 
 from verify.model.keys import unknown
 from verify.notation import macros
-from verify.notation.typeset import display, latex, readable, text, where
+from verify.notation.typeset import latex, readable, text, where
 from verify.theory import expressions, generalization
 from verify.theory.catalogue import chosen_theorems, constants_of, form_constants
 from verify.theory.derivation import Theorem
@@ -72,7 +72,7 @@ def render(
         return "\n\n".join(
             ["\n".join([opening, *settings(given, format)]), *(_as_text(each, given) for each in chosen)]
         )
-    return fragment([*settings(given, format), *(_as_latex(each, given) for each in chosen)])
+    return fragment([_as_latex(each, given) for each in chosen])
 
 
 def fragment(paragraphs: Sequence[str]) -> str:
@@ -116,7 +116,7 @@ def entry(theorem: Theorem, given: Given) -> dict[str, Any]:
         "hypotheses": list(map(hypothesis_entry, theorem.hypotheses)),
         "not_applicable": obstacle,
         "bound": None if obstacle else formula(given.fill(theorem.bound)),
-        "display": None if obstacle else display(theorem.quantity, *given.abbreviated(theorem)),
+        "display": None if obstacle else _display(theorem, given),
         "constants": {name: formula(given.fill(constant)) for name, constant in constants.items()},
         **({"generalization": follows} if not obstacle and (follows := _generalization(theorem, given)) else {}),
     }
@@ -146,11 +146,12 @@ def _with_decimal(expression: sympy.Expr, format: str) -> str:
     return written["latex"] if decimal == expression else rf"{written['latex']} \leq {latex(decimal)}"
 
 
-def _needs(theorem: Theorem) -> list[Hypothesis]:
+def _needs(theorem: Theorem, given: Given) -> list[Hypothesis]:
     """Its hypotheses, after what it asks of the setting."""
     words = {NO_INTERCEPT: "no intercept", INTERCEPT: "a free intercept"}
     asked = [(each, rf"\text{{there is {each}}}") for trait, each in words.items() if trait in theorem.fact.requires]
     asked += [("1 ≤ p < ∞", r"1\leq p<\infty")] if theorem.quantity == "lp" else []
+    asked += [("no offset", r"\text{there is no offset}")] if given.local_lip else []
     return [*(Hypothesis(None, *each) for each in asked), *theorem.hypotheses]
 
 
@@ -159,7 +160,7 @@ def _as_text(theorem: Theorem, given: Given) -> str:
     if obstacle := given.obstacle(theorem):
         return "\n".join([*lines, f"  not applicable: {obstacle}"])
     bound, definitions = given.abbreviated(theorem)
-    lines += [f"  needs {hypothesis.text}" for hypothesis in _needs(theorem)]
+    lines += [f"  needs {hypothesis.text}" for hypothesis in _needs(theorem, given)]
     lines.append(f"  {theorem.quantity} <= {_with_decimal(bound, 'text')}")
     lines += [f"  {name} = {_with_decimal(value, 'text')}" for name, value in _short_constants(theorem, given).items()]
     lines += [f"  where {name} = {text(value)}" for name, value in definitions.items()]
@@ -173,17 +174,21 @@ def _as_text(theorem: Theorem, given: Given) -> str:
     return "\n".join(lines)
 
 
+def _display(theorem: Theorem, given: Given) -> str:
+    bound, definitions = given.abbreviated(theorem)
+    inequality = rf"\[ {latex(theorem.fact.statement.lhs)} \leq {latex(bound)}"
+    return f"{inequality}, \\]\n{where(definitions)}" if definitions else rf"{inequality}. \]"
+
+
 def _as_latex(theorem: Theorem, given: Given) -> str:
-    lines = [rf"\paragraph{{The bound \texttt{{{theorem.id}}}.}} % {theorem.counterpart}"]
+    lines = [rf"\paragraph{{The bound \texttt{{{theorem.id}}}.}} % {theorem.counterpart}", *settings(given, "latex")]
     obstacle = given.obstacle(theorem)
-    needs = " and ".join(f"${each.latex}$" for each in (theorem.hypotheses if obstacle else _needs(theorem)))
+    needs = " and ".join(f"${each.latex}$" for each in (theorem.hypotheses if obstacle else _needs(theorem, given)))
     if obstacle:
         reason = obstacle if obstacle == NO_FORMULA_FOR_LIP else f"it needs {needs}"
         return "\n".join([*lines, f"Not applicable here: {reason}."])
     lines += [f"If {needs}, then"] if needs else []
-    bound, definitions = given.abbreviated(theorem)
-    lines.append(rf"\[ {latex(theorem.fact.statement.lhs)} \leq {latex(bound)}{',' if definitions else '.'} \]")
-    lines += [where(definitions)] if definitions else []
+    lines.append(_display(theorem, given))
     if constants := _short_constants(theorem, given):
         distances = {"c1": tv, "c2": LAMBDA_DISTANCE, "c3": delta}
         terms = " + ".join(rf"c_{name[1]}\,{latex(distances[name])}" for name in constants)

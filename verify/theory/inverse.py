@@ -71,7 +71,8 @@ def _as_json(epsilon: Fraction, given: Given, found: Tolerance) -> str:
 
 def _as_text(epsilon: Fraction, given: Given, found: Tolerance) -> str:
     lines = [
-        f"If only one of P, lambda and K changes, each of these guarantees sup <= epsilon = {exact_text(epsilon)}.",
+        f"With no free intercept, if only one of P, lambda and K changes,",
+        f"each of these guarantees sup <= epsilon = {exact_text(epsilon)}.",
         *settings(given, "text"),
     ]
     for symbol, relation, end in _ends(found):
@@ -106,5 +107,5 @@ def _as_latex(epsilon: Fraction, given: Given, found: Tolerance) -> str:
         widths = r"{} \leq \gamma_2/\gamma_1 \leq {}".format(*map(latex_number, found.widths))
     items.append(item(rf"${widths}$ for two kernels $\kappa^2\exp(-\|x-x'\|^2/\gamma_j^2)$", found.delta))
     promise = rf"${QUANTITY_LATEX['sup']} \leq \varepsilon = {latex_number(epsilon)}$"
-    opening = rf"If only one of $P$, $\lambda$ and $K$ changes, then {promise} as long as:"
-    return fragment([*settings(given, "latex"), "\n".join([opening, r"\begin{itemize}", *items, r"\end{itemize}"])])
+    opening = rf"With no free intercept, if only one of $P$, $\lambda$ and $K$ changes, then {promise} as long as:"
+    return fragment(["\n".join([*settings(given, "latex"), opening, r"\begin{itemize}", *items, r"\end{itemize}"])])

@@ -78,9 +78,9 @@ def cited(name: str) -> Cited:
     return Cited(name, conclusion, conditions, needs, fact.axioms, fact.requires)
 
 
-def with_defaults(traits: Set[Trait], pairwise: bool = False) -> frozenset[Trait]:
+def with_defaults(traits: Set[Trait]) -> frozenset[Trait]:
     """Problems are pointwise and have no intercept, unless something says otherwise."""
-    risk = PAIRWISE if pairwise or PAIRWISE in traits else POINTWISE
+    risk = PAIRWISE if PAIRWISE in traits else POINTWISE
     return frozenset({*traits, risk, INTERCEPT if INTERCEPT in traits else NO_INTERCEPT})
 
 
@@ -90,13 +90,14 @@ def routes(quantity: str, names: Set[str], traits: Set[Trait]) -> Iterator[tuple
     The problems have these `traits`, and values for these symbols.
     """
     having = set[str]().union(*(group for group in _GROUPS if group & {quantity, *names}))
-    fitting = (each for each in map(cited, citable()) if each.requires <= traits)
-    usable = [each for each in fitting if each.implication.names & MAY_LACK_A_VALUE <= having]
+    fitting = [each for each in outlines() if each.setting.requires <= traits]
 
     def chains(goal: str, seen: frozenset[str]) -> Iterator[tuple[str, ...]]:
-        for result in sorted(usable, key=lambda each: (each.name in LEMMAS, len(each.needs))):
+        shipped = sorted((cited(each.id) for each in fitting if each.quantity == goal), key=lambda r: len(r.needs))
+        for result in (*shipped, *map(cited, LEMMAS)):
             left, right = result.conclusion.args
-            if left.name == goal and not right.names & seen:
+            asks_more = result.requires - traits or result.implication.names & MAY_LACK_A_VALUE - having
+            if left.name == goal and not (asks_more or right.names & seen):
                 before = [list(chains(each, seen | {each})) for each in sorted(right.names & set(QUANTITIES))]
                 yield from ((*sum(choice, ()), result.name) for choice in product(*before))
 

@@ -299,11 +299,11 @@ def _stated_bound(statement: Statement, steps: Sequence[Step]) -> Step:
         return concluded("bound", goal, [best, *standing])
     except Counterexample as error:
         # The best bound is larger there. That refutes the stated one only if the premises themselves allow as much.
-        concluded("bound", goal, [*steps, *_pinned(statement, error.point)])
+        concluded("bound", goal, [*steps, *_fixed_at(statement, error.point)])
         raise Undecided("z3 could not decide whether the bound follows") from None
 
 
-def _pinned(statement: Statement, point: Mapping[str, Fraction]) -> Iterator[Step]:
+def _fixed_at(statement: Statement, point: Mapping[str, Fraction]) -> Iterator[Step]:
     for name in sorted(statement.keep & point.keys()):
         yield premise_step(Premise(name, apply("==", statement.names[name], number(point[name])), (), ""))
 
