@@ -31,6 +31,12 @@ def test_digits_that_are_left_out_stay_within_the_bound(limbs):
             assert found.error < 2**12 * unit(-limbs)
 
 
+def test_the_error_of_an_exponent_is_carried_with_its_scale():
+    with precision(200):
+        found = exponential.decay(fixed.whole([0], -3, -3, arb(1), arb(2) ** -30), Fraction(1000))
+        assert 1 - (-1000 * arb(2) ** -30).exp() < found.error < 1001 * arb(2) ** -30
+
+
 @pytest.mark.parametrize("bits", [20, 48])
 def test_a_table_that_arb_cannot_vouch_for_is_refused(monkeypatch, bits):
     monkeypatch.setattr(exponential, "precision", lambda _: precision(bits))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from gmpy2 import mpz
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -23,6 +24,13 @@ def test_split_gives_the_digits_of_the_remainder(numbers, bits, count):
     digits = split(numbers, bits, count)
     assert 0 <= digits.min() <= digits.max() < 2**bits
     assert whole(digits, bits) == [number % 2 ** (bits * count) for number in numbers]
+
+
+@pytest.mark.parametrize("kind", [int, mpz])
+@pytest.mark.parametrize("number", [2**63 - 1, 2**63, 2**64 - 1, -(2**63), -(2**63) - 1])
+def test_split_on_both_sides_of_a_machine_word(number, kind):
+    for numbers in ([kind(number)], np.array([kind(number)], object)):
+        assert whole(split(numbers, LIMB_BITS, 4)) == [number % 2**96]
 
 
 @given(st.sampled_from([2, 3, 11, 30, 60, MOST_LIMBS]), st.randoms(use_true_random=False))

@@ -77,6 +77,11 @@ def test_it_declines_what_it_cannot_do():
             LimbGram(gaussian(3), points).enclose_roughly(vector[1:])
 
 
+def test_it_declines_more_points_than_its_sums_allow(monkeypatch):
+    monkeypatch.setattr(rough, "_MOST_POINTS", 8)
+    assert matrix_of(gaussian(3), points_of("short decimals", 9)).enclose(vector_of(9, 53)) is None
+
+
 def test_the_table_holds_the_exponential():
     high, low = rough.table()
     with precision(200):
