@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.trusted.certifying import certified
 from verify import Problem
-from verify.trusted.certificates.certificate import KinkSlope
-from verify.trusted.certificates.optimal_intercepts import optimal_intercepts
+from verify.trusted.certificates.certificate import KinkSlope, radius_of
+from verify.trusted.certificates.optimal_intercepts import RiskSlope, optimal_intercepts
 from verify.trusted.numbers.balls import precision
 
 APART = {"name": "table", "matrix": [[1, 0], [0, 1]]}
@@ -65,6 +65,21 @@ def test_the_problem_alone_says_whether_the_intercept_is_free():
         ours, plain = (certified(problem, [0]) for problem in (free, free.replace(intercept=False)))
     assert (ours.reaches(20), 15 in ours.enclose_intercept()) == (True, True)
     assert (plain.radius >= Fraction(1, 4), plain.intercept, plain.ends()) == (True, 0, None)
+
+
+def test_an_intercept_far_from_the_optimal_ones_is_paid_for():
+    """At b = 0 both slopes are 1/2, and this f has no residual there. So |s| = 1/2, and 2ε² = ε/2 + d/2 at ε = 2."""
+    objective, f = two_inputs([10, 20], None, "pinball:tau=0.5").objective, [arb(1) / 8] * 2
+    with precision(64):
+        residual, radius = radius_of(objective, f, f, (), Fraction(14))
+    assert (residual, 2 <= radius < 2.001) == (0, True)
+
+
+def test_the_slope_at_a_corner_holds_both_sides():
+    with precision(64):
+        slope = RiskSlope(two_inputs([10, 20], None, "pinball:tau=0.5").objective, [arb(10), arb(20)])
+        assert all(side in slope(arb(10)) for side in (Fraction(-1, 2), 0))
+        assert slope(arb(15)).lower == slope(arb(15)).upper == 0
 
 
 def test_the_ends_hold_for_every_f_in_wide_balls():
