@@ -144,6 +144,15 @@ def test_a_theorem_with_an_intercept_is_derived_and_attacked_with_one():
     assert (found.status, found.counterexample.example.first.intercept) == ("refuted", True)
 
 
+@pytest.mark.parametrize(
+    "keys", [{"symbols": {"e": "e <= k", "k": ""}}, {"symbols": {"e": "", "k": ""}, "when": "e <= k"}]
+)
+def test_a_symbol_that_limits_one_of_the_premises_is_not_chosen_freely(keys):
+    given = {"name": "mine", "quantity": "sup", "assume": ["sup <= kappa*e"], "in_terms_of": ["kappa", "k"], **keys}
+    found = package.derive(given)["mine"]
+    assert (found.status, found.bound) == ("conditional", "kappa*k")
+
+
 STATED = {"name": "mine", "quantity": "sup", "symbols": {"k": "k >= 1"}, "when": f"tv <= 2*k/n and {SAME}"}
 
 

@@ -97,7 +97,9 @@ def _outcome(refutation: "Refutation", scope: "Scope") -> str:
     claim, example = refutation.claim, refutation.example
     name, tried = printable(claim.name), f"{refutation.tried:,} experiments"
     if example is None:
-        hint = f"; n goes up to {MOST_ROWS:,}, and an equation needs a rational solution" * ("n" in claim.names)
+        hint = f"; n goes up to {MOST_ROWS:,}, and an equation needs a rational solution, so try inequalities" * (
+            "n" in claim.names
+        )
         return f"{name}: it applied to none of {tried}, or was undefined on them{hint}"
     if refutation.refuted:
         values = {"n": Fraction(example.first.measure.rows), **example.values}

@@ -28,15 +28,29 @@ _DIGITS = 20
 
 @dataclass(frozen=True)
 class Attack:
-    """On the problems that a theorem is about: they meet its hypotheses, have `traits`, and values for `valued`."""
+    """On the problems that a theorem is about: they meet its hypotheses, have `traits`, and values for `valued`.
+
+    The `opaque` symbols are those of the user's premises. Only the user knows what they stand for in a problem.
+    """
 
     statement: Statement
     traits: frozenset[Trait]
     valued: frozenset[str]
+    opaque: frozenset[str]
     seed: int
     seconds: float
 
-    def on(self, name: str, condition: Formula) -> Refutation | None:
+    def on_premise(self, premise: Formula) -> Refutation | None:
+        return self._on(f"premise of {self.statement.name}", premise) if premise.names <= KNOWN.keys() else None
+
+    def on_bound(self, bound: Formula) -> Refutation | None:
+        """Not if a hypothesis restricts an opaque symbol, beyond giving its own range."""
+        for typed, hypothesis in self.statement.hypotheses.items():
+            if hypothesis.names & self.opaque and (typed == self.statement.when or len(hypothesis.names) > 1):
+                return None
+        return None if bound.names & self.opaque else self._on(f"bound of {self.statement.name}", bound)
+
+    def _on(self, name: str, condition: Formula) -> Refutation | None:
         """It must hold at any values of the user's symbols that the hypotheses allow. None if it cannot be tested."""
         loss = self.statement.loss
         parameters, constants = (set(loss.parameters), loss.constants) if loss else (set(), ())

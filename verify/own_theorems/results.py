@@ -91,9 +91,9 @@ def _derivations(document: Spec, seconds: float, search_seconds: float, seed: in
             if outcome.result.assumptions or (statement.bound and not outcome.bound):
                 # A result that was left out also shows which problems were meant.
                 asked = Outcome(statement, tuple(results_for(statement, results)))
-                attacks[statement.name] = Attack(
-                    statement, asked.result.requires, _valued(asked, outcomes), seed, search_seconds
-                )
+                opaque = apply("and", *asked.result.assumptions.values()).names - KNOWN.keys()
+                valued = _valued(asked, outcomes)
+                attacks[statement.name] = Attack(statement, asked.result.requires, valued, opaque, seed, search_seconds)
     found: dict[str, Derivation] = {}
     for name, outcome in outcomes.items():
         broken = [each.name for each in outcome.used if each.name in found and found[each.name].status == "refuted"]
@@ -107,9 +107,9 @@ def _derivations(document: Spec, seconds: float, search_seconds: float, seed: in
 
 
 def _valued(outcome: Outcome, earlier: Mapping[str, Outcome]) -> frozenset[str]:
-    """The symbols that some problems lack, and that the results behind a theorem need."""
+    """The symbols that some problems lack, and that a theorem's premises and the results behind it need."""
     needed = (_valued(earlier[r.name], earlier) if r.name in earlier else r.implication.names for r in outcome.used)
-    return frozenset().union(*needed) & MAY_LACK_A_VALUE
+    return apply("and", *outcome.statement.assumptions.values()).names.union(*needed) & MAY_LACK_A_VALUE
 
 
 def _derivation(outcome: Outcome, counterexample: Refutation | None) -> Derivation:
@@ -147,16 +147,13 @@ def _with_advice(outcome: Outcome, attack: Attack, earlier: Mapping[str, Cited],
 
 
 def _tested(outcome: Outcome, attack: Attack) -> tuple[Outcome, Refutation | None]:
-    """Each premise, and then the bound. Only the user knows what a symbol of `assume` stands for in a problem."""
+    """Each premise, and then the bound."""
     statement, notes, untested = outcome.statement, list(outcome.notes), []
-    opaque = apply("and", *outcome.result.assumptions.values()).names - KNOWN.keys()
-    premises = [part for premise in statement.assumptions.values() for part in conjuncts(premise)]
-    targets = [("premise", each, each.names <= KNOWN.keys()) for each in premises]
+    targets = [("premise", part) for premise in statement.assumptions.values() for part in conjuncts(premise)]
     if bound := outcome.bound or statement.bound:
-        when = statement.hypotheses[statement.when].names if statement.when else frozenset()
-        targets.append(("bound", statement.at_most(bound), opaque.isdisjoint(statement.at_most(bound).names | when)))
-    for kind, condition, testable in targets:
-        found = attack.on(f"{kind} of {statement.name}", condition) if testable else None
+        targets.append(("bound", statement.at_most(bound)))
+    for kind, condition in targets:
+        found = attack.on_premise(condition) if kind == "premise" else attack.on_bound(condition)
         if found is None:
             untested += [text(condition)] * (kind == "premise")
         elif found.refuted:
