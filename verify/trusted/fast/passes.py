@@ -57,8 +57,7 @@ def summed(part: Callable[[Share], np.ndarray], size: int) -> np.ndarray:
     """The sum over the shares of a matrix of this size. Their number and order depend on the size alone."""
     count, this_pass = min(max(size // SHARE_ROWS, 1), _MOST_SHARES), uuid4().int
     calls = [partial(_labelled, part, this_pass, (number, count)) for number in range(count)]
-    # A few shares do not repay starting workers.
-    spread = SPREAD.get() if count > 2 else None
+    spread = SPREAD.get() if count > 1 else None
     outcomes = sorted(spread(calls) if spread else (call() for call in calls), key=lambda outcome: outcome[0])
     if [label for label, _ in outcomes] != [(this_pass, number) for number in range(count)]:
         raise ValueError("a part of the Gram matrix is missing, repeated, or of another product")
