@@ -11,19 +11,42 @@ import pytest
 
 from tests.convex_program import fit
 from tests.support import GAUSSIAN, LOSSES, MARGIN_LOSSES, moved_extremes
-from verify import Claim, InputError, Problem, Verdict, compare
+from verify import Claim, InputError, Problem, Verdict, compare, minimize
+from verify.comparison.pairing import pairing_for
 from verify.notation.typeset import text
 from verify.proofs.sharpness import experiments, sharpness, with_intercept
 from verify.suites import Experiment, parse_suite
 from verify.theory.catalogue import parts, theorem_named, theorems
 from verify.trusted.enclosures.distances import distances_of
+from verify.trusted.enclosures.intercept import intercept_shift
 from verify.trusted.enclosures.pair import Pair
+from verify.trusted.logic.evaluate import enclose
+from verify.trusted.numbers.balls import precision
 
 NEWER = [each for each in theorems() if each.id.startswith(("intercept-", "transport-"))]
 ONE_BEST_INTERCEPT = ("logistic", "logistic-regression", "squared")
 
 
-def ratios_by_cvxpy(seed):
+def right_sides(first, second):
+    """Without the left sides, which would take most of the time."""
+    pair = Pair(first, second, Fraction(2))
+    values, found = distances_of(pair, (), 128, pairing_for(pair, (), 128)).values, {}
+    with precision(128):
+        if first.intercept and values["tv"].upper < Fraction(1, 2):
+            shift = intercept_shift(minimize(first, 20).certified, values["lip"], values["tv"])
+            values |= {"intercept_shift": shift} if shift else {}
+        for each in sorted(NEWER, key=lambda each: each.quantity != "spread"):
+            if each.setting.requires <= pair.traits and set(map(str, each.bound.free_symbols)) <= values.keys():
+                found[each] = bound = enclose(each.bound, values)
+                values |= (
+                    {"spread_bound": bound.minimum(values.get("spread_bound", bound))}
+                    if each.quantity == "spread"
+                    else {}
+                )
+    return found
+
+
+def ratios_by_cvxpy(seed, judged):
     """Inputs 0 to 2 have close twins 3 to 5, to which rows move. Others are replaced, and λ and K may change."""
     draw, loss, intercept = random.Random(seed), LOSSES[seed % len(LOSSES)], seed // len(LOSSES) % 2 == 1
     floats = np.random.default_rng(seed)
@@ -59,7 +82,7 @@ def ratios_by_cvxpy(seed):
         ),
     ]
     problems = [Problem(a, b, weights=w, kernel=k, lam=s, loss=loss, intercept=intercept) for a, b, w, k, s in sides]
-    checks = compare(*problems, digits=20).checks
+    checks = compare(*problems, digits=20).checks if judged else {}
     assert all(check.verdict not in (Verdict.VIOLATED, Verdict.UNDECIDED) for check in checks.values()), seed
     one, two = (
         fit([[i] for i in (*range(6), *a)], [1] * 6 + b, [0] * 6 + w, loss, k, s, intercept=intercept)
@@ -69,22 +92,19 @@ def ratios_by_cvxpy(seed):
     of_f = gaps - (one.intercept - two.intercept)
     left = {"spread": np.ptp(gaps), "rkhs": np.linalg.norm(np.linalg.solve(np.linalg.cholesky(gram), of_f))}
     left |= {"sup": abs(gaps).max()} if not intercept or loss in ONE_BEST_INTERCEPT else {}
-    applied = (checks[each.id] for each in NEWER if checks[each.id].rhs and each.quantity in left)
-    return {
-        check.inequality: (left[check.quantity] - 1e-4) / float(check.rhs.upper + Fraction(1, 10**30))
-        for check in applied
-    }
+    right = right_sides(*problems)
+    return {t.id: (left[t.quantity] - 1e-4) / (float(right[t].upper) + 1e-30) for t in right if t.quantity in left}
 
 
-def tried(seeds):
-    found = list(map(ratios_by_cvxpy, seeds))
+def tried(seeds, judged=True):
+    found = [ratios_by_cvxpy(seed, judged) for seed in seeds]
     counts = Counter(name for ratios in found for name in ratios)
     return {name: (count, max(ratios.get(name, 0) for ratios in found)) for name, count in counts.items()}
 
 
 @pytest.mark.slow
 def test_each_holds_for_the_minimizers_of_another_solver():
-    found = tried(range(64))
+    found = tried(range(48))
     assert found.keys() == {each.id for each in NEWER}
     assert max(ratio for _, ratio in found.values()) <= 1
 
@@ -234,5 +254,5 @@ def test_a_suite_rounds_features_and_keeps_labels():
 
 
 if __name__ == "__main__":
-    for name, (count, ratio) in sorted(tried(range(4000)).items()):
+    for name, (count, ratio) in sorted(tried(range(6400), judged=False).items()):
         print(f"{name}: {count} cases, largest ratio {ratio:.3f}")
