@@ -220,6 +220,28 @@ def test_the_squared_loss_has_the_curvature_two_and_its_slopes_are_cut_off():
     assert (far.verdict, "smaller tv" in far.reason) == (Verdict.NOT_APPLICABLE, True)
 
 
+UNUSUAL = {
+    "a rough diameter": {"kernel": "polynomial:degree=2,constant=1", "box": [-1, 3]},
+    "one feature vector": {"kernel": "constant"},
+    "noise": {"noise": "cauchy:scale=1"},
+    "weights in floats": {"weights": [0.1, 0.7, 1e-30]},
+    "a row of weight 0": {"weights": [1, 0, 1]},
+    "huge targets": {"y": ["1e200", "-1e200", 0]},
+    "an offset": {"offset": 7, "loss": "squared"},
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("intercept", [False, True])
+@pytest.mark.parametrize("keys", UNUSUAL.values(), ids=UNUSUAL)
+def test_unusual_problems_are_decided(keys, intercept):
+    usual = {"y": [1, 3, 2], "loss": "huber:alpha=1", "kernel": GAUSSIAN, "lam": "0.1"}
+    first = Problem([0, 1, 2], intercept=intercept, **usual | keys)
+    found = compare(first, first.replace(x=["0.001", 1, "1.999"], lam="0.11"), digits=20)
+    assert {check.verdict for check in found.checks.values()}.isdisjoint([Verdict.VIOLATED, Verdict.UNDECIDED])
+    assert found.symbols["unpaired"].upper < 1e-6
+
+
 SUITE = """[[experiment]]
 name = "own-widths"
 loss = "logistic"

@@ -34,7 +34,7 @@ def pairing_for(pair: Pair, witnesses: KernelWitnesses, bits: int) -> Pairing:
 
 
 def _floats(numbers: Any) -> np.ndarray:
-    return np.array([float(min(max(number, -(10**150)), 10**150)) for number in numbers])
+    return np.array([float(min(max(number, -(10**100)), 10**100)) for number in numbers])
 
 
 @lru_cache(maxsize=4)
@@ -76,7 +76,7 @@ def _transported(
         each.ravel() for each in KDTree(right).query(left, range(1, 1 + min(_NEIGHBOURS, len(right))))
     )
     sources, edges = np.repeat(range(len(left)), len(targets) // len(left)), np.arange(len(targets))
-    cost = np.log(np.clip(distances, 1e-150, 1e150))
+    cost = np.log(np.clip(distances, 1e-150, None))
     masses = [*ours.values(), *theirs.values()]
     units = min(common_denominator(masses), _FINEST_UNIT)
     ends = coo_array(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from verify.notation import macros
+from verify.notation.meanings import MEANINGS
 from verify.notation.typeset import latex, text
 from verify.notation.words import with_and
-from verify.proofs.exposition import MEANINGS
 from verify.report.escape import escape
 from verify.theory.library import GROWTH, with_defaults
 from verify.theory.maximise.move import conjuncts

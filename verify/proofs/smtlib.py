@@ -21,28 +21,19 @@ def commented(script: str, *remarks: str) -> str:
     return "".join(f"; {line}\n" for line in (*remarks, closing)) + script
 
 
-def of_steps() -> Iterator[tuple[str, str]]:
+def files() -> Iterator[tuple[str, str]]:
     for chapter in chapters():
         for step in chapter.own:
             if step.smtlib is not None:
                 given = [f"From ({chapter.labels[used]}): {text(used.statement)}" for used in step.uses]
                 title = f"Step ({chapter.labels[step]}) of {chapter.theorem.id}: {text(step.statement)}"
                 yield step_file(chapter, step), commented(step.smtlib, title, *given)
-
-
-def of_cases() -> Iterator[tuple[str, str]]:
     for study in studies():
         title = f"Each piece, sign and maximum chosen in the case {study.case.name} is right for all its parameters."
         yield f"smt/sharpness/{study.case.name}.smt2", commented(study.smtlib, title)
-
-
-def of_published() -> Iterator[tuple[str, str]]:
     for quoted in QUOTED:
         for change, script in quoted.comparisons().items():
             title = f"{quoted.factor} times the term in {change} of {quoted.rival} is at most the quoted one."
             yield f"smt/{quoted.claim.name}/{change}.smt2", commented(script, title)
-
-
-def of_stability() -> Iterator[tuple[str, str]]:
     step = stability()
     yield "smt/generalization/stability.smt2", commented(str(step.smtlib), f"Uniform stability: {text(step.statement)}")

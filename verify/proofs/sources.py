@@ -42,10 +42,7 @@ def sources() -> Mapping[str, bytes]:
         "sharpness.toml": replay_suite(),
         "published.tex": with_defaults(written("published", quoted=QUOTED, citation=CITATION, widths=widths)),
         coq.STATEMENTS: coq.statements_source(),
-        **dict(smtlib.of_steps()),
-        **dict(smtlib.of_cases()),
-        **dict(smtlib.of_published()),
-        **dict(smtlib.of_stability()),
+        **dict(smtlib.files()),
     }
     files = {name: content.encode("ascii") for name, content in texts.items()}
     return MappingProxyType({"constants.json": json_bytes(_constants()), **files})

@@ -2,6 +2,7 @@
 
 import re
 
+from verify.notation.meanings import MEANINGS
 from verify.report.blocks import Block, Bullets, Line, Math, Paragraph, Section, Statement, Styled, prose
 from verify.report.names import clipped
 from verify.report.survey import Survey
@@ -15,36 +16,22 @@ _OF_REGIONS = prose(
     r"the symbols of one region $\mathcal{X}_b$. If the two predictors have different regions, $\mathcal{X}_b$ runs "
     r"over the intersections $\mathcal{X}_{1,b}\cap\mathcal{X}_{2,b}$."
 )
-_NOTATION = prose(
-    r"For $j=1,2$ the function $f_j$ minimizes the risk $\mathcal{R}_{L^{*},P_j}(f)$ of the shifted loss plus "
-    r"$\lambda_j\|f\|^2$ in the space $H_j$ of the kernel $K_j$. The convex loss has the Lipschitz "
-    r"constant $|L|_1$, and its derivative, where it has one, $|L'|_1$. "
-    r"Both kernels are at most $\kappa^2$, and $\lambda_{-}$ and $\lambda_{+}$ "
-    r"are the smaller and the larger $\lambda$. The distance $\mathrm{tv}=\|P_1-P_2\|_{\mathrm{tv}}$ lies in $[0,2]$. "
-    r"The kernels differ by $\delta$ at most and by $\delta_p$ in $L_p$, and their feature maps by $\eta$ at most. "
-    r"The first problem has $n$ rows. "
-    r"$B$ is the least of the theorems' bounds on $\|f_1-f_2\|_\infty$. The constants $c_1$, $c_2$ and $c_3$ multiply "
+_SETTING = prose(
+    r"For $j=1,2$ the function $f_j$ minimizes the risk of a convex loss under $P_j$, plus $\lambda_j\|f\|^2$ in the "
+    r"space of the kernel $K_j$. A free intercept counts in the supremum norm. The loss has the Lipschitz constant "
+    r"$|L|_1$. $B$ and $S$ are the least of the theorems' bounds on $\|f_1-f_2\|_\infty$ and on "
+    r"$\operatorname{osc}(f_1-f_2)$. The constants $c_1$, $c_2$ and $c_3$ multiply "
     r"$\mathrm{tv}$, $|\lambda_1-\lambda_2|$ and $\delta$. The theorems' constants are derived here, not quoted. "
     "Their counterparts are numbered as in Christmann, Xiang and Zhou, Total stability of kernel methods, "
     "Neurocomputing, 2018."
 )
-_OF_AN_INTERCEPT = prose(
-    r"A free intercept $b_j$ is added to $f_j$ in the supremum norm. The spread $\operatorname{osc}$ of a function is "
-    r"its supremum less its infimum, and $S$ the least of the theorems' bounds on that of $f_1-f_2$. No two feature "
-    r"vectors are further apart than $D$. Once $b_1$ has moved by $\omega$, the slope of the first risk in it exceeds "
-    r"$|L|_1\mathrm{tv}$."
-)
-_OF_MOVED_ROWS = prose(
-    "Rows that moved are paired. Their feature vectors moved by $d_1$ in the mean and by $d_2$ in the root mean "
-    r"square, and their targets by $v_1$ and $v_2$. The rest counts as $d_0$: its total variation times $\kappa$, or "
-    "times $D$ with a free intercept."
-)
-_BY_PREFIX = {"intercept-": _OF_AN_INTERCEPT, "transport-": _OF_MOVED_ROWS, "localized-": _OF_REGIONS}
 
 
 def inequalities(survey: Survey) -> Section:
-    further = [text for prefix, text in _BY_PREFIX.items() if any(name.startswith(prefix) for name in survey.stated)]
-    blocks: list[Block] = [*map(Paragraph, [_NOTATION, *further, *survey.cut_inequalities()])]
+    named = {name for each in survey.inequalities for name in re.findall(r"\w+", f"{each.quantity} {each.bound.text}")}
+    symbols = prose("; ".join(meaning for name, meaning in MEANINGS.items() if name in named) + ".")
+    localized = any(experiment.regions for experiment in survey.results.experiments)
+    blocks: list[Block] = [*map(Paragraph, [_SETTING, symbols, *[_OF_REGIONS] * localized, *survey.cut_inequalities()])]
     blocks += [_statement(inequality, survey.keys[inequality.id]) for inequality in survey.inequalities]
     used = {name for inequality in survey.inequalities for name in inequality.axioms}
     facts: list[Line] = [

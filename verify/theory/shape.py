@@ -53,7 +53,7 @@ def in_two_cases(expression: sympy.Expr) -> sympy.Expr:
         return cases.replace(lambda node: node.func in (sympy.Min, sympy.Max), taken)
 
     below, above = branch(sympy.Rational(1, 10**4)), branch(sympy.S(10**4))
-    (split,) = sympy.solve(below**2 - above**2, x)
+    (split,) = (root for root in sympy.roots(sympy.numer(sympy.together(below**2 - above**2)), x) if root > 0)
     growth = above / above.xreplace({x: split})
     return factor * below.xreplace({x: sympy.Min(x, split)}) * growth.xreplace({x: sympy.Max(x, split)})
 

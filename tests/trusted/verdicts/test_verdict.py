@@ -12,7 +12,7 @@ from verify.trusted.enclosures.enclosure import vanishing_quantities
 from verify.trusted.logic import symbols as s
 from verify.trusted.logic.facts import Hypothesis, Premise, assume, deduce, restrict
 from verify.trusted.logic.traits import PAIRWISE, POINTWISE, Trait
-from verify.trusted.verdicts.inequality import Claimed, Proved
+from verify.trusted.verdicts.inequality import ROUGH, Claimed, Proved
 from verify.trusted.verdicts.judge import Judgement
 from verify.trusted.verdicts.verdict import decide
 
@@ -95,7 +95,7 @@ def test_a_bound_that_may_fall_with_a_rough_distance_is_not_checked_at_its_upper
 
 def test_every_shipped_bound_is_proved_to_grow():
     for inequality in inequalities_with(()):
-        for name in inequality.names & {"delta", "tv", "sup_bound"}:
+        for name in inequality.names.intersection(ROUGH):
             assert inequality.may_take_upper_end(name) == (name in inequality.bound.names)
 
 

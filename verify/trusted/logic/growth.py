@@ -14,6 +14,9 @@ def grows(bound: Formula, name: str, given: tuple[Formula, ...]) -> bool:
     """Whether z3 proves it, for all values of the other symbols that `given` allows. False does not refute it."""
     if bound.op in OVER_REGIONS:
         return grows(bound.args[0], name, ())
+    # Term by term is far easier for z3.
+    if bound.op == "+" and all(grows(term, name, given) for term in bound.args if name in term.names):
+        return True
     now = next(node for node in bound.nodes() if node.name == name)
     premises = [
         *given,
