@@ -62,14 +62,10 @@ def read_loss_or_family(description: object) -> Loss | LossFamily:
     return next((family for name, family in loss_families().items() if spec == {"name": name}), None) or read_loss(spec)
 
 
-def unmet_conditions(family: LossFamily, values: tuple[Fraction, ...]) -> list[sympy.Basic]:
-    known = {parameter.name: Interval.point(value) for parameter, value in zip(family.parameters, values, strict=True)}
-    return [condition for condition in family.requires if not holds(condition, known)]
-
-
 @cache
 def loss_of(family: LossFamily, values: tuple[Fraction, ...] = ()) -> Loss:
-    for condition in unmet_conditions(family, values):
+    known = {parameter.name: Interval.point(value) for parameter, value in zip(family.parameters, values, strict=True)}
+    for condition in (each for each in family.requires if not holds(each, known)):
         raise InputError(f"the loss {family.name} needs {condition}")
     if isinstance(family, OwnFamily):
         return family.at(values)

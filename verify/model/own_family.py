@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
 import sympy
 
-from verify.model.calculus import SympyHints, proposed_pieces
+from verify.model.calculus import proposed_pieces
 from verify.model.keys import Spec, check_keys
-from verify.model.own_loss import check_degree, listed_pieces, read_own_loss
+from verify.model.own_loss import check_degree, constants_of, listed_pieces, read_own_loss
 from verify.model.own_symbols import read_symbols, with_values
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located
-from verify.trusted.logic.analytic import AnalyticScript, follows
+from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.evaluate import enclose, settled
 from verify.trusted.logic.formula import Z, apply, number, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
@@ -22,7 +21,6 @@ from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.exact import exact, exact_text
 from verify.trusted.problem.loss import Loss, LossFamily
 from verify.trusted.problem.loss_constants import LossConstants
-from verify.trusted.problem.piece import has_value
 
 _KEYS = ("name", "argument", "pieces", "parameters")
 # Bounds are abbreviated with the last two.
@@ -52,17 +50,7 @@ class OwnFamily(LossFamily):
             AnalyticScript(self.requires, apply("true")).require_satisfiable()
         except Contradiction:
             raise InputError("parameters: their conditions are contradictory") from None
-        pieces = proposed_pieces(self.stated())
-        ends = [piece.span.end for piece in pieces if piece.span.end is not None]
-        for end in (end for end in ends if not has_value(end, self.requires)):
-            raise InputError(f"until: the conditions do not show that {end} has a value")
-        for before, after in pairwise(ends):
-            if not follows(apply("<=", before, after), self.requires):
-                raise InputError(f"until: the conditions do not show that {before} <= {after}")
-        constants = LossConstants(pieces, SympyHints())
-        if constants.lip is not None and not follows(apply(">", constants.lip, 0), self.requires):
-            raise InputError("the conditions allow a constant loss, and the theory assumes |L|₁ > 0")
-        return constants
+        return constants_of(proposed_pieces(self.stated()))
 
 
 def read_own_family(spec: Spec) -> OwnFamily:

@@ -19,7 +19,6 @@ from verify.trusted.logic.grammar import parse_formula
 from verify.trusted.numbers.exact import exact, exact_text
 from verify.trusted.problem.loss import Loss, LossFamily
 from verify.trusted.problem.loss_constants import LossConstants
-from verify.trusted.problem.margin import margin_form
 from verify.trusted.problem.piece import Piece
 from verify.trusted.problem.profile import Profile
 from verify.work.deadline import Unfinished, within
@@ -49,10 +48,6 @@ def squared_insensitive(epsilon: Fraction) -> dict[str, Any]:
     end = exact_text(epsilon)
     pieces = [{"until": f"-{end}", "value": f"(z + {end})**2"}, {"until": end, "value": "0"}]
     return {"name": "pieces", "argument": "residual", "pieces": [*pieces, {"value": f"(z - {end})**2"}]}
-
-
-def of_the_margin(even: Loss) -> Loss:
-    return _proved_in_time(margin_form(even))
 
 
 def listed_pieces(spec: Spec) -> Iterator[tuple[Any, str]]:
@@ -108,10 +103,14 @@ def _proved(family: LossFamily) -> tuple[Profile, LossConstants]:
         with located(f"pieces[{i}]"), located("value"):
             check_degree(parse_formula(text, {"z": Z}))
     profile = Profile(proposed_pieces(family.stated(())))
-    constants = LossConstants(profile.proved, SympyHints())
-    if constants.lip is not None and not follows(apply(">", constants.lip, 0)):
+    return profile, constants_of(profile.proved)
+
+
+def constants_of(pieces: tuple[Piece, ...]) -> LossConstants:
+    constants = LossConstants(pieces, SympyHints())
+    if constants.lip is not None and not follows(apply(">", constants.lip, 0), pieces[0].span.given):
         raise InputError("the loss is constant, or cannot be told from a constant, and the theory assumes |L|₁ > 0")
-    return profile, constants
+    return constants
 
 
 def check_degree(formula: Formula) -> Formula:

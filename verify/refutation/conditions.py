@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import islice, product
 
 from verify.model.claim import Claim
-from verify.refutation.family import Fixed
+from verify.model.loss import loss_of, written_constants
 from verify.theory.maximise.move import alternatives
 from verify.theory.maximise.signs import with_domains
 from verify.theory.relations import relations_among
@@ -16,6 +17,7 @@ from verify.trusted.logic.evaluate import settled
 from verify.trusted.logic.formula import Formula, apply, number, symbol
 from verify.trusted.logic.regions import names_inside
 from verify.trusted.logic.smt import Unproved, patience
+from verify.trusted.problem.loss import Loss, LossFamily
 
 MOST_ROWS = 10_000
 _FIXABLE = {"lip", "smooth", "p", "kappa", "tv", "delta", "lam_max", "lam_min", "lam1", "lam2", "n"}
@@ -25,11 +27,15 @@ _KAPPA = {"kappa": symbol("kappa_squared", "positive") ** Fraction(1, 2)}
 # Powers and their neighbours, since an equation such as a rate can be certified only if its root is rational.
 _USUAL_ROWS = (4, 64, 1024, 4096, 3, 81, 99, 101, 10, 2, 1)
 _USUAL_VALUES = (1, 2, Fraction(1, 2), 10, Fraction(1, 10), 0, -1)
+_USUAL_PARAMETERS = (1, 0, 4, Fraction(1, 4), Fraction(1, 2))
 _USUAL_P = (2, 1, 8)
 _MOST_CASES = 8
 _EACH = 3
 
 Values = dict[str, Fraction]
+Usual = Sequence[Fraction | int]
+# Exact values that every experiment of a family gives to some symbols. κ is fixed as `kappa_squared`.
+Fixed = tuple[tuple[str, Fraction], ...]
 
 
 def values_to_fix(claim: Claim) -> list[Fixed]:
@@ -56,16 +62,33 @@ def values_to_fix(claim: Claim) -> list[Fixed]:
 def _starts(claim: Claim, relations: Sequence[Formula]) -> Iterator[Values]:
     """Values of n and of the claim's own symbols. Without n, a problem has as many rows as atoms."""
     sizes = [{}, *islice(_trials(relations, {}, "n", _USUAL_ROWS), _EACH)] if "n" in claim.names else [{}]
-    for size, turn in product(sizes[1:] + sizes[:1], range(_EACH if claim.symbols else 1)):
-        start = size
-        for name, _ in claim.symbols:
-            start = [start, *islice(_trials(relations, start, name, _USUAL_VALUES), turn + 1)][-1]
-        yield start
+    own = [name for name, _ in claim.symbols]
+    return (start for size in sizes[1:] + sizes[:1] for start in _several(relations, size, own, _USUAL_VALUES))
 
 
-def _trials(
-    relations: Sequence[Formula], known: Values, name: str, usual: Sequence[Fraction | int]
-) -> Iterator[Values]:
+@cache
+def losses_of(family: LossFamily, wanted: Fixed = ()) -> list[Loss]:
+    """Several, so that |L|₁ is not always 1, or those with the `wanted` values of `lip` and `smooth`."""
+    names, constants = list(map(str, family.parameters)), [getattr(written_constants(family), n) for n, _ in wanted]
+    if any(each is None or set(map(str, each.free_symbols)) - set(names) for each in constants):
+        return []
+    equations = [apply("==", as_formula(each), value) for each, (_, value) in zip(constants, wanted, strict=True)]
+    relations = [*map(as_formula, family.requires), *equations]
+    found = (each for each in _several(relations, {}, names, _USUAL_PARAMETERS) if each.keys() >= set(names))
+    allowed = (each for each in found if _solved(relations, each) is not None)
+    return list(dict.fromkeys(loss_of(family, tuple(each[name] for name in names)) for each in allowed))
+
+
+def _several(relations: Sequence[Formula], known: Values, names: Sequence[str], usual: Usual) -> Iterator[Values]:
+    """Each name at the first value that it may take, then each at the second, and so on."""
+    for turn in range(_EACH if names else 1):
+        values = known
+        for name in names:
+            values = [values, *islice(_trials(relations, values, name, usual), turn + 1)][-1]
+        yield values
+
+
+def _trials(relations: Sequence[Formula], known: Values, name: str, usual: Usual) -> Iterator[Values]:
     """Those of the usual values that the relations allow, then z3's own and the whole numbers beside it."""
     proposed = _model(relations, known).get(name, Fraction(0))
     for value in dict.fromkeys([*usual, proposed, int(proposed), int(proposed) + 1]):

@@ -1,7 +1,6 @@
 """A family of small experiments, and the numbers (genes) that pick one of them."""
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -11,10 +10,11 @@ import numpy as np
 
 from verify.model.claim import Claim
 from verify.model.keys import Spec
-from verify.model.loss import loss_families, loss_of, written_constants
+from verify.model.loss import loss_families
 from verify.model.problem import Problem
+from verify.refutation.conditions import Fixed, losses_of
 from verify.refutation.layouts import LAYOUTS, Layout, Spans
-from verify.refutation.scope import HeldKernel, Scope, allowed_values, can_be_scored
+from verify.refutation.scope import HeldKernel, Scope, can_be_scored
 from verify.solve.numbers import Floats
 from verify.trusted.enclosures.localized import Regions
 from verify.trusted.logic.traits import INTERCEPT, PAIRWISE, ROW_DROPPED
@@ -47,8 +47,6 @@ GENES = np.dtype(
         ("y", float, _ATOMS),
     ]
 )
-# Exact values that every experiment of a family gives to some symbols. κ is fixed as `kappa_squared`.
-Fixed = tuple[tuple[str, Fraction], ...]
 Genes = Any  # an array of GENES, one entry for each experiment
 
 
@@ -218,20 +216,13 @@ def _lambdas(free: Any, step: Any, fixed: dict[str, Any]) -> tuple[Any, Any]:
     return free, stepped(free, step)
 
 
-def _losses(fixed: Fixed, scope: Scope) -> Iterator[Loss]:
-    """Every loss of the scope, with up to three values of its parameters, so that |L|₁ is not always 1."""
+def _losses(fixed: Fixed, scope: Scope) -> list[Loss]:
     if isinstance(scope.loss, Loss):
-        yield scope.loss
-        return
-    wanted = {name: value for name, value in fixed if name in ("lip", "smooth")}
-    guesses = [guess for value in wanted.values() if value for guess in (value, 1 / value, 1 - value)]
+        return [scope.loss]
     shipped = sorted(loss_families().values(), key=lambda family: len(family.parameters))
-    for family in [scope.loss] if scope.loss else shipped:
-        if not family.parameters and not can_be_scored(family, scope.traits):
-            continue
-        allowed = (loss_of(family, values) for values in allowed_values(family, guesses))
-        fitting = (c for c in allowed if all(getattr(written_constants(c), name) == v for name, v in wanted.items()))
-        yield from itertools.islice(fitting, 3)
+    wanted = tuple((name, value) for name, value in fixed if name in ("lip", "smooth"))
+    usable = [scope.loss] if scope.loss else [each for each in shipped if can_be_scored(each, scope.traits)]
+    return [loss for family in usable for loss in losses_of(family, wanted)]
 
 
 def families(scope: Scope, fixed: Fixed = (), moving: bool = False) -> list[Family]:
@@ -244,7 +235,7 @@ def families(scope: Scope, fixed: Fixed = (), moving: bool = False) -> list[Fami
         else subsets
     )
     tables = (False, True) if scope.kernel is None else (scope.kernel == "table",)
-    kinds = itertools.product(subsets, tables, list(_losses(fixed, scope)))
+    kinds = itertools.product(subsets, tables, _losses(fixed, scope))
     return [Family(loss, table, changes, scope, fixed) for changes, table, loss in kinds]
 
 

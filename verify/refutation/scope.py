@@ -1,7 +1,7 @@
 """The problems to which a search is held: one loss or family of losses, and one kernel or kind of kernel."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -11,11 +11,11 @@ import numpy as np
 
 from verify.model.kernel import read_kernel
 from verify.model.keys import as_spec, is_list, items
-from verify.model.loss import read_loss_or_family, unmet_conditions, written_constants
+from verify.model.loss import read_loss_or_family, written_constants
 from verify.model.problem import read_space
+from verify.refutation.conditions import losses_of
 from verify.solve.numbers import Floats, to_float
 from verify.trusted.errors import InputError, located
-from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.traits import INTERCEPT, PAIRWISE, Trait
 from verify.trusted.numbers.balls import precision
 from verify.trusted.problem.kernel import Kernel
@@ -25,12 +25,9 @@ from verify.trusted.problem.points import Point, Points, Space
 
 # The kinds whose kernel the search varies.
 KINDS = ("gaussian", "table")
-_USUAL_VALUES = tuple(map(Fraction, ("1", "0", "4", "1/4", "1/2")))
 _LADDER = [digit * Fraction(10) ** power for power in range(-3, 4) for digit in (1, 2, 5)]
 _STEPS_IN_A_BOX = 40
 _MOST_POINTS = 64
-_MOST_ENDS = 4
-_MOST_CANDIDATES = 20_000
 _MOST_FEATURES = 16
 _POINTS_PER_PLACE = 8
 
@@ -117,8 +114,8 @@ def read_scope(
             loss = read_loss_or_family(loss)
             if not can_be_scored(loss, traits):
                 raise InputError("it is not Lipschitz, and the search has no formula for its `lip` on these problems")
-            if isinstance(loss, LossFamily) and next(allowed_values(loss), None) is None:
-                raise InputError("no usual value of its parameters meets their conditions, so give them values")
+            if isinstance(loss, LossFamily) and not losses_of(loss):
+                raise InputError("no rational values of its parameters were found, so give them values")
     if isinstance(kernel, str | dict) and (kind := next((k for k in KINDS if as_spec(kernel) == {"name": k}), None)):
         kernel = kind
     elif kernel is not None:
@@ -150,16 +147,3 @@ def can_be_scored(loss: Loss | LossFamily, traits: frozenset[Trait]) -> bool:
     """The float scores need a formula for |L|₁. A loss that is not Lipschitz has none for pairs or an intercept."""
     known = written_constants(loss)
     return not known.local or (known.growth is not None and traits.isdisjoint([PAIRWISE, INTERCEPT]))
-
-
-def allowed_values(family: LossFamily, guesses: Sequence[Fraction] = ()) -> Iterator[tuple[Fraction, ...]]:
-    """The usual values of its parameters first, then some near the numbers in its conditions."""
-    numbers = [node.value for each in family.requires for node in as_formula(each).nodes() if node.is_number]
-    ends = sorted(set(numbers))[:_MOST_ENDS]
-    near = [
-        *((low + high) / 2 for low, high in itertools.pairwise(ends)),
-        *(end + step for end in ends for step in (0, 1, -1)),
-    ]
-    values = dict.fromkeys([*_USUAL_VALUES, *guesses, *near])
-    candidates = itertools.islice(itertools.product(values, repeat=len(family.parameters)), _MOST_CANDIDATES)
-    return (each for each in candidates if not unmet_conditions(family, each))

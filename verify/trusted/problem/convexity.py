@@ -42,7 +42,9 @@ def _require_partition(spans: Sequence[Span]) -> None:
     for start, end in pairwise(breaks):
         # For some values of its parameters a family may have an empty piece.
         if not follows(apply("<=" if given else "<", start, end), given):
-            raise InputError(f"the pieces must run from left to right, but {end} comes after {start}")
+            unshown = f"the conditions do not show that {start} <= {end}"
+            fault = unshown if start.names or end.names else f"{end} comes after {start}"
+            raise InputError(f"the pieces must run from left to right, but {fault}")
 
 
 def _require_proposals(piece: Piece) -> None:
