@@ -1,35 +1,18 @@
-"""Small audits, and every problem of their neighbourhoods refitted by CVXPY. It shares no code with verify."""
+"""Small audits, and every problem of their neighbourhoods solved and certified in Arb. An audit uses none of that."""
 
 import random
-import warnings
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import combinations, product
 
-import cvxpy as cp
 import numpy as np
 
 import verify
 from tests.convex_program import PHI
 from tests.support import MARGIN_LOSSES
+from verify.check.audit import check_audit
 
-SLOPES = {
-    "logistic": lambda z: (np.tanh(z / 2) - 1) / 2,
-    "hinge": lambda z: -1.0 * (z < 1),
-    "logistic-regression": lambda z: np.tanh(z / 2),
-    "huber:alpha=0.7": lambda z: np.clip(z, -0.7, 0.7),
-    "epsilon-insensitive:epsilon=0.2": lambda z: np.sign(z) * (abs(z) > 0.2),
-    "pinball:tau=0.3": lambda z: np.where(z > 0, 0.3, -0.7),
-    "squared": lambda z: 2 * z,
-    "squared-hinge": lambda z: -2 * np.maximum(1 - z, 0),
-}
-KERNELS = {
-    "gaussian": lambda s: np.exp(-s * s),
-    "laplacian": lambda s: np.exp(-s),
-    "matern:nu=1.5": lambda s: (1 + 3**0.5 * s) * np.exp(-(3**0.5) * s),
-}
+KERNELS = ["gaussian", "laplacian", "matern:nu=1.5", "linear"]
 KINDS = [
     *({"drop": k} for k in (1, 2, 3)),
     *({"flip": k} for k in (1, 2)),
@@ -41,8 +24,6 @@ KINDS = [
     {"strength": True, "width": True},
     {"drop": 1, "flip": 1, "strength": True, "width": True},
 ]
-# What CVXPY's own answer may be off by.
-SLACK = 1e-4
 
 
 @dataclass
@@ -60,52 +41,22 @@ class Case:
     offset: float
     options: dict
 
-    @property
-    def problem(self):
-        kernel = f"{self.kernel}{',' if ':' in self.kernel else ':'}width={self.width}"
-        setting = {self.name: self.strength, "intercept": self.intercept, "offset": self.offset}
-        return verify.Problem(self.x, self.y, weights=self.weights, loss=self.loss, kernel=kernel, **setting)
+    def problem(self, drop=(), flip=(), strength=None, width=None):
+        kernel = f"{self.kernel}{',' if ':' in self.kernel else ':'}width={width or self.width}"
+        setting = {self.name: strength or self.strength, "intercept": self.intercept, "offset": self.offset}
+        kept, y = np.delete(range(len(self.y)), drop), self.y * (1 - 2 * np.isin(range(len(self.y)), flip))
+        kernel = "linear" if self.kernel == "linear" else kernel
+        return verify.Problem(
+            self.x[kept], y[kept], weights=self.weights[kept], loss=self.loss, kernel=kernel, **setting
+        )
 
     def audit(self, **more):
-        return verify.audit(self.problem, self.at, **{**self.options, **more})
+        return verify.audit(self.problem(), self.at, **{**self.options, **more})
 
-    @cached_property
-    def _program(self):
-        size, margin = len(self.y), self.loss in MARGIN_LOSSES
-        root, own, flipped = cp.Parameter((size, size)), *(cp.Parameter(size, nonneg=True) for _ in range(2))
-        w, u = cp.Variable(size), cp.Variable(size)
-        z = cp.multiply(self.y, u) if margin else self.y - u
-        risk = own @ PHI[self.loss](z) + (flipped @ PHI[self.loss](-z) if margin else 0)
-        fitted = u == root @ w + (cp.Variable() if self.intercept else self.offset)
-        return cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + risk), [fitted]), root, own, flipped, w
-
-    def refit(self, drop=(), flip=(), strength=None, width=None):
-        """The predictions. Of the optimal intercepts it takes the middle."""
-        program, root, own, flipped, w = self._program
-        strength, size = float(strength or self.strength), len(self.y)
-        weights, signs = np.where(np.isin(range(size), drop), 0.0, self.weights), 1 - 2 * np.isin(range(size), flip)
-        costs = weights * (strength if self.name == "C" else 1 / (2 * strength * weights.sum()))
-        inputs = np.vstack([self.x, self.at])
-        gram = KERNELS[self.kernel](np.linalg.norm(inputs[:, None] - inputs, axis=2) / float(width or self.width))
-        values, vectors = np.linalg.eigh(gram)
-        features = np.linalg.qr((vectors * np.sqrt(np.maximum(values, 0))).T, "r").T[:, :size]
-        root.value, own.value, flipped.value = features[:size], costs * (signs > 0), costs * (signs < 0)
-        with warnings.catch_warnings(action="ignore"):
-            for tolerance in (1e-12, 1e-11, 1e-10, 1e-8):
-                with suppress(cp.SolverError):
-                    program.solve(cp.CLARABEL, tol_gap_abs=tolerance, tol_gap_rel=tolerance, tol_feas=tolerance)
-                    break
-        u = features @ w.value + self.offset
-        return u[size:] + (self._intercept(u[:size], self.y * signs, weights) if self.intercept else 0)
-
-    def _intercept(self, u, y, weights):
-        low, high, levels = np.full(2, -50.0), np.full(2, 50.0), np.array([-1e-12, 1e-12])
-        for _ in range(36):
-            b, slope = (low + high) / 2, SLOPES[self.loss]
-            slopes = y * slope(y * (u + b[:, None])) if self.loss in MARGIN_LOSSES else -slope(y - u - b[:, None])
-            rising = slopes @ weights > levels
-            low, high = np.where(rising, low, b), np.where(rising, b, high)
-        return low.mean()
+    def refit(self, *change):
+        """The two ends of each prediction, as fractions."""
+        ends = verify.minimize(self.problem(*change), 18).enclose(self.at)
+        return np.array([[each.lower for each in ends], [each.upper for each in ends]]) + Fraction(self.offset)
 
     def neighbours(self, rng):
         """Every choice of rows, each at some of the ends and some inner points of the ranges."""
@@ -113,9 +64,11 @@ class Case:
         drops, flips = ([c for k in range(self.options.get(key, 0) + 1) for c in combinations(rows, k)] for key in KEYS)
         choices = [(drop, flip) for drop, flip in product(drops, flips) if not set(drop) & set(flip)]
         for drop, flip in choices:
-            settings = [[None] if span is None else [*span, *(rng.uniform(*span) for _ in range(4))] for span in spans]
+            settings = [
+                [None] if span is None else [*span, *(Fraction(rng.uniform(*span)) for _ in range(4))] for span in spans
+            ]
             settings = list(product(*settings))
-            for setting in rng.sample(settings, min(len(settings), max(1, 60 // len(choices)))):
+            for setting in rng.sample(settings, min(len(settings), max(1, 24 // len(choices)))):
                 yield drop, flip, *setting
 
 
@@ -148,24 +101,46 @@ def case(seed):
         options["tolerance"] = rng.choice([0.05, 0.2, 0.5])
     weights = np.array([rng.choice([1, 2, 3]) for _ in x]) if rng.random() < 0.3 else np.ones(size, int)
     offset = 0.25 if not intercept and rng.random() < 0.3 else 0
-    return Case(x, y, weights, at, loss, rng.choice(list(KERNELS)), width, name, strength, intercept, offset, options)
+    return Case(
+        x,
+        y,
+        weights,
+        at,
+        loss,
+        rng.choice(KERNELS[: 3 if "width" in kind else 4]),
+        width,
+        name,
+        strength,
+        intercept,
+        offset,
+        options,
+    )
 
 
-def ends(points, key):
-    return np.array([list(map(float, point[key])) for point in points]).T
+def meets(stated, certified):
+    """The certified ends are 1e-18 apart, so this all but says that the stated ones hold the truth."""
+    low, high = (float(end) if "inf" in end else Fraction(end) for end in stated)
+    return bool(np.all((low <= certified[..., 1]) & (certified[..., 0] <= high)))
 
 
 def check_against_brute_force(case, audit, seed=0):
-    points, tolerance = audit.points, case.options.get("tolerance")
+    """Returns how far each point stays within its limit in the worst problem, and its fitted value."""
+    tolerance, changes = case.options.get("tolerance"), list(case.neighbours(random.Random(seed)))
     fitted = case.refit()
-    every = np.array([fitted, *(case.refit(*each) for each in case.neighbours(random.Random(seed)))])
-    for key, values in (("value", fitted), ("range", every)):
-        low, high = ends(points, key)
-        assert ((low - SLACK <= values) & (values <= high + SLACK)).all(), key
-    for i, point in enumerate(points):
-        margins = tolerance - abs(every[:, i] - fitted[i]) if tolerance else every[:, i] * np.sign(fitted[i])
-        if point["status"] == "stable":
-            assert margins.min() > -SLACK
+    every = np.array([fitted, *(case.refit(*each) for each in changes)])
+
+    def margins(ends):
+        return (
+            Fraction(str(tolerance)) - abs(ends[..., 0, :] - fitted[0])
+            if tolerance
+            else ends[..., 0, :] * np.sign(fitted[0])
+        )
+
+    assert not check_audit(audit.document)
+    for i, point in enumerate(audit.points):
+        assert meets(point["value"], fitted[:, i])
+        assert meets(point["range"], every[:, :, i])
+        assert point["status"] != "stable" or margins(every)[:, i].min() > 0
         assert ("witness" in point) == (point["status"] == "fragile")
         if witness := point.get("witness"):
             strength, width = (
@@ -174,11 +149,19 @@ def check_against_brute_force(case, audit, seed=0):
             assert all(len(witness[key]) <= case.options.get(key, 0) for key in KEYS)
             for key, value in ((case.name, strength), ("width", width)):
                 assert not value or case.options[key][0] <= value <= case.options[key][1]
-            value = case.refit(witness["drop"], witness["flip"], strength, width)[i]
-            assert float(witness["value"][0]) - SLACK <= value <= float(witness["value"][1]) + SLACK
-            assert (tolerance - abs(value - fitted[i]) if tolerance else value * np.sign(fitted[i])) < SLACK
-        if point["reached"] and not {case.name, "width"} & set(case.options):
-            low, high = map(float, point["reached"])
-            slack = SLACK + (np.ptp(ends([point], "value")) if low == high else 0)
-            assert every[:, i].min() - slack <= low <= high <= every[:, i].max() + slack
-    return every
+            replayed = case.refit(witness["drop"], witness["flip"], strength, width)
+            assert meets(witness["value"], replayed[:, i])
+            assert margins(replayed)[i] < 0
+        if len(set(point["reached"])) == 2 and not {case.name, "width"} & set(case.options):
+            assert (
+                every[:, 0, i].min()
+                <= Fraction(point["reached"][0])
+                < Fraction(point["reached"][1])
+                <= every[:, 1, i].max()
+            )
+        if "survives" in point and abs(fitted[0, i]) > 1e-15:
+            breaking = [
+                len(change[0]) for change, own in zip(changes, margins(every)[1:, i], strict=True) if own < 1e-17
+            ]
+            assert point["survives"] < min(breaking, default=99) <= (point["breaks"] or 99)
+    return margins(every).min(0).astype(float), fitted[0].astype(float)

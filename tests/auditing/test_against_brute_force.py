@@ -1,23 +1,22 @@
 import numpy as np
 import pytest
 
-from tests.auditing.brute_force import KINDS, SLACK, case, check_against_brute_force
+from tests.auditing.brute_force import KINDS, case, check_against_brute_force
 from tests.tiers import slow_except
 
-GROUPS = 20
+GROUPS = 12
 
 
 def audited(seed, budget):
     """How many points were undecided although brute force leaves them clearly on one side."""
     problem = case(seed)
     audit = problem.audit(budget=budget)
-    every, tolerance = check_against_brute_force(problem, audit, seed), problem.options.get("tolerance")
-    margins = (tolerance - abs(every - every[0]) if tolerance else every * np.sign(every[0])).min(0)
-    clear = (abs(margins) > 500 * SLACK) & (abs(every[0]) > 500 * SLACK)
+    margins, fitted = check_against_brute_force(problem, audit, seed)
+    clear = (abs(margins) > 0.05) & (abs(fitted) > 0.05)
     return audit.status, int((clear & (np.array(audit.status) == "undecided")).sum())
 
 
-@pytest.mark.parametrize("seed", slow_except([0, 13, 3, 5, 33], 0, 5))
+@pytest.mark.parametrize("seed", slow_except([0, 13, 3, 5, 33], 0))
 def test_a_few_small_audits_agree_with_every_refit(seed):
     assert audited(seed, 3000)[1] == 0
 

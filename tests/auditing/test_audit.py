@@ -2,10 +2,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from sklearn.svm import SVR
+from sklearn.svm import SVC, SVR
 
 import verify
 from verify import InputError, Problem
+from verify.check.audit import check_audit
+from verify.schema_audit import parse_audit
 
 X, Y = [[-2], [-1], [-0.5], [0.5], [1], [2]], [-1, -1, -1, 1, 1, 1]
 CLASSIFIER = Problem(X, Y, loss="hinge", kernel="gaussian:width=1", C=1, intercept=True)
@@ -129,6 +131,15 @@ def test_a_notebook_shows_a_table():
         (CLASSIFIER.replace(kernel="gaussian:width=1e-200"), {"drop": 1}, "float64"),
         (CLASSIFIER.replace(kernel="constant:value=1e400"), {"drop": 1}, "float64"),
         (CLASSIFIER.replace(kernel="gaussian:sklearn_gamma=2"), {"width": (1, 2)}, "fitted value, 0.707107"),
+        (CLASSIFIER, {"drop": "100%"}, "below 100%"),
+        (CLASSIFIER, {"drop": "1%"}, "less than one"),
+        (CLASSIFIER, {"drop": 1, "groups": [1, 2]}, "each of the 6 rows"),
+        (CLASSIFIER, {"drop": 1, "groups": [1, 1, 1, 2, 2, 3]}, "lies in 1 of the groups"),
+        (CLASSIFIER, {"drop": 1, "groups": [1, 2, None, 1, 2, 3]}, "row 2 has none"),
+        (CLASSIFIER, {"drop": 1, "y_test": [1, 1]}, "each of the 1 test points"),
+        (CLASSIFIER, {"drop": 1, "coefficients": [0]}, "either"),
+        (REGRESSOR, {"drop": 1, "tolerance": [1, 2]}, "one for each"),
+        (REGRESSOR, {"drop": 1, "tolerance": 1, "threshold": 0}, "not both"),
         (REGRESSOR, {"drop": 1}, "regression needs one"),
         (REGRESSOR, {"flip": 1, "tolerance": 1}, "for regression"),
         (REGRESSOR, {"drop": 1, "tolerance": 0}, "positive"),
@@ -160,14 +171,93 @@ def test_with_many_rows_at_a_kink_each_range_is_that_of_scikit_learns_refits(int
 
 
 @pytest.mark.slow
-def test_patterns_prove_what_the_plain_tilt_cannot(monkeypatch):
+def test_dual_bounds_prove_what_cannot_be_listed_and_no_refit_leaves_them():
     rng = np.random.default_rng(2)
-    x = rng.normal(size=(120, 3))
-    problem = Problem(x, np.sign(x[:, 0]), loss="hinge", kernel="gaussian:width=2", C=1, intercept=True)
+    x, at = rng.normal(size=(120, 3)), [[1.5, 0, 0], [-1, 0, 0]]
+    y = np.sign(x[:, 0])
+    audit = verify.audit(
+        Problem(x, y, loss="hinge", kernel="gaussian:width=2", C=1, intercept=True), at, drop=4, budget=4000
+    )
+    assert audit.status == ["stable"] * 2
+    assert not check_audit(audit.document)
+    near = np.argsort(np.linalg.norm(x[:, None] - np.array(at), axis=2), 0)[:30]
+    for i, (low, high) in enumerate(np.array([point["range"] for point in audit.points], float)):
+        for rows in (rng.choice(near[:, i], 4, replace=False) for _ in range(200)):
+            assert low < SVC(gamma=0.25).fit(np.delete(x, rows, 0), np.delete(y, rows)).decision_function(at)[i] < high
 
-    def stable():
-        return verify.audit(problem, [[1.5, 0, 0], [1, 0, 0]], drop=4, budget=4000).status.count("stable")
 
-    with_patterns = stable()
-    monkeypatch.setattr("verify.auditing.jobs.with_patterns", lambda refitter, region, tilt: tilt)
-    assert with_patterns > stable()
+# Least squares on a binary regressor: the coefficient is the difference of two means, 3 − 2.
+TRIAL = Problem(
+    [[0], [0], [0], [0], [1], [1], [1], [1], [1]],
+    [1, 2, 2, 3, 1, 1, 1, 6, 6],
+    loss="squared",
+    kernel="linear",
+    C=10**9,
+    intercept=True,
+)
+
+
+def test_it_takes_as_many_rows_to_turn_a_coefficient_as_the_means_say():
+    """Without one 6 the means are 9/4 and 2. Without both, or with a 1 of the controls as well, the sign turns."""
+    audit = verify.audit(TRIAL, coefficients=[0], drop=3)
+    (point,) = audit.points
+    assert (point["status"], point["survives"], point["breaks"]) == ("fragile", 1, 2)
+    assert "Of 1 coefficient" in str(audit)
+
+
+def test_whole_groups_are_dropped_together():
+    apart, together = (list("aabbccdde"), list("aabbccdee"))
+    assert verify.audit(TRIAL, coefficients=0, drop=1, groups=apart).status == ["stable"]
+    (point,) = verify.audit(TRIAL, coefficients=0, drop=1, groups=together).points
+    assert (point["witness"]["drop"], point["witness"]["groups"], point["breaks"]) == ([7, 8], ["e"], 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        ({"threshold": 2.2}, ["fragile", "stable"]),
+        ({"threshold": 1.6}, ["stable", "stable"]),
+        ({"threshold": 2.3}, ["fragile", "fragile"]),
+        ({"tolerance": [0.34, 0.74]}, ["stable", "fragile"]),
+        ({"tolerance": "20%"}, ["stable", "fragile"]),
+        ({"tolerance": "26%"}, ["stable", "stable"]),
+    ],
+)
+def test_thresholds_and_tolerances_meet_the_means_that_one_row_leaves(options, status):
+    """The controls' mean is 2, from 5/3 to 7/3, and that of the treated 3, from 9/4 to 7/2."""
+    assert verify.audit(TRIAL, [[0], [1]], drop="12%", **options).status == status
+
+
+def test_the_guaranteed_error_and_accuracy_take_each_point_at_its_worst():
+    found = verify.audit(TRIAL, [[0], [1]], drop=1, tolerance=1, y_test=[2, 3]).document["guaranteed"]
+    assert (1 / 9 + 9 / 16) / 2 <= float(found["mean_squared_error"]) < 0.4
+    audit = verify.audit(CLASSIFIER, [[0.1], [1], [-1]], drop=1, y_test=[1, 1, 1])
+    assert "at least 1 of 3 predictions are right (33.3%)" in str(audit)
+
+
+def test_a_frame_has_numbers():
+    frame = verify.audit(TRIAL, [[0], [1]], drop=1, tolerance=0.5).to_frame()
+    assert frame["status"].tolist() == ["stable", "fragile"]
+    assert frame[["value", "reached_low", "reached_high"]].to_numpy() == pytest.approx(
+        np.array([[2, 5 / 3, 7 / 3], [3, 9 / 4, 7 / 2]]), 1e-3
+    )
+
+
+def test_the_sentence_rounds_a_tolerance_up_and_a_range_inward():
+    text = str(verify.audit(TRIAL, [[0]], C=("987654321.1", "1234567891.1"), tolerance="0.12345611"))
+    assert "within 0.123457 " in text
+    assert "from 9.87655e8 to 1.23456e9" in text
+    # A counterexample must stay one: the largest move is 1/3.
+    assert "within 0.3333 " in str(verify.audit(TRIAL, [[0]], drop=1, tolerance=0.3333))
+
+
+def test_a_budget_past_any_use_still_gives_a_file_that_opens():
+    assert parse_audit(verify.audit(CLASSIFIER, [[1]], drop=1, budget=10**15).document)["summary"]["stable"] == 1
+
+
+def test_features_too_large_for_floats_are_settled_with_more_digits():
+    x = [[20, 31000], [35, 52000], [41, 28000], [52, 90000], [60, 47000], [28, 75000]]
+    problem = Problem(x, [-1, -1, -1, 1, 1, 1], loss="logistic", kernel="polynomial:degree=3,constant=1", C=1)
+    audit = verify.audit(problem, x[:2], drop=1)
+    assert "undecided" not in audit.status
+    assert not check_audit(audit.document)
