@@ -98,7 +98,7 @@ def test_a_range_may_end_at_the_fitted_width_as_a_float(kernel, ends):
 
 
 def test_a_fit_that_floats_cannot_pin_down_is_named_as_the_cause():
-    assert "cannot be pinned down" in str(verify.audit(REGRESSOR, [[0]], drop=1, tolerance="1e-20", budget=0))
+    assert "cannot be pinned down" in str(verify.audit(REGRESSOR, [[1]], drop=1, tolerance="1e-20", budget=0))
 
 
 def test_a_notebook_shows_a_table():

@@ -21,7 +21,7 @@ def stored():
     [
         (("points", 0, "status"), "stable", "status"),
         (("points", 1, "status"), "fragile", "malformed"),
-        (("points", 1, "range", 0), "0.99", "range"),
+        (("points", 1, "range", 0), "1.5", "range"),
         (("points", 1, "value", 1), "0.5", "value"),
         (("points", 1, "reached", 1), "5", "reached"),
         (("points", 0, "survives"), 1, "survives"),

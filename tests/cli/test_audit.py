@@ -90,6 +90,11 @@ audit = { drop = 1 }
     assert "drop" in verify("run suite.toml", suite_toml=suite.replace("drop = 1 }", "dorp = 1 }")).err
 
 
+@pytest.fixture
+def small_tasks(monkeypatch):
+    monkeypatch.setattr("verify.auditing.search._TASK", 0.05)
+
+
 def larger_files():
     x = np.random.default_rng(0).normal(size=(70, 2)).round(2)
     rows = [f"{a},{b},{1 if a + 0.7 * np.sin(9 * b) > 0 else -1}" for a, b in x]
@@ -97,7 +102,7 @@ def larger_files():
 
 
 @pytest.mark.slow
-def test_the_bytes_are_the_same_for_any_jobs_and_after_an_interruption(verify, no_report, monkeypatch):
+def test_the_bytes_are_the_same_for_any_jobs_and_after_an_interruption(verify, no_report, small_tasks, monkeypatch):
     command, run, calls = f"{AUDIT} --flip 2", Job.run, []
     verify(command, "--out one", **larger_files())
     verify(command, "--out two --jobs 2")
@@ -116,7 +121,7 @@ def test_the_bytes_are_the_same_for_any_jobs_and_after_an_interruption(verify, n
 
 
 @pytest.mark.slow
-def test_a_cluster_gives_the_same_bytes(verify, no_report):
+def test_a_cluster_gives_the_same_bytes(verify, no_report, small_tasks):
     distributed = pytest.importorskip("distributed")
     verify(AUDIT, "--flip 2 --out one", **larger_files())
     with distributed.LocalCluster(
@@ -124,3 +129,31 @@ def test_a_cluster_gives_the_same_bytes(verify, no_report):
     ) as cluster:
         verify(AUDIT, f"--flip 2 --scheduler {cluster.scheduler_address}")
     assert Path("out/audit.json").read_bytes() == Path("one/audit.json").read_bytes()
+
+
+def test_standardizing_follows_the_rows_as_the_same_options_would(verify, no_report):
+    """Without the outlier the second column is scaled up, and decides the point."""
+    rows = [
+        f"{a},{b},{y}"
+        for a, b, y in zip([0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 1, 1], [*range(11), 200], [-1] * 6 + [1] * 6, strict=True)
+    ]
+    options, files = "--loss logistic --kernel linear --C 1 --intercept --standardize", {"at_csv": "a,b\n0,12\n"}
+    assert (
+        verify("audit data.csv --at at.csv --drop 1", options, data_csv="\n".join(["a,b,y", *rows]), **files).status
+        == 1
+    )
+    witness = stored()["points"][0]["witness"]
+    assert (witness["drop"], witness["lines"]) == ([11], [13])
+    verify("solve less.csv --at at.csv --digits 15 --out less.json", options, less_csv="\n".join(["a,b,y", *rows[:-1]]))
+    (refit,) = json.loads(Path("less.json").read_text())["predictions"]
+    assert float(witness["value"][0]) <= float(refit[0]) <= float(witness["value"][1]) < float(refit[0]) + 1e-6
+
+
+def test_a_coefficient_is_named_and_groups_come_from_a_column(verify, no_report):
+    data = "site,dose,y\n" + "\n".join(
+        f"{site},{dose},{y}" for site, dose, y in zip("aabbccdee", "000011111", "122311166", strict=True)
+    )
+    command = "audit data.csv --loss squared --kernel linear --C 1e9 --intercept --group site --drop 1 --coefficient"
+    assert "drop group e" in verify(command, "dose", data_csv=data).out
+    assert (done := verify(command, "does")).status == 2
+    assert "one of 'dose'" in done.err

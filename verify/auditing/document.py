@@ -16,7 +16,7 @@ from verify.check.proof import heading, settings, stored_member, stored_question
 from verify.schema_audit import FORMAT
 from verify.trusted.neighbourhoods.change import Part
 from verify.trusted.neighbourhoods.outcome import STATUSES
-from verify.trusted.numbers.exact import round_down, round_nearest, round_up
+from verify.trusted.numbers.exact import exact_text, round_down, round_nearest, round_up
 from verify.trusted.numbers.float_bounds import Bounds
 
 _DIGITS = 15
@@ -162,6 +162,7 @@ def document_of(request: Request, findings: Findings) -> Record:
     classes = None if names.classes is None else list(map(_plain, names.classes))
     document["proof"] = {
         **question,
+        "strength": [request.strength[0], exact_text(request.strength[1])],
         "places": places,
         "classes": classes,
         "covers": findings.covers,

@@ -48,6 +48,9 @@ class Extremes:
             )
             self.witness_sizes[better] = sizes[k]
 
+    def forget(self, points: list[int]) -> None:
+        self.ranks[points], self.witness_sizes[points], self.witnesses[points] = inf, inf, None
+
     def reached(self, size: int) -> Bounds:
         low, high = self.moved[np.searchsorted(self.sizes, size)]
         return Bounds(-low, high)

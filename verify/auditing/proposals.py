@@ -68,7 +68,10 @@ class Proposer:
         self.primal = self.smooth and self.model.linear
         self.solver = Primal(self.leaves) if self.primal else Dual(self.leaves)
         own_kernel = (self.model.scales and self.change.drop > 0) + 8 * self.model.refitted
-        in_dual = (2e-4 + 2e-9 * n * n) * (1 + self.smooth) + 1e-8 * n * (n + m) * own_kernel
+        # Few rows and cells make small batches, which cost more for each refit.
+        in_dual = (max(2e-4, 6e-3 / n, 1.5e-3 * self.change.whole(0).is_cell) + 2e-9 * n * n) * (
+            1 + self.smooth
+        ) + 1e-8 * n * (n + m) * own_kernel
         self.seconds = (5e-3 + n * d * (1e-7 + 1e-9 * d) if self.primal else in_dual) * len(self.model.outputs)
         if not self.primal and not np.abs(self.leaves.kernel(self.leaves.fitted, None)[0].errors).max() < 1e60:
             raise InputError("the kernel's values are past the range of float64, in which an audit works")
@@ -231,11 +234,11 @@ class Proposer:
         for limit, output, point in sorted(claims, key=lambda own: -abs(own[0] - values[own[1:]])):
             if not np.isfinite(limit) or proved.part.width or not proved.part.drops or proved.kept[:, point].all():
                 continue
-            for hints in lagrangians(self.solver, proved.part, fitted, output, point, limit):
+            for own_hints in lagrangians(self.solver, proved.part, fitted, output, point, limit):
                 if self.spent + _MULTIPLIER_REFITS > end:
                     return Bounded(node, proved, fitted)
                 self.spend(_MULTIPLIER_REFITS)
-                leaves = [[{"lagrangian": hints}] * (k == output) for k in self.solver.outputs]
+                leaves = [[{"lagrangian": own_hints}] * (k == output) for k in self.solver.outputs]
                 (own,) = self.question.ranges([proved.part], [{"leaves": leaves}], np.array([point]))
                 bound = tuple(own.outputs[output, point])[int(limit > values[output, point])]
                 if (miss := (bound - limit) / (limit - values[output, point])) < 0:

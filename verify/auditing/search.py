@@ -82,11 +82,13 @@ class Search:
             # Listing every problem finds the witnesses too, so it comes first where the budget is short.
             spare = self.budget - 1.2 * self.needed if self.needed < self.budget else self.budget
             self.climber.climb(self._directions(points, both=True), size, min(self._left(1 / 2), spare))
+        self.climber.confirm()
         whole, needed = self._cover(size, points, None)
         covers, focus = {size: (whole, points)}, self._focus(whole)
         for own in self.sizes[:-1] if size else ():
             self.climber.climb(self._directions(focus, both=True), own, self._left(1 / 16))
         self.climber.shrink(self._left(1 / 8))
+        self.climber.confirm()
         unproved = ~whole.range.kept.all(0) & self.proposer.fitted.range.kept.all(0)
         # Of a few points, the exact number of rows is worth a cover of its own.
         exact = self.extremes.witness_sizes[np.isfinite(self.extremes.witness_sizes)] - 1 if len(points) <= 8 else ()
@@ -96,8 +98,7 @@ class Search:
         still = np.flatnonzero(unproved & np.isinf(self.extremes.witness_sizes))
         self.climber.climb(self._directions(still, both=False), size, self._left(1 / 8))
         self.climber.shrink(self._left(1 / 8))
-        with self.proposer.for_free():
-            members = self._members(focus)
+        members = self._members(focus)
         outcome = Outcome({own: found.range for own, (found, _) in covers.items()}, [each.range for each in members])
         trees = [
             {"size": own, "points": some.tolist(), "tree": found.node} for own, (found, some) in sorted(covers.items())
@@ -138,7 +139,9 @@ class Search:
     def _cover(self, size: int, points: Indices, budget: float | None) -> tuple[Bounded, int | None]:
         """With how many refits would finish it, if it is unfinished. Only the whole has no `budget` of its own."""
         proposer, part = self.proposer, self.change.whole(size)
-        tree = _SharedTree(self, size, points, self.budget * _POLISH / (1 if budget is None else 8))
+        # It is under a tolerance that the width of a range is of most interest.
+        matters = budget is None and self.request.demand.tolerance is not None and not part.is_cell
+        tree = _SharedTree(self, size, points, self.budget * _POLISH / (1 if matters else 10 if budget is None else 40))
         needed = tree.needed(part, self.fitted)
         if budget is None:
             budget = self.budget - proposer.spent if needed < self.budget - proposer.spent else self._left(1)
@@ -150,35 +153,15 @@ class Search:
 
     def _members(self, focus: Indices) -> list[Bounded]:
         """The witnesses, and as many of the problems that moved a point furthest as the work allows."""
-        extremes, proposer = self.extremes, self.proposer
-        witnesses = list(dict.fromkeys(filter(None, extremes.witnesses)))
-        furthest = [
-            extremes.parts[(-1, *direction)] for direction in self._directions(proposer.question.points, both=True)
-        ]
-        others = list(dict.fromkeys(filter(None, [*extremes.parts[..., focus].flat, *furthest])))
-        parts = [
-            part
-            for part in dict.fromkeys([*witnesses, *others[: max(64, round(self.speculative / 2))]])
-            if part != Part()
-        ]
-        found = proposer.bounded(parts, [self.fitted] * len(parts)) if parts else []
-
-        def is_open(own: Any) -> bool:
-            return (
-                not (own.broken.any(0) | (extremes.witnesses != _boxed(own.part))).all()
-                or not np.isfinite(own.quantity.size).all()
-            )
-
-        return [proposer.fitted, *(proposer.improved(each, None, is_open, np.inf) for each in found)]
+        extremes, directions = self.extremes, self._directions(self.proposer.question.points, both=True)
+        furthest = [*extremes.parts[..., focus].flat, *(extremes.parts[(-1, *direction)] for direction in directions)]
+        others = list(dict.fromkeys(filter(None, furthest)))[: max(64, round(self.speculative / 2))]
+        return self.climber.certified(list(dict.fromkeys([Part(), *filter(None, extremes.witnesses), *others])))
 
     @cached_property
     def fingerprint(self) -> str:
         stated = stored_question(self.request.model, self.change, self.request.demand), self.change[2:-1], self.sizes
         return hashlib.sha256(json.dumps(stated, default=str).encode()).hexdigest()
-
-
-def _boxed(part: Part) -> np.ndarray:
-    return np.fromiter([part], object, 1)
 
 
 class _SharedTree(Tree):

@@ -38,6 +38,7 @@ class Tree:
         low, high = self.extremes.reached(self.size)[:, self.points]
         (least, most), fitted = found.quantity[:, self.points], self.proposer.fitted.range.quantity[:, self.points]
         excess = np.maximum(low - least, 0) + np.maximum(most - high, 0) - 8 * (fitted.upper - fitted.lower)
+        excess[:, ~self.proposer.fitted.range.kept.all(0)[self.points]] = 0
         return (
             not found.part.is_single
             and np.mean(~(excess <= (_LOOSE[self.proposer.request.demand.tolerance is None] - 1) * np.abs(high - low)))

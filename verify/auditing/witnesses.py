@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.auditing.extremes import Extremes
-from verify.auditing.proposals import Proposer
+from verify.auditing.proposals import Bounded, Proposer
 from verify.solve.batched.solver import Fit
 from verify.trusted.neighbourhoods.change import DROP, UNCHANGED, Move, Part, rows_in
+from verify.trusted.neighbourhoods.cover import Range
 from verify.trusted.neighbourhoods.target import Limits
 from verify.trusted.numbers.float_bounds import Bounds, Floats, Indices, sums_by
 
@@ -35,7 +36,7 @@ class Climber:
     def __init__(self, proposer: Proposer, extremes: Extremes) -> None:
         self.proposer, self.solver, self.extremes = proposer, proposer.solver, extremes
         self.target, self.change = proposer.question.target, proposer.change
-        fitted = self.solver.fitted
+        fitted, self._certified = self.solver.fitted, {Part(): proposer.fitted}
         self._gains = lru_cache(None)(lambda output: self.solver.gains(fitted, output, proposer.question.points))
 
     def tried(self, singles: Sequence[Part], starts: Sequence[Fit]) -> list[Fit | None]:
@@ -48,6 +49,27 @@ class Climber:
                 [fit.part for fit in found], self.target.quantity(outputs), self.target.breaks(outputs)
             )
         return fits
+
+    def certified(self, singles: Sequence[Part]) -> list[Bounded]:
+        """With more digits where a witness does not surely break its points, or a bound is infinite."""
+        proposer, new = self.proposer, [part for part in dict.fromkeys(singles) if part not in self._certified]
+
+        def is_open(found: Range) -> bool:
+            claimed = np.array([part == found.part for part in self.extremes.witnesses])
+            return bool((claimed & ~found.broken.any(0)).any()) or not np.isfinite(found.quantity.size).all()
+
+        with proposer.for_free():
+            for found in proposer.bounded(new, [self.solver.fitted] * len(new)) if new else ():
+                self._certified[found.range.part] = proposer.improved(found, None, is_open, np.inf)
+        return [self._certified[part] for part in singles]
+
+    def confirm(self) -> None:
+        """Forget each witness that only floats took for one."""
+        points = [point for point, part in enumerate(self.extremes.witnesses) if part]
+        found = self.certified(self.extremes.witnesses[points].tolist())
+        self.extremes.forget(
+            [point for point, own in zip(points, found, strict=True) if not own.range.broken[:, point].any()]
+        )
 
     def gains(self, fit: Fit, output: int, points: Indices) -> tuple[Floats, Floats]:
         proposer, model = self.proposer, self.proposer.model

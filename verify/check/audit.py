@@ -39,8 +39,8 @@ def _holds(stated: list[str], proved: Bounds) -> bool:
 class _Check:
     def __init__(self, document: Record) -> None:
         self.document, self.proof, allowed = document, document["proof"], document["neighbourhood"]
-        (name,) = (name for name in ("C", "lambda", "alpha") if name in document["problem"])
-        self.strength = name, exact(document["problem"][name])
+        name, fitted = self.proof["strength"]
+        self.strength = name, exact(fitted)
         model, groups = read_model(self.proof["model"], len(document["points"])), self.proof["groups"]
         changes = {"drop": allowed["drop"], "flip": allowed["flip"], "groups": groups and whole_numbers(groups)}
         if name in allowed:

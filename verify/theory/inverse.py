@@ -71,7 +71,7 @@ def _as_json(epsilon: Fraction, given: Given, found: Tolerance) -> str:
 
 def _as_text(epsilon: Fraction, given: Given, found: Tolerance) -> str:
     lines = [
-        f"With no free intercept, if only one of P, lambda and K changes,",
+        "With no free intercept, if only one of P, lambda and K changes,",
         f"each of these guarantees sup <= epsilon = {exact_text(epsilon)}.",
         *settings(given, "text"),
     ]

@@ -66,7 +66,7 @@ def edited(leaf, key, change):
     return {kind: {**stored, key: packed(change(unpacked(stored[key]).copy()))}}
 
 
-@pytest.mark.parametrize("name", slow_except(CASES, "gap"))
+@pytest.mark.parametrize("name", slow_except(CASES))
 def test_honest_and_spoilt_leaves_hold_every_certified_refit(name):
     (own, whole, leaf), fitted, rng = honest(name), problem(**CASES[name][1]), np.random.default_rng(0)
     truths = []

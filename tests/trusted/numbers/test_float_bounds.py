@@ -47,7 +47,7 @@ def test_functions_hold_arbs_enclosure_and_are_narrow(name):
 
 def test_what_cannot_be_bounded_is_not():
     with np.errstate(all="ignore"):
-        assert np.isnan(1 / Bounds(np.array([-1.0]), np.array([1.0]))).all()
+        assert np.isnan([*1 / Bounds(np.array([-1.0]), np.array([1.0]))]).all()
     assert (point(-800.0).exp().lower, point(800.0).exp().upper) == (0, np.inf)
     assert np.isnan(largest_sum(np.array([[1, np.nan, 2.0]]), 1))
 

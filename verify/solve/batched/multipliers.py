@@ -1,4 +1,4 @@
-"""Proposals for the dual bound: the multiplier on a prediction, and the rows to which a dropped row transfers its part."""
+"""Proposals for the dual bound: the multiplier on a prediction, and the rows that take over from a dropped one."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -33,7 +33,7 @@ class Ellipsoid:
         return self.vectors.T * weights @ self.vectors
 
     def fourth_moment(self, weights: Floats, most: float = 0) -> Bounds:
-        """At least Σ weight·(e·z)⁴ for every unit vector e. Weights are not negative. Any bound below `most` will do."""
+        """At least Σ weight·(e·z)⁴ for every unit vector e. No weight is negative. Any bound below `most` will do."""
         weighted = Bounds.of(self.lengths).square() * weights
         if (trace := (weighted * Bounds.of(self.lengths).square()).sum()).upper < most:
             return trace

@@ -55,14 +55,17 @@ class Inputs(Sealed):
         return frozen(self.offsets[: len(self.x)].square())
 
 
-class Scaled:
+class Scaled(Sealed):
     """The inputs as offsets·factors + shifts, or with no `shifts` as they are. Few kernels ask for the shifts."""
 
-    def __init__(
-        self, inputs: Inputs, factors: Bounds | None = None, shifts: Callable[[], Bounds] | None = None
-    ) -> None:
-        self.inputs, self.rows, self.shifts = inputs, len(inputs.x), shifts
-        self.factors = Bounds.of(np.ones(inputs.x.shape[1])) if factors is None else factors
+    inputs: Inputs
+    rows: int
+    factors: Bounds
+    shifts: Callable[[], Bounds] | None
+
+    def __init__(self, inputs: Inputs, factors: Any = None, shifts: Callable[[], Bounds] | None = None) -> None:
+        factors = Bounds.of(np.ones(inputs.x.shape[1]) if factors is None else factors)
+        self._seal(inputs=inputs, rows=len(inputs.x), factors=factors, shifts=shifts)
 
     def features(self, centred: bool = True, functionals: bool = False) -> Bounds:
         """Of the rows, then the points."""

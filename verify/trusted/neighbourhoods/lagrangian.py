@@ -1,11 +1,11 @@
-"""The dual bound: one side of one prediction, from the problem with a Lagrange multiplier on it. It serves kinked losses.
+"""The dual bound, for kinked losses: one side of one prediction, from the problem with a Lagrange multiplier on it.
 
 Take f = Σ a_j Φ_j + mΦ_x, with Σ a + m = 0 if there is an intercept. Let a + d be dual variables that suit the changed
 problem, with the gaps Γ, and put μ = Σ d with an intercept and μ = 0 without. Monotonicity gives for e = u* − u
 
     (m − μ)·e(x) ≤ Γ + ‖Σ d_j Φ_j − μΦ_x‖²/4.
 
-A dropped row i must bring its dual variable t_i to 0. It transfers shares of that to similar rows, to keep the norm small.
+A dropped row i must bring its dual variable t_i to 0. Similar rows take over shares of it, to keep the norm small.
 """
 
 from math import inf
@@ -20,7 +20,7 @@ _ROUNDS, _HALVINGS = 60, 12
 
 
 def steps_of(t: Bounds, shares: Floats) -> tuple[Floats, Floats]:
-    """At least how far t_i·shares[i, j] can lie below 0 and above. A dual variable at its bound needs a 0 to be exact."""
+    """At least how far t_i·shares[i, j] can lie below 0 and above. At a box constraint a 0 must be exact."""
     (low, high), falls, rises = t[:, None] * shares, ~(t.lower >= 0)[:, None], ~(t.upper <= 0)[:, None]
     below, above = (falls & (shares > 0)) | (rises & (shares < 0)), (rises & (shares > 0)) | (falls & (shares < 0))
     return np.where(below, -low, 0), np.where(above, high, 0)
@@ -42,7 +42,7 @@ def transferred(a: Floats, shares: Floats, drops: int) -> Bounds:
 
 
 def _worst_choice(own: Floats, pairs: Floats, drops: int) -> float:
-    """At least the largest Σ own_i + Σ pairs_ij over so many rows or fewer. `pairs` is symmetric, with a diagonal of 0."""
+    """At least the largest Σ own_i + Σ pairs_ij over so many rows or fewer. `pairs` is symmetric, 0 on its diagonal."""
     # Each row is tried as the first of the set. Each other row is then given its worst partners.
     others = up(up(own + largest_sum(pairs, max(drops - 2, 0))) + 2 * pairs)
     np.fill_diagonal(others, 0)

@@ -41,9 +41,14 @@ class Leaves(Sealed):
 
     def __init__(self, neighbourhood: Neighbourhood, certify: Callable[[Any], Certificate], slack: bool) -> None:
         require(Neighbourhood, neighbourhood)
-        inputs = neighbourhood.inputs
-        scaled = Scalings(Batch.of(neighbourhood, [Part()]), inputs).of(0) if neighbourhood.model.scales else None
-        self._seal(neighbourhood=neighbourhood, fitted=scaled or Scaled(inputs), _certify=certify, _slack=slack)
+        fitted = Scaled(neighbourhood.inputs)
+        if neighbourhood.model.scales:
+            # It is kept, so it must not keep the arrays that made it.
+            fitted = Scalings(Batch.of(neighbourhood, [Part()]), neighbourhood.inputs).of(0)
+            fitted = Scaled(
+                fitted.inputs, fitted.factors, partial(Bounds.of, frozen(fitted.shifts and fitted.shifts()))
+            )
+        self._seal(neighbourhood=neighbourhood, fitted=fitted, _certify=certify, _slack=slack)
         self._seal(_matrix=lru_cache(6)(partial(self._rows_of_kernel, None)))
         self._seal(_response=lru_cache(len(neighbourhood.model.outputs))(self._new_response))
 

@@ -71,7 +71,8 @@ class Bounds:
     @staticmethod
     def _make(ends: Iterable[Any]) -> "Bounds":
         """As a named tuple has it, so that it can be frozen like one."""
-        return Bounds(*ends)
+        lower, upper = ends
+        return Bounds(lower, lower if np.ndim(lower) and np.array_equal(lower, upper) else upper)
 
     @staticmethod
     def of(value: Any) -> "Bounds":
