@@ -73,9 +73,8 @@ def certified(claim: Claim, family: Family, genes: Genes, kept: tuple[int, ...] 
         if not family.scope.traits <= pair_of(first, second, family.p, regions).traits:
             return None
         found = example_of(family.instance(claim), first, second, family.p, regions)
-    except (ValueError, ArithmeticError):
-        # A table of zeros, a fixed value out of reach, an empty region, an input in use that was not kept,
-        # or an intercept that no precision settles.
+    except (ValueError, ZeroDivisionError):
+        # A table of zeros, a fixed value out of reach, an empty region, or an input in use that was not kept.
         return None
     return replace(found, values={name: dict(family.fixed)[name] for name, _ in claim.symbols}) if found else None
 
