@@ -64,6 +64,7 @@ def test_an_intercept_is_the_midpoint_of_the_optimal_ones():
     assert "intercept[0]" in checker.check(sealed(shifted)).false[0]
 
 
+@pytest.mark.slow
 def test_what_it_cannot_check_is_named_and_costs_the_first_checker_nothing(verify):
     pieces = [{"value": "log(1 + exp(z)) + log(1 + exp(-z))"}]
     document = solved(random_problem({"name": "pieces", "argument": "residual", "pieces": pieces}, rows=2), 10)

@@ -3,6 +3,8 @@
 from fractions import Fraction
 from pathlib import Path
 
+import pytest
+
 from verify.check.results import check_results
 from verify.report import read_results
 from verify.report.render import render
@@ -32,6 +34,7 @@ def test_results_of_format_1():
         assert text in html
 
 
+@pytest.mark.slow
 def test_results_with_regions_and_an_intercept_are_still_borne_out():
     check_results(read_results(HERE / "results-1-regions.json"))
 
@@ -41,3 +44,8 @@ def test_an_audit_without_its_proof_says_so(verify):
         for name in ("audit-1.json", "results-1-regions.json"):
             done = verify("check", option, HERE / name)
             assert (done.status, "without its proof" in done.out) == (3, True)
+
+
+def test_an_audit_of_format_2(verify):
+    done = verify("check", HERE / "audit-2.json")
+    assert (done.status, "is borne out" in done.out, "bears it out" in done.out) == (0, True, True)

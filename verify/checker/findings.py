@@ -13,6 +13,7 @@ class Findings:
     def __init__(self) -> None:
         self.false: list[str] = []
         self.open: list[str] = []
+        self.doubtful = False  # whether any of the open ones was tried, and did not follow
         self._place: list[str] = []
 
     @property
@@ -33,12 +34,13 @@ class Findings:
         try:
             yield
         except Unchecked as obstacle:
-            self.require(None, str(obstacle))
+            self.require(None, str(obstacle), tried=False)
         finally:
             self._place.pop()
 
-    def require(self, truth: Truth, otherwise: str) -> None:
+    def require(self, truth: Truth, otherwise: str, tried: bool = True) -> None:
         if not truth:
+            self.doubtful |= tried
             (self.open if truth is None else self.false).append(": ".join(filter(None, [*self._place, otherwise])))
 
     def encloses(self, place: str, ends: list[str], found: Interval, read: Callable = Interval.read) -> None:
@@ -48,4 +50,4 @@ class Findings:
     def knows(self, record: dict, keys: Iterable[str]) -> None:
         """A key of a later version may state anything."""
         for key in sorted(record.keys() - set(keys)):
-            self.require(None, f"the key {key!r} is unknown")
+            self.require(None, f"the key {key!r} is unknown", tried=False)

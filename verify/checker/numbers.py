@@ -29,7 +29,7 @@ def exact(text: str | int) -> fmpq:
     return fmpz(sign + whole + decimals) * scale / fmpz(denominator or 1)
 
 
-class _Hashed(tuple):
+class Input(tuple):
     """Hashing a fraction is slow, and inputs are looked up often."""
 
     _hash = cached_property(lambda self: tuple.__hash__(self))
@@ -39,7 +39,7 @@ class _Hashed(tuple):
 
 
 def point(texts: list[str]) -> Point:
-    return _Hashed(map(exact, texts))
+    return Input(map(exact, texts))
 
 
 def total(values: Iterable[Number]) -> Number:

@@ -265,7 +265,9 @@ class Pair:
         ceilings = self._by_eigenvalues([term for term in terms if term[0]])
         while high > stated.high >= reached.low and (ceiling := next(ceilings, None)) is not None:
             high = min(high, upper(ceiling + abs(shift)))
-        if high > stated.high >= reached.low and len(self.box) <= 3:
+        if high > stated.high >= reached.low:
+            if len(self.box) > 3:
+                raise Unchecked("a search in more than three dimensions")
             high = min(high, self._search(terms, shift, self.box, reached.low, stated).high)
         return Interval(reached.low, high)
 

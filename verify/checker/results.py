@@ -19,9 +19,8 @@ from verify.checker.verdicts import Record, Scope, check_verdicts
 
 around = Interval.around
 _LABELS = "name series notes remarks caveats curve method error regions changes reached digits witness evidence"
-_CHECKED = (
-    "loss pairwise intercept features problems radii symbols quantities sizes intercepts points links checks best"
-)
+_NUMBERS = "radii symbols quantities sizes intercepts points links best"
+_CHECKED = f"loss pairwise intercept features problems checks {_NUMBERS}"
 
 
 def check_results(document: Record, findings: Findings) -> None:
@@ -52,9 +51,8 @@ def check_results(document: Record, findings: Findings) -> None:
             findings.knows(record, f"{_LABELS} {_CHECKED}".split())
             if "evidence" in record:
                 results.check(record)
-            elif (
-                any(check["verdict"] != "undecided" or check.get("lhs") for check in record["checks"])
-                or record["symbols"]
+            elif any(map(record.get, _NUMBERS.split())) or any(
+                c["verdict"] != "undecided" or c.get("lhs") for c in record["checks"]
             ):
                 raise Unchecked("it states findings, but no evidence")
 
@@ -96,7 +94,7 @@ class _Results:
     def _symbols(self, scope: Scope) -> None:
         names = scope.names(self._inequalities, at_upper=False)
         for name, ends in scope.stated.items():
-            self._findings.require(name in names or None, f"{name}: no enclosure of it is known here")
+            self._findings.require(name in names or None, f"{name}: no enclosure of it is known here", tried=False)
             if name in names:
                 self._findings.encloses(name, ends, names[name])
 

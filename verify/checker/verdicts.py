@@ -101,15 +101,17 @@ def check_verdicts(record: Record, scope: Scope, inequalities: list[Record], dig
             if verdict != "undecided":
                 applies = scope.applies(inequality, names[False])
                 agrees = None if applies is None else applies == (verdict != "not-applicable")
-                findings.require(agrees, f"its hypotheses do not show that it is {verdict}")
+                findings.require(agrees, f"its hypotheses do not show that it is {verdict}", tried=False)
             findings.require(not (at_upper and inequality["kind"] == "claim"), "a claim is taken at upper ends")
-            if check.get("lhs"):
-                lhs = evaluate(parse(inequality["quantity"]), names[False])
-                encloses("lhs", check["lhs"], lhs, False)
-            if check.get("rhs"):
-                encloses("rhs", check["rhs"], rhs := evaluate(bound, names[at_upper]))
-            if check.get("ratio"):
-                encloses("ratio", check["ratio"], lhs / rhs)
+            if any(map(check.get, ("lhs", "rhs", "ratio"))):
+                lhs, rhs = evaluate(parse(inequality["quantity"]), names[False]), evaluate(bound, names[at_upper])
+                for key in filter(check.get, ("lhs", "rhs", "ratio")):
+                    encloses(
+                        key,
+                        check[key],
+                        lhs if key == "lhs" else rhs if key == "rhs" else lhs / rhs,
+                        at_upper and key != "lhs",
+                    )
             if verdict not in ("undecided", "not-applicable"):
                 left, right = Interval.read(check["lhs"]), Interval.read(check["rhs"])
                 width, size = abs(left - right).high, max(abs(left).high, abs(right).high)

@@ -49,8 +49,8 @@ def check(
                 raise  # The first checker read it, so the fault is ours.
             raise InputError(str(error)) from None
     print(f"{file}: {findings}")
-    # What the first checker proved stays proved where the second cannot follow it.
-    raise Exit(findings.status if independent or findings.false else Status.RESPECTED)
+    # What the first checker proved stays proved where the second does not know a loss, a kernel or a symbol.
+    raise Exit(findings.status if independent or findings.doubtful else Status.RESPECTED)
 
 
 def _first(file: Path, document: Any) -> list[str]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from flint import ctx
 
-from verify.checker.audit.part import matrix
-from verify.checker.audit.proof import FAR, Bounds, Proof, Record
+from verify.checker.audit.part import FAR, matrix
+from verify.checker.audit.proof import Bounds, Proof, Record
 from verify.checker.audit.target import Target
 from verify.checker.findings import Findings
 from verify.checker.formulas import describes
@@ -56,6 +56,11 @@ class _Audit:
         alike &= all(problem[key] == spec[key] for key in ("intercept", "penalised", "gamma_scale"))
         alike &= point([tolerance] if isinstance(tolerance, str) else tolerance or []) == point(
             target["tolerance"] or []
+        )
+        alike &= all(exact(each["C"]) == exact(problem.get("C", each["C"])) for each in model.outputs)
+        alike &= (
+            "lambda" not in problem
+            or 2 * exact(problem["lambda"]) * exact(model.outputs[0]["C"]) * total(model.weights) == 1
         )
         findings.require(bool(alike) or None, "its description is not that of its proof")
         self._members: list[tuple[Bounds, int | None]] = list(map(proof.member, self._stored["members"]))

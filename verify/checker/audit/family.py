@@ -51,6 +51,7 @@ class Family:
         if model.spec["refitted"] and part.classes != model.labels and inputs:
             self.x, at = matrix(inputs["x"], self.size), matrix(inputs["at"], len(at))
         self.at, self.functionals = [at[i] for i in points], model.spec["functionals"]
+        self.points = list(points)
         self.is_linear = model.spec["kernel"]["name"] == "linear"
         self.offset = around(0 if self.functionals else model.offset)
         self._costs, self._targets, self._by_row = part.costs(spec), model.targets[output], bool(spec.get("y"))
@@ -80,7 +81,7 @@ class Family:
             raise Unchecked("a range of widths needs a mixture of Gaussians")
         (rate,) = set(kernel.rates) or {1 / exact(spec["width"])}
         own = rate if spec["name"] == "gaussian" else rate**2
-        exponent = -2 if not self.model.by_gamma else 1 if spec["name"] == "gaussian" else 2
+        exponent = -2 if self.model.width_key == "width" else 1 if spec["name"] == "gaussian" else 2
         return [around(end**exponent / own) for end in sorted({*self.part.width})]
 
     @property

@@ -7,8 +7,10 @@ from flint import arb_mat, ctx, fmpq
 
 from verify.checker.audit.family import Family, Row
 from verify.checker.audit.part import DROPPED, numbers
+from verify.checker.kernels import read_kernel
 from verify.checker.maximum import middle_of_zeros
-from verify.checker.numbers import ZERO, Interval, Point, Unchecked, exact, hull, point, sqrt, total, upper
+from verify.checker.numbers import ZERO, Interval, Point, Unchecked, hull, point, sqrt, total, upper
+from verify.checker.reference import stored_minimizer
 
 around = Interval.around
 # A parabola through three evenly spaced values errs by √3/216 of the third derivative, and u³·exp(−u) ≤ (3/e)³.
@@ -16,21 +18,34 @@ _PARABOLA = fmpq(11, 1000)
 
 
 def by_reference(family: Family, reference: dict[str, Any]) -> list[Interval]:
-    """Its coefficients are dual variables like any others, but have more digits."""
-    own, part = iter(point(reference["coefficients"])), family.part
-    a = [next(own, ZERO) if family.row(j, label).cost.high else ZERO for j, label in enumerate(part.classes)]
-    a[part.rows[0]] -= total(a) * int(family.model.intercept)
-    with ctx.workprec(2 * max(each.height_bits() for each in a) + ctx.prec):
-        return _bounds(family, [(*a, exact(reference.get("intercept", [0])[0]))])
+    part, model = family.part, family.model
+    with ctx.workprec(2 * max(a.height_bits() for a in point(reference["coefficients"])) + ctx.prec):
+        problem = (minimizer := stored_minimizer(reference)).problem
+        rows = [(family.x[j], family.row(j, label).times(part.factor)) for j, label in enumerate(part.classes)]
+        ours = [(x, row.cost, row.sign.low, row.shift.low) for x, row in rows if row.cost.high]
+        forms = [(y, y * problem.offset) if model.loss.of_margin else (-1, y - problem.offset) for y in problem.y]
+        theirs = [
+            (x, around(w / (2 * problem.lam)), *form)
+            for x, w, form in zip(problem.x, problem.weights, forms, strict=True)
+        ]
+        kernel = model.spec["kernel"]
+        if part.width:
+            kernel = {key: kernel[key] for key in kernel.keys() & {"name", "nu"}} | {
+                model.width_key: str(part.width.low)
+            }
+        same = read_kernel(kernel, problem.features) == problem.kernel and problem.spec["loss"] == model.spec["loss"]
+        plain = (
+            not any(model.spec[key] for key in ("scaling", "gamma_scale", "functionals")) and model.spec["penalised"]
+        )
+        alone = not (part.drops or part.flips or family.squeezes[1:] or problem.noise or problem.pairwise)
+        if not (ours == theirs and same and plain and alone and problem.intercept == model.intercept):
+            raise Unchecked("it is of another problem")
+        return [around(value) + family.offset for value in minimizer.sharpened().at(family.at)]
 
 
 def by_gap(family: Family, stored: Any) -> list[Interval]:
-    entries, length = numbers(stored), family.size + 1
-    return _bounds(family, [entries[start : start + length] for start in range(0, len(entries), length)])
-
-
-def _bounds(family: Family, corners: list[Point]) -> list[Interval]:
-    part, n, intercept = family.part, family.size, family.model.intercept
+    part, n, intercept, entries = family.part, family.size, family.model.intercept, numbers(stored)
+    corners = [entries[start : start + n + 1] for start in range(0, len(entries), n + 1)]
     if not family.model.spec["penalised"] or any(total(c[:n]) if intercept else c[n] for c in corners):
         raise Unchecked("it needs a penalty, and dual variables that sum to 0 or no intercept")
     step, factor = len(family.squeezes), part.factor
@@ -45,7 +60,7 @@ def _bounds(family: Family, corners: list[Point]) -> list[Interval]:
         shares = hull(
             around(c[j] / end) for edge, end in ((edges[0], factor.low), (edges[-1], factor.high)) for c in edge
         )
-        own, excess = _row_gap(family.row(j, label), u[j], shares)
+        own, excess = row_gap(family.row(j, label), u[j], shares)
         gap += factor.high * own
         excesses.append(factor.high * excess)
 
@@ -94,7 +109,7 @@ def _values(family: Family, edges: Sequence[Sequence[Point]]) -> tuple[list[Inte
     return [hull(map(around, column)) + Interval(-error, error) for column in columns], kappas
 
 
-def _row_gap(row: Row, u: Interval, a: Interval) -> tuple[fmpq, fmpq]:
+def row_gap(row: Row, u: Interval, a: Interval) -> tuple[fmpq, fmpq]:
     """The row's gap at the nearest dual variable that its loss allows, and the distance to that.
 
     φ(z) + φ*(h) − hz is convex in z and in h, so it is largest at a corner.

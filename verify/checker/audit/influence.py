@@ -135,14 +135,18 @@ def _norm(symmetric: arb_mat) -> fmpq:
 
 def _fourth_moment(c: Sequence[fmpq], z: arb_mat, lengths: Sequence[fmpq], moments: bool) -> fmpq:
     """The largest Σ cⱼ(e·zⱼ)⁴ over unit vectors e, from above."""
-    bound, d = _norm(z.transpose() * _weighted([a * b * b for a, b in zip(c, lengths, strict=True)], z)), z.ncols()
-    if not moments:
+    bound = _norm(z.transpose() * _weighted([a * b * b for a, b in zip(c, lengths, strict=True)], z))
+    if not moments or not total(c):
         return bound
-    places, root = [(i, k) for i in range(d) for k in range(i + 1)], arb(2).sqrt()
-    squares = arb_mat([[row[i] * row[k] * (1 if i == k else root) for i, k in places] for row in z.tolist()])
-    nu = upper(arb(total(a * b**4 for a, b in zip(c, lengths, strict=True))) / (d * (d + 2)))
-    null = arb_mat([[int(p == q) - int(p[0] == p[1] and q[0] == q[1]) for q in places] for p in places])
-    return min(bound, _norm(squares.transpose() * _weighted(c, squares) + null * arb(nu)))
+    places = [(i, k, ONE if i == k else sqrt(2 * ONE)) for i in range(z.ncols()) for k in range(i + 1)]
+    squares = arb_mat([[row[i] * row[k] * root for i, k, root in places] for row in z.tolist()])
+    p = z.transpose() * _weighted(c, z) / arb(total(c)).sqrt()
+    # For any symmetric p this form is 0 on e·eᵀ.
+    null = [
+        [a * b * ((p[i, j] * p[k, m] + p[i, m] * p[k, j]) / 2 - p[i, k] * p[j, m]) for j, m, b in places]
+        for i, k, a in places
+    ]
+    return min(bound, _norm(squares.transpose() * _weighted(c, squares) + arb_mat(null)))
 
 
 def by_ellipsoid(family: Family, leaf: dict[str, Any]) -> list[Interval]:
@@ -157,7 +161,8 @@ def by_ellipsoid(family: Family, leaf: dict[str, Any]) -> list[Interval]:
     )
     z, u, zero = features * basis, list(map(around, (features * fit).entries())), around(0)
     lengths = [upper(sqrt(total(entry * entry for entry in entries))) for entries in z.tolist()]
-    reach = [value + Interval(-radius * length, radius * length) for value, length in zip(u, lengths, strict=True)]
+    steps = [Interval(-radius * length, radius * length) for length in lengths]
+    reach = [value + step for value, step in zip(u, steps, strict=True)]
     own = [row(j, part.classes[j] if j < n else 0) for j in range(len(u))]
 
     @cache
@@ -194,15 +199,20 @@ def by_ellipsoid(family: Family, leaf: dict[str, Any]) -> list[Interval]:
         form([own[j].cost.high * abs(own[j].derivative(2, reach[j]) - bends[j]).high for j in range(len(u))])
     )
     if not family.model.loss.kinks and all(bend.low > 0 for bend in bends):
-        c = [own[j].cost.high * abs(own[j].derivative(3, reach[j])).high ** 2 / (4 * bends[j].low) for j in range(n)]
-        c = [upper(arb(each)) for each in c]
+        # Taylor's remainder weights the third derivative less, the further from the fit it is taken.
+        quarters = [(around(fmpq(k, 4)), fmpq(9 - 2 * k, 32)) for k in (1, 2, 3, 4)]
+        c = [
+            total(share * abs(own[j].derivative(3, u[j] + k * steps[j])).high for k, share in quarters)
+            for j in range(n)
+        ]
+        c = [upper(arb(own[j].cost.high * c[j] ** 2 / bends[j].low)) for j in range(n)]
         third = min(
             third,
             upper(radius**2 * sqrt(moment(c) * _norm(form([each.high * int(j < n) for j, each in enumerate(w)])))),
         )
     identity = arb_mat([[int(i == k) for k in range(z.ncols())] for i in range(z.ncols())])
     fourth = radius * max(_norm(identity - form(ends)) for ends in zip(*w, strict=True))
-    if not (first + second + third + fourth < radius and abs(basis.det()) > 0):
+    if not (first + second + third + fourth < radius and radius > 0 and abs(basis.det()) > 0):
         raise Unchecked("the ellipsoid is not mapped into itself")
 
     found, directions = [], points * basis

@@ -13,10 +13,11 @@ from flint import fmpq
 
 from verify.checker.kernels import read_kernel
 from verify.checker.losses import read_loss
-from verify.checker.numbers import ONE, ZERO, Interval, Point, Unchecked, exact, point, total
+from verify.checker.numbers import ONE, ZERO, Input, Interval, Point, Unchecked, exact, point, total
 
 around = Interval.around
 DROPPED = -1  # the class of a dropped row
+FAR = ONE * 2**4000  # It stands for infinity: no stated end that is finite counts as more than a quarter of it.
 _MOST_BYTES = 2**30
 
 
@@ -32,12 +33,12 @@ def matrix(stored: list[str] | str, rows: int) -> list[Point]:
     columns, rest = divmod(len(entries), rows)
     if rest:
         raise ValueError("a matrix has rows of different lengths")
-    return [entries[i * columns : (i + 1) * columns] for i in range(rows)]
+    return [Input(entries[i * columns : (i + 1) * columns]) for i in range(rows)]
 
 
 class Model:
     def __init__(self, proof: dict[str, Any], points: int, by_gamma: bool) -> None:
-        self.by_gamma = by_gamma  # whether the cells of `width` hold gammas
+        self.width_key = "sklearn_gamma" if by_gamma else "width"  # what the cells of `width` hold
         self.spec = spec = proof["model"]
         self.weights, self.labels = numbers(spec["weights"]), tuple(map(int, numbers(spec["labels"])))
         self.x, self.at = matrix(spec["x"], len(self.labels)), matrix(spec["at"], points)
@@ -48,11 +49,6 @@ class Model:
         self.groups = tuple(map(int, numbers(proof["groups"]))) if proof["groups"] else range(len(self.labels))
         if min(*self.weights, *self.labels) < 0 or not len(self.weights) == len(self.labels) == len(self.groups):
             raise ValueError("each row needs a weight, a class and a group")
-
-    @property
-    def width(self) -> fmpq:
-        """The kernel's own width, or its gamma."""
-        return exact(self.spec["kernel"]["sklearn_gamma" if self.by_gamma else "width"])
 
 
 @dataclass(frozen=True)
@@ -131,8 +127,8 @@ class Part:
                 )
                 for label in set(pool) & set(balance["classes"]):
                     costs[label] *= (around(1) + others / counts[b]) / around(len(counts))
-        if min(cost.low for cost in costs) < 0:
-            raise ValueError("a cost is negative")
+        if min(cost.low for cost in costs) < 0 or min(self.tau, self.width or self.tau).low <= 0:
+            raise ValueError("a cost or a width is negative")
         return [*costs, around(0)]
 
     def split(self, node: dict[str, Any]) -> Iterator["Part"]:

@@ -9,13 +9,19 @@ from flint import ctx
 from verify.checker.audit.family import Family
 from verify.checker.audit.gap import by_gap, by_reference
 from verify.checker.audit.influence import by_box, by_ellipsoid
-from verify.checker.audit.part import DROPPED, Model, Part
-from verify.checker.numbers import ONE, Interval, Unchecked, exact
+from verify.checker.audit.lagrangian import by_lagrangian
+from verify.checker.audit.part import DROPPED, FAR, Model, Part
+from verify.checker.numbers import Interval, Unchecked, exact
 
 Record = dict[str, Any]
 Bounds = dict[int, list[Interval]]
-FAR = ONE * 2**4000  # It stands for infinity: no stated end that is finite counts as more than a quarter of it.
-_LEAVES = {"gap": by_gap, "box": by_box, "ellipsoid": by_ellipsoid, "reference": by_reference}
+_LEAVES = {
+    "gap": by_gap,
+    "box": by_box,
+    "ellipsoid": by_ellipsoid,
+    "lagrangian": by_lagrangian,
+    "reference": by_reference,
+}
 _BITS = 160
 
 
@@ -49,7 +55,10 @@ class Proof:
             len(groups) <= self._ranges["drop"] and len(changes) <= self._ranges["flip"] and root.tau.holds(part.tau)
         )
         inside &= dropped == {j for j, group in enumerate(model.groups) if group in groups}
-        inside &= root.width.holds(width or Interval.around(model.width)) if root.width else not width
+        if root.width and not width:
+            inside &= min(squeezes := Family(root, 0, None, ()).squeezes).high <= 1 <= max(squeezes).low
+        elif width:
+            inside &= bool(root.width and root.width.holds(width))
         (bounds,) = self._parts({**stored, "children": []}, part, self._unbounded(range(len(model.at))))
         return bounds, max(len(groups), len(changes)) if inside else None
 

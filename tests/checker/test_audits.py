@@ -1,0 +1,48 @@
+"""Both checkers on audits, true and forged."""
+
+import json
+
+import pytest
+
+from tests.checker.audits import KINDS, document
+from tests.checker.forgeries import first_passes, outcome
+from tests.tiers import slow_except
+from verify import checker
+from verify.auditing.search import Search
+from verify.trusted.neighbourhoods.batch import Batch
+
+
+@pytest.mark.parametrize("kind", slow_except(list(KINDS), "flip", "C"))
+def test_both_checkers_pass_it(kind):
+    audit = document(kind)
+    assert first_passes(audit)
+    findings = checker.check(audit)
+    assert (findings.false, findings.open) == ([], [])
+
+
+@pytest.mark.slow
+def test_every_kind_of_leaf_is_among_them():
+    text = json.dumps([document(kind)["proof"] for kind in KINDS])
+    assert all(f'{{"{leaf}": ' in text for leaf in ("gap", "box", "ellipsoid", "lagrangian", "reference"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(30))
+def test_neither_passes_a_forgery(seed):
+    assert outcome(seed)[1] in ("refused", "true")
+
+
+def test_a_planted_bug_in_the_trusted_code_is_caught(verify, monkeypatch):
+    """The bound on a refit forgets that more rows may go, so the root's leaf seems to cover every problem."""
+    fragile = [point["status"] == "fragile" for point in document("drop")["points"]]
+    worst_sum = Batch.worst
+    monkeypatch.setattr(Batch, "worst", lambda *arguments: 0 * worst_sum(*arguments))
+    monkeypatch.setattr(Search, "_members", lambda search, _: [search.proposer.fitted])  # No witness gives it away.
+    audit = KINDS["drop"]().document
+    assert any(was and point["status"] == "stable" for was, point in zip(fragile, audit["points"], strict=True))
+    done = verify("check audit.json", audit_json=json.dumps(audit))
+    assert ("audit.json is borne out" in done.out, "stable: no cover keeps it" in done.out, done.status) == (
+        True,
+        True,
+        3,
+    )
