@@ -8,6 +8,8 @@ from fractions import Fraction as F
 import pandas as pd
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from verify.data import load_points, load_values
@@ -52,6 +54,13 @@ def test_a_workbook_gives_the_rows_of_the_clean_file(load, rows):
 def test_a_cell_that_is_no_number_is_placed(load, cell, cause):
     with pytest.raises(InputError, match=f"line 6, column 'b'.*{cause}"):
         load(workbook([[], *ROWS, [5, cell, "no"]]), labels=True)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.decimals(-(10**6), 10**6, places=6), st.booleans()), min_size=1, max_size=4))
+def test_a_typed_number_comes_back_as_typed_whether_or_not_it_is_stored_as_text(load, cells):
+    rows = [[str(number) if as_text else float(number), 1] for number, as_text in cells]
+    assert load(workbook([["a", "y"], *rows])).x == tuple((F(number),) for number, _ in cells)
 
 
 def test_a_decimal_mark_is_that_of_the_text_and_leaves_numbers_alone(load):

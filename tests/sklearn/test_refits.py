@@ -154,6 +154,21 @@ def check(seed):
     return found.status
 
 
+@pytest.mark.parametrize(
+    ("steps", "estimator", "refitted"),
+    [
+        *((name, SVC(), False) for name in ("a scaler for each", "union", "frozen", "idle imputer")),
+        *((name, SVC(), True) for name in ("scaled, then normalized", "function of all rows", "imputer", "one-hot")),
+        ("one-hot, then scaled", Ridge(), False),
+        ("one-hot less one", Ridge(), True),
+    ],
+)
+def test_steps_are_fitted_again_only_where_they_have_no_closed_form(steps, estimator, refitted, monkeypatch):
+    monkeypatch.setattr("verify.sklearn.auditing.audit_model", lambda model, *_, **__: model)
+    x, y = table(np.random.default_rng(0), 12, 2 * is_classifier(estimator))
+    assert audit(clone(make_pipeline(*STEPS[steps], estimator)).fit(x, y), x, y, x, drop=1).refitted == refitted
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [*range(len(STEPS)), 50])
 def test_every_refit_lies_in_the_range_and_every_witness_replays(seed):
