@@ -25,8 +25,9 @@ from verify.schema_audit import parse_audit
 from verify.testing.selection import CORPUS
 
 BUILT_IN = Path(__file__).parents[2] / "reports/results.json"
-# The second checker needs a second or more for each of the others.
-QUICK_AUDITS = [kind for kind in KINDS if kind not in ("reference", "lagrangian", "kernel box")]
+# The quickest to check come up most often.
+QUICK = ("drop at one lambda", "flip", "groups", "C", "tolerance", "balanced", "refitted step")
+AUDITS = [*QUICK * 20, *(kind for kind in KINDS if kind not in ("reference", "kernel box"))]
 
 
 def text(value):
@@ -78,7 +79,7 @@ def false_claim(audit, draw):
 
 
 def forged_audit(draw):
-    audit = document(draw.choice(QUICK_AUDITS))
+    audit = document(draw.choice(AUDITS))
     claim, proof = false_claim(audit, draw), audit["proof"]
     # Whatever else would give the lie away goes, so that the cover alone must refuse it.
     audit["growth"] = []
@@ -161,10 +162,6 @@ def forged_results(draw):
         check["verdict"] = draw.choice(["violated", "not-applicable"])
     elif kind == "coefficient":
         minimizer["coefficients"] = [text(a) for a in changed(minimizer["coefficients"], draw)]
-
-        def still_true():  # The radius is false, unless the kernel is 0 at that input.
-            return False
-
     else:
         data = results["data"][minimizer["problem"]["data"]]
         data["y"] = changed(data["y"], draw)
@@ -220,7 +217,7 @@ def second_passes(file):
 def outcome(seed):
     """The kind of edit, and `refused`, `true` or the checkers that passed a false statement."""
     draw = random.Random(seed)
-    forge = draw.choices([forged_audit, audit_of_other_data, forged_results, forged_reference], [10, 1, 5, 4])[0]
+    forge = draw.choices([forged_audit, audit_of_other_data, forged_results, forged_reference], [12, 1, 2, 5])[0]
     kind, file, still_true = forge(draw)
     passed = [passes.__name__ for passes in (first_passes, second_passes) if passes(sealed(file))]
     return kind, "refused" if not passed else "true" if still_true() else " and ".join(passed)
@@ -231,7 +228,7 @@ if __name__ == "__main__":
     for seed in range(*map(int, sys.argv[1:])):
         kind, word = outcome(seed)
         counts[kind.partition(":")[0], word] += 1
-        if word not in ("refused", "true") or seed % 250 == 249:
+        if word not in ("refused", "true") or seed % 100 == 99:
             print(seed, kind, word, dict(counts), flush=True)
     print(dict(counts))
     sys.exit(any(word not in ("refused", "true") for _, word in counts))

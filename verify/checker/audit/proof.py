@@ -31,6 +31,9 @@ class Proof:
         self.model = Model(document["proof"], len(document["points"]), "gamma" in self._ranges)
         (self._setting,) = document["problem"].keys() & {"C", "lambda", "alpha"}
         self._fitted = exact(document["problem"][self._setting])
+        name, value = document["proof"].get("strength", (self._setting, str(self._fitted)))
+        if (name, exact(value)) != (self._setting, self._fitted):
+            raise Unchecked("its problem has another C or lambda than its proof")
         if self._ranges.keys() - {"drop", "flip", "groups", "width", "gamma", self._setting}:
             raise Unchecked("its neighbourhood has an unknown kind of change")
         ends = sorted(map(self.tau, self._ranges.get(self._setting, [document["problem"][self._setting]])))
