@@ -78,14 +78,12 @@ def false_claim(audit, draw):
     return kind
 
 
-def forged_audit(draw):
-    audit = document(draw.choice(AUDITS))
-    claim, proof = false_claim(audit, draw), audit["proof"]
-    # Whatever else would give the lie away goes, so that the cover alone must refuse it.
+def strip(audit, claim):
+    """Whatever else would give the lie away goes, so that the cover alone must refuse it."""
     audit["growth"] = []
     audit.pop("guaranteed", None)
     if "fragile" not in [each["status"] for each in audit["points"]] or claim == "range":
-        del proof["members"][1:]
+        del audit["proof"]["members"][1:]
     for point in audit["points"]:
         point["reached"] = []
         if point["status"] == "fragile" and claim == "range":
@@ -93,6 +91,12 @@ def forged_audit(draw):
             audit["summary"]["fragile"] -= 1
             audit["summary"]["undecided"] += 1
             del point["witness"]
+
+
+def forged_audit(draw):
+    audit = document(draw.choice(AUDITS))
+    claim, proof = false_claim(audit, draw), audit["proof"]
+    strip(audit, claim)
     cover = draw.choice(proof["covers"])
     node = draw.choice([each for each in nodes(cover["tree"]) if each.get("children")] or [cover["tree"]])
     tampering = draw.choice(["nothing", "leaf", "branch", "subtree", "size", "coefficient", "other leaf"])

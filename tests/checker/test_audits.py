@@ -5,10 +5,12 @@ import json
 import pytest
 
 from tests.checker.audits import KINDS, document
-from tests.checker.forgeries import first_passes, outcome
+from tests.checker.forgeries import built_in, first_passes, outcome, second_passes, strip
+from tests.reference.documents import sealed
 from tests.tiers import slow_except
 from verify import checker
 from verify.auditing.search import Search
+from verify.check.results import summary_of
 from verify.trusted.neighbourhoods.batch import Batch
 
 
@@ -30,6 +32,15 @@ def test_every_kind_of_leaf_is_among_them():
 @pytest.mark.parametrize("seed", range(30))
 def test_neither_passes_a_forgery(seed):
     assert outcome(seed)[1] in ("refused", "true")
+
+
+@pytest.mark.slow
+def test_a_forgery_is_refused_for_its_lie_alone():
+    files = [document("flip"), document("tolerance"), json.loads(built_in()[0])]
+    strip(files[0], "range")
+    strip(files[1], "status")
+    files[2]["summary"] = summary_of(files[2]["experiments"])
+    assert [(first_passes(sealed(file)), second_passes(sealed(file))) for file in files] == [(True, True)] * 3
 
 
 def test_a_planted_bug_in_the_trusted_code_is_caught(verify, monkeypatch):
