@@ -13,7 +13,7 @@ def independent_seconds(document: dict[str, Any]) -> float:
     if "neighbourhood" in document:
         return _audit(document) if "proof" in document else 0
     if "experiments" not in document:
-        bits = 4 * max(map(len, document["coefficients"]))
+        bits = 4 * max(len(str(a)) for a in document["coefficients"])
         return _minimizer(document["problem"], len(document["coefficients"]), len(document["at"]), bits)
     minimizers = document.get("minimizers", ())
     seconds = sum(_minimizer(each["problem"], len(each["coefficients"]), 0, each["bits"]) for each in minimizers)

@@ -13,7 +13,7 @@ from verify.trusted.errors import InputError
 def read_document(path: Path) -> Any:
     if os.path.isfile(path) and path.stat().st_size > limits.REFERENCE_BYTES:
         raise InputError(f"{path}: it is past the limit of {limits.REFERENCE_BYTES // 2**20} MiB for a reference")
-    return read_json(path, "a reference")
+    return read_json(path, "a file that verify wrote")
 
 
 def check_replaceable(path: Path) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from verify.checker.numbers import Interval, Unchecked, exact, exp, largest, log
+from verify.checker.numbers import Interval, Unchecked, exact, exp, largest, least, log
 
 _OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 Truth = bool | None  # None if the enclosures leave it open
@@ -91,5 +91,5 @@ ON_INTERVALS = {
     "log": _rising(log),
     "abs": abs,
     "max": lambda *values: largest(values),
-    "min": lambda *values: -largest(-value for value in values),
+    "min": lambda *values: least(values),
 }

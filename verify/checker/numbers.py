@@ -153,6 +153,10 @@ def largest(values: Iterable[Interval]) -> Interval:
     return Interval(max(lows), max(highs))
 
 
+def least(values: Iterable[Interval]) -> Interval:
+    return -largest(-value for value in values)
+
+
 def hull(values: Iterable[Interval]) -> Interval:
     lows, highs = zip(*values, strict=True)
     return Interval(min(lows), max(highs))

@@ -21,6 +21,7 @@ from verify.checker.numbers import (
     Point,
     Unchecked,
     largest,
+    least,
     p_norm,
     power,
     sqrt,
@@ -54,7 +55,10 @@ def _slopes_at_rest(problem: Problem) -> list[Number]:
 
 
 def _gaussian_gram(space: Point, terms: Expansion) -> tuple[list[Number], arb_mat]:
-    """The coefficients and the Gram matrix of Gaussian bumps, in the space of the Gaussian with the rates `space`."""
+    """The coefficients and the Gram matrix of Gaussian bumps, in the space of the Gaussian with the rates `space`.
+
+    By Fourier's transform two bumps have as product a third Gaussian: their squared widths add, less that of the space.
+    """
     groups = {kernel: [(a, x) for a, own, x in terms if own == kernel] for _, kernel, _ in terms}
     rows: list[list[Number]] = []
     for kernel, ours in groups.items():
@@ -75,7 +79,7 @@ def _norm(coefficients: Sequence[Number], gram: arb_mat) -> Number:
 
 
 class Pair:
-    """`stated` says only how far a search must go. `witnesses` are inputs to try for sup, and `gaps` pairs for δ."""
+    """`stated` says only how far a search must go. `witnesses` are inputs to try, and `middles` third minimizers."""
 
     def __init__(self, first: Minimizer, second: Minimizer, p: fmpq, stated: dict[str, Any]) -> None:
         self.minimizers, self.p, self.stated = (first, second), p, stated
@@ -107,6 +111,7 @@ class Pair:
             symbols["kappa"] = around(self.kappa)
             symbols["delta"] = self.delta = self._delta(pairs)
             if self.first.spec["loss"]["name"] in ("squared", "squared-hinge"):
+                # 2λ‖f‖² ≤ slope²/8, which bounds how far a term's z moves from rest, and so its slope.
                 slope = largest(abs(around(h)) for each in (self.first, self.second) for h in _slopes_at_rest(each))
                 inputs = 2 if self.first.pairwise or self.first.intercept else 1
                 symbols["lip"] = slope * around(1 + inputs * self.kappa / (2 * sqrt(min(lams))))
@@ -135,11 +140,9 @@ class Pair:
         reached, far = self._distance(low, high), (None,) * len(self.box)
         if not all(k.decreasing for k in self.kernels):
             return Interval(reached.low, upper(2 * self.kappa))
-        return (
-            reached
-            if self.first.box
-            else Interval(reached.low, max(upper(sqrt(2 * (k(low, low) - k(far, low)))) for k in self.kernels))
-        )
+        if self.first.box:
+            return reached
+        return Interval(reached.low, max(upper(sqrt(2 * (k(low, low) - k(far, low)))) for k in self.kernels))
 
     def _intercept_shift(self, lip: Interval, tv: Interval) -> Interval:
         minimizer, level = self.minimizers[0], lip * tv
@@ -147,9 +150,9 @@ class Pair:
 
         def excess(t: fmpq) -> Interval:
             """By how much the risk's slope lies outside ±level."""
-            clipped = (largest([-lip, -largest([-lip, -around(h)])]) for h in minimizer.slopes(values, t))
+            clipped = (largest([-lip, least([lip, around(h)])]) for h in minimizer.slopes(values, t))
             slope = sum((around(term.weight) * h for term, h in zip(self.first.terms, clipped, strict=True)), around(0))
-            return largest([slope - level, -largest([-slope - level, around(0)])])
+            return largest([slope - level, least([slope + level, around(0)])])
 
         return largest(map(abs, ends_of_zeros(excess, fmpq(1, 2**128))))
 
@@ -241,7 +244,7 @@ class Pair:
         (first, second), points = self.minimizers, self.finite or [*self.inputs, *witnesses]
         error = within(self.kappa * (first.radius + second.radius))
         values = [around(a - b + error) for a, b in zip(*(m.proposal_at(points) for m in self.minimizers), strict=True)]
-        reached = abs(largest(values) + largest(-value for value in values))
+        reached = abs(largest(values) - least(values))
         if self.finite:
             return reached
         diameter = self._diameter.high
@@ -260,7 +263,7 @@ class Pair:
         high = upper(min(self._by_norms(middles, self.kappa, 1)) + abs(shift))
         if self.first.intercept:
             # No value is further than the spread from the greatest and from the least of those at the rows.
-            nearest = max(-largest(-value for value in values).low, -largest(values).low, ZERO)
+            nearest = max(least(values).high, -largest(values).low, ZERO)
             high = min(high, self.spread([], middles).high + nearest)
         ceilings = self._by_eigenvalues([term for term in terms if term[0]])
         while high > stated.high >= reached.low and (ceiling := next(ceilings, None)) is not None:

@@ -27,16 +27,10 @@ def check_results(document: Record, findings: Findings) -> None:
     records, results = document["experiments"], _Results(document, findings)
     if "minimizers" not in document:
         raise Unchecked("it was written without its problems and coefficients")
-    verdicts, summary = (
-        Counter(check["verdict"] for record in records for check in record["checks"]),
-        document["summary"],
-    )
-    counts = [
-        len(records),
-        sum("error" in r for r in records),
-        sum(not r["reached"] and "error" not in r for r in records),
-    ]
-    counted = counts == [summary[key] for key in ("experiments", "failed", "short_of_digits")]
+    verdicts = Counter(check["verdict"] for record in records for check in record["checks"])
+    failed, short = sum("error" in r for r in records), sum(not r["reached"] and "error" not in r for r in records)
+    summary = document["summary"]
+    counted = (summary["experiments"], summary["failed"], summary["short_of_digits"]) == (len(records), failed, short)
     findings.require(counted and verdicts == Counter(summary["verdicts"]), "summary: it does not count the experiments")
     with ctx.workprec(64 + 4 * max(document["digits"], 100)):
         for row in (document.get("published") or {}).get("table", ()):
@@ -49,11 +43,10 @@ def check_results(document: Record, findings: Findings) -> None:
     for record in records:
         with findings.at(f"experiment {record['name']!r}"):
             findings.knows(record, f"{_LABELS} {_CHECKED}".split())
+            decided = any(check["verdict"] != "undecided" or check.get("lhs") for check in record["checks"])
             if "evidence" in record:
                 results.check(record)
-            elif any(map(record.get, _NUMBERS.split())) or any(
-                c["verdict"] != "undecided" or c.get("lhs") for c in record["checks"]
-            ):
+            elif decided or any(map(record.get, _NUMBERS.split())):
                 raise Unchecked("it states findings, but no evidence")
 
 
@@ -137,16 +130,10 @@ class _Results:
 
     def _describes(self, record: Record, *problems: Problem) -> None:
         """The description that the report shows must be that of the problems which were certified."""
-
         for brief, problem in zip(record["problems"], problems, strict=True):
-            shown = [
-                record["pairwise"],
-                record.get("intercept", False),
-                record["features"],
-                brief["rows"],
-                exact(brief["lambda"]),
-            ]
-            same = shown == [problem.pairwise, problem.intercept, problem.features, len(problem.x), problem.lam]
+            same = (record["pairwise"], record.get("intercept", False)) == (problem.pairwise, problem.intercept)
+            same &= (record["features"], brief["rows"]) == (problem.features, len(problem.x))
+            same &= exact(brief["lambda"]) == problem.lam
             texts = [(record["loss"], problem.spec["loss"]), (brief["noise"] or "", problem.noise)]
             texts += [] if problem.kernel.size else [(brief["kernel"], problem.spec["kernel"])]
             alike = all(describes(text, spec) for text, spec in texts) or None
@@ -172,6 +159,7 @@ class _Results:
         evidence, findings = record["evidence"], self._findings
         first, second = map(Localized, map(self._problem, evidence["problems"]), evidence["regions"])
         self._describes(record, first.problem, second.problem)
+        findings.knows({key: None for key in ("sizes", "intercepts", "points") if record.get(key)}, ())
         cells = [(first.holding(x), second.holding(x)) for x in representatives(first, second)]
         if not all(ours and theirs for ours, theirs in cells):
             raise ValueError("the regions leave a gap")

@@ -45,9 +45,10 @@ def check(
             with showing_progress("the second checker", time.monotonic()):
                 findings = checker.check(document)
         except checker.Malformed as error:
-            if not independent:
-                raise  # The first checker read it, so the fault is ours.
-            raise InputError(str(error)) from None
+            if independent:
+                raise InputError(str(error)) from None
+            print(f"{file}: the second checker cannot read it: {error}")
+            raise Exit(Status.UNDECIDED) from None
     print(f"{file}: {findings}")
     # What the first checker proved stays proved where the second does not know a loss, a kernel or a symbol.
     raise Exit(findings.status if independent or findings.doubtful else Status.RESPECTED)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from verify.checker.audit.part import Model, numbers
-from verify.checker.numbers import Interval, Unchecked, exact, largest
+from verify.checker.numbers import Interval, Unchecked, exact, least
 
 around = Interval.around
 Outputs = Sequence[Interval]
@@ -36,11 +36,11 @@ class Target:
         if self._rule == "largest":
             return bool(outputs[c].low > outputs[k].high)
         sure = [1 if output.low > 0 else -1 if output.high <= 0 else 0 for output in outputs]
-        least = sum(signs[c] != 0 and signs[c] == vote for signs, vote in zip(self._signs, sure, strict=True))
+        fewest = sum(signs[c] != 0 and signs[c] == vote for signs, vote in zip(self._signs, sure, strict=True))
         most = sum(signs[k] != 0 and signs[k] != -vote for signs, vote in zip(self._signs, sure, strict=True))
         ours, theirs = (sum(self._in_favour(each, outputs), around(0)) for each in (c, k))
-        return least > most or (
-            least == most and {"votes": c < k, "confident-votes": ours.low > theirs.high}[self._rule]
+        return fewest > most or (
+            fewest == most and {"votes": c < k, "confident-votes": ours.low > theirs.high}[self._rule]
         )
 
     def quantity(self, outputs: Outputs) -> Interval:
@@ -49,7 +49,7 @@ class Target:
         if self.winner is None:
             raise Unchecked("its fitted class is not certain")
         leads = [outputs[self.winner] - output for k, output in enumerate(outputs) if k != self.winner]
-        return -largest(-lead for lead in (leads if self._rule == "largest" else self._in_favour(self.winner, outputs)))
+        return least(leads if self._rule == "largest" else self._in_favour(self.winner, outputs))
 
     def _margins(self, outputs: Outputs) -> list[Interval]:
         """Each must be positive."""
