@@ -137,7 +137,10 @@ def test_standardizing_follows_the_rows_as_the_same_options_would(verify, no_rep
         f"{a},{b},{y}"
         for a, b, y in zip([0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 1, 1], [*range(11), 200], [-1] * 6 + [1] * 6, strict=True)
     ]
-    options, files = "--loss logistic --kernel linear --C 1 --intercept --standardize", {"at_csv": "a,b\n0,12\n"}
+    options, files = (
+        "--loss logistic --kernel linear --C 1 --intercept --standardize --features a,b",
+        {"at_csv": "a,b\n0,12\n"},
+    )
     assert (
         verify("audit data.csv --at at.csv --drop 1", options, data_csv="\n".join(["a,b,y", *rows]), **files).status
         == 1

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import partial
-from itertools import product
 from math import ceil, inf
 from typing import Any, NamedTuple
 
@@ -64,16 +63,19 @@ class Proposer:
         self.neighbourhood = Neighbourhood(request.model, **request.changes)
         self.model, self.change = self.neighbourhood.model, self.neighbourhood.change
         self.leaves = Leaves(self.neighbourhood, lambda stored: check_document(stored).certified, slack=True)
+        self.kernels = self.leaves.kernels
         self.smooth, (n, d), m = not self.model.loss.profile.has_kinks, self.model.x.shape, len(self.model.at)
         self.primal = self.smooth and self.model.linear
         self.solver = Primal(self.leaves) if self.primal else Dual(self.leaves)
+        self.gamma_alone = self.model.gamma_scale and self.model.kernel.is_gaussian_mixture
+        self.gamma_alone &= not (self.model.scaling or self.model.refitted)
         own_kernel = (self.model.scales and self.change.drop > 0) + 8 * self.model.refitted
         # Few rows and cells make small batches, which cost more for each refit.
         in_dual = (max(2e-4, 6e-3 / n, 1.5e-3 * self.change.whole(0).is_cell) + 2e-9 * n * n) * (
             1 + self.smooth
         ) + 1e-8 * n * (n + m) * own_kernel
         self.seconds = (5e-3 + n * d * (1e-7 + 1e-9 * d) if self.primal else in_dual) * len(self.model.outputs)
-        if not self.primal and not np.abs(self.leaves.kernel(self.leaves.fitted, None)[0].errors).max() < 1e60:
+        if not self.primal and not np.abs(self.kernels.whole(self.kernels.fitted, None)[0].errors).max() < 1e60:
             raise InputError("the kernel's values are past the range of float64, in which an audit works")
         ((node, _),) = self._first_nodes([Part()], None)
         for leaves in self._dearer(Part(), node, self.solver.fitted) if self._is_blurred(node) else ():
@@ -127,7 +129,7 @@ class Proposer:
     def fits(
         self, singles: Sequence[Part], starts: Sequence[Fit] | None, nodes: Sequence[Node] = ()
     ) -> list[Fit | None]:
-        inputs = self.leaves.scaled(singles, nodes or list(map(self._inputs, singles)))
+        inputs = self.kernels.scaled(singles, nodes or list(map(self._inputs, singles)))
         posed = {k: scaled for k, scaled in enumerate(inputs) if scaled and np.isfinite(scaled.factors.upper).all()}
         self.spend(len(singles))
         found = self.solver.solve(
@@ -140,28 +142,30 @@ class Proposer:
         nodes = [{} if part.drops or part.flips else self._inputs(part) for part in parts]
         bases = [self._centre(part) if self.primal else self.base(part) for part in parts]
         fits = self.fits(bases, starts, nodes) if starts else [self.solver.fitted]
-        corners = [[fit] for fit in fits]
-        for end, width in list(product((0, 1), repeat=2))[1:] if not self.primal else ():
-            some = [k for k, part in enumerate(parts) if fits[k] and self._has_corner(part, end, width)]
-            more = (
-                self.fits(
-                    [self.base(parts[k], end, width) for k in some],
-                    [corners[k][-1] or self.solver.fitted for k in some],
-                    [nodes[k] for k in some],
-                )
-                if some
-                else []
-            )
-            for k, fit in zip(some, more, strict=True):
-                corners[k].append(fit)
-        for part, node, fit, own in zip(parts, nodes, fits, corners, strict=True):
-            if fit and not self.primal:
-                node["leaves"] = [
-                    [{"gap": packed([(each or fit).vectors[k] for each in own])}] for k in self.solver.outputs
-                ]
-            elif fit and part.is_single:
-                node["leaves"] = self._each_output("ellipsoid", part, fit.scaled, fit, None)
+        if self.primal:
+            for part, node, fit in zip(parts, nodes, fits, strict=True):
+                if fit and part.is_single:
+                    node["leaves"] = self._each_output("ellipsoid", part, fit.scaled, fit, None)
+            return list(zip(nodes, fits, strict=True))
+        corners = {k: [fit] for k, fit in enumerate(fits) if fit}
+        for corner in ((0, 1), (1, 0), (1, 1)):
+            if some := [k for k in corners if self._has_corner(parts[k], *corner)]:
+                singles, nearest = [self.base(parts[k], *corner) for k in some], [corners[k][-1] for k in some]
+                for k, fit in zip(some, self.fits(singles, nearest, [nodes[k] for k in some]), strict=True):
+                    corners[k].append(fit or corners[k][0])
+        for k, own in corners.items():
+            nodes[k]["leaves"] = [[{"gap": stored}] for stored in _packed(own)]
         return list(zip(nodes, fits, strict=True))
+
+    def _stretched(self, part: Part, scaled: Scaled, fit: Fit) -> list[list[Node]]:
+        """The values that gamma="scale" can take, as a cell."""
+        ends = scaled.factors.lower.min() * (1 - 1e-5), scaled.factors.upper.max() * (1 + 1e-5)
+        cell = self.kernels.stretches(scaled, *ends)
+        bases = [self.base(part, end) for end in (0, 1) if self._has_corner(part, end, 0)]
+        corners = [(base, own) for base in bases for own, _, _ in cell[::2]]
+        self.spend(min(3 * len(corners), self.limit - self.spent))
+        fits = [self.solver.solve([base], [own], [fit])[0] for base, own in corners]
+        return [[{"stretched": {"ends": packed(np.array(ends)), "gap": stored}}] for stored in _packed(fits)]
 
     def _centre(self, part: Part) -> Part:
         return Part((sum(part.tau) / Fraction(2),) * 2 if part.is_cell else part.tau, None, part.moves)
@@ -182,9 +186,11 @@ class Proposer:
 
     def _dearer(self, part: Part, node: Node, fit: Fit, worth: float = np.inf) -> Iterator[list[list[Node]]]:
         """Further leaves, in the order of their cost. A box is tried if it costs fewer refits than it is `worth`."""
-        (scaled,), (n, d) = self.leaves.scaled([part], [node]), self.model.x.shape
+        (scaled,), (n, d) = self.kernels.scaled([part], [node]), self.model.x.shape
         if scaled is None:
             return
+        if self.gamma_alone and part.drops and not part.width and (worth < 3 or self.smooth):
+            yield self._stretched(part, scaled, fit)
         if self.primal:
             yield self._each_output(
                 "ellipsoid", part, scaled, fit, self.seconds + 4e-10 * n * min(d + 1, 32) ** 4 * (d < 32)
@@ -206,8 +212,13 @@ class Proposer:
         return []
 
     def bounded(self, parts: Sequence[Part], starts: Sequence[Fit], points: Indices | None = None) -> list[Bounded]:
-        nodes, fits = zip(*self._first_nodes(parts, starts), strict=True)
-        return list(map(Bounded, nodes, self.question.ranges(parts, nodes, points), fits))
+        # In the batches of the check, so that it gives the same bits, and finds the solver's kernels still at hand.
+        found, step = list[Bounded](), self.question.together
+        for first in range(0, len(parts), step):
+            some = parts[first : first + step]
+            nodes, fits = zip(*self._first_nodes(some, starts[first : first + step]), strict=True)
+            found += map(Bounded, nodes, self.question.ranges(some, nodes, points), fits)
+        return found
 
     def improved(
         self, found: Bounded, points: Indices | None, is_open: Callable[[Range], Any], worth: float
@@ -247,6 +258,11 @@ class Proposer:
                 if not 0 <= miss < _HOPELESS:
                     break
         return Bounded(node, proved, fitted)
+
+
+def _packed(corners: Sequence[Fit]) -> list[str]:
+    """By output."""
+    return list(map(packed, zip(*(fit.vectors for fit in corners), strict=True)))
 
 
 def _add(node: Node, leaves: list[list[Node]]) -> None:

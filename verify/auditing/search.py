@@ -173,17 +173,13 @@ class _SharedTree(Tree):
 
     def children(self, parts: Sequence[Part], start: Fit, end: float, reserve: float) -> list[Bounded]:
         search, proposer = self.search, self.proposer
-        sizes = (
-            np.array([self.needed(part, start) for part in parts], float)
-            if not reserve and len(parts) > 8
-            else np.zeros(1)
-        )
-        if sizes.sum() * proposer.seconds < 2 * _TASK:
+        sizes = np.array([self.needed(part, start) for part in parts[:-1] if not reserve], float)
+        if len(sizes) < 8 or sizes.sum() * proposer.seconds < 2 * _TASK:
             return super().children(parts, start, end, reserve)
         shares = sizes + sizes.mean() / 4
         shares *= (end - proposer.spent) / shares.sum()
         runs = np.split(
-            np.arange(len(parts)), np.flatnonzero(np.diff(np.cumsum(sizes) * proposer.seconds // _TASK)) + 1
+            np.arange(len(sizes)), np.flatnonzero(np.diff(np.cumsum(sizes) * proposer.seconds // _TASK)) + 1
         )
         state = (
             search.request,
@@ -219,7 +215,8 @@ class _SharedTree(Tree):
         proposer.limit, proposer.spent = search.budget, before + sum(record["spent"] for record in records)
         with proposer.for_free():
             self.bounded(found, start)
-        return children
+        # The part that makes none of the moves is the hardest to foresee, so it gets all that is left.
+        return children + super().children(parts[-1:], start, end, 0)
 
 
 @dataclass(frozen=True, eq=False)

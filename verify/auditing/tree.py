@@ -9,8 +9,10 @@ import numpy as np
 from verify.auditing.proposals import Bounded, Node
 from verify.auditing.witnesses import Climber
 from verify.solve.batched.solver import Fit
+from verify.trusted.neighbourhoods.batch import Batch
 from verify.trusted.neighbourhoods.change import DROP, Part, Span, rows_in
 from verify.trusted.neighbourhoods.cover import Range
+from verify.trusted.neighbourhoods.packing import unpacked
 from verify.trusted.numbers.exact import exact, exact_text, round_nearest
 from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
 
@@ -38,7 +40,7 @@ class Tree:
         low, high = self.extremes.reached(self.size)[:, self.points]
         (least, most), fitted = found.quantity[:, self.points], self.proposer.fitted.range.quantity[:, self.points]
         excess = np.maximum(low - least, 0) + np.maximum(most - high, 0) - 8 * (fitted.upper - fitted.lower)
-        excess[:, ~self.proposer.fitted.range.kept.all(0)[self.points]] = 0
+        excess[:, ~self.proposer.fitted.range.kept[:, self.points].all(0)] = 0
         return (
             not found.part.is_single
             and np.mean(~(excess <= (_LOOSE[self.proposer.request.demand.tolerance is None] - 1) * np.abs(high - low)))
@@ -49,8 +51,9 @@ class Tree:
         """About how many refits would list every problem that matters."""
         rows = part.may_drop.bit_count()
         if fit and self._has_free_rows(part):
+            support = self._open_among(part, np.flatnonzero(self.proposer.solver.duals(fit).any(0)))
             # Other rows become support vectors on the way.
-            rows = min(rows, round(len(self._support(part, fit)) * (1 + 0.15 * (part.drops + part.flips - 1))))
+            rows = min(rows, round(len(support) * (1 + 0.15 * (part.drops + part.flips - 1))))
         flips = part.may_flip.bit_count() * (self.change.classes - 1)
         counts = [
             sum(comb(each, k) for k in range(min(most, 30) + 1))
@@ -61,12 +64,27 @@ class Tree:
     def _has_free_rows(self, part: Part) -> bool:
         """Whether a row with the dual variable 0 can go for nothing."""
         model = self.proposer.model
-        return not (self.proposer.primal or model.scales or model.refitted or any(own.balance for own in model.outputs))
+        scales = model.scales and not self.proposer.gamma_alone
+        return not (self.proposer.primal or scales or model.refitted or any(own.balance for own in model.outputs))
 
-    def _support(self, part: Part, fit: Fit) -> Indices:
-        rows = np.flatnonzero(self.proposer.solver.duals(fit).any(0))
-        units = rows if self.change.groups is None else np.unique(self.change.groups[rows])
+    def _open_among(self, part: Part, rows: Indices) -> Indices:
+        units = np.unique(rows if self.change.groups is None else self.change.groups[rows])
         return units[rows_in([part.may_drop], self.change.units)[0, units]]
+
+    def _costly_drops(self, found: Bounded) -> Indices:
+        """The open rows that do not go for nothing: support vectors at any corner, and those that move gamma most."""
+        part, size = found.range.part, len(self.change.labels)
+        if not self._has_free_rows(part):
+            return self._open_among(part, np.arange(size))
+        leaves = [leaf.get("stretched", leaf) for own in found.node.get("leaves", ()) for leaf in own]
+        corners = [unpacked(leaf["gap"]).reshape(-1, size + 1)[:, :-1] for leaf in leaves if "gap" in leaf]
+        rows = np.flatnonzero(np.vstack([np.zeros(size), *corners]).any(0))
+        if self.proposer.gamma_alone and part.drops:
+            droppable, x = Batch.of(self.proposer.neighbourhood, [part]).droppable[0], self.proposer.model.x
+            variances = ((x - x.mean()) ** 2).mean(1)
+            furthest = np.argsort(-np.abs(variances - variances.mean()) * droppable)
+            rows = np.union1d(rows, furthest[: 1 + droppable.sum() // 12])
+        return self._open_among(part, rows)
 
     def bounded(self, parts: Sequence[Part], start: Fit) -> list[Bounded]:
         if not parts:
@@ -147,11 +165,7 @@ class Tree:
     def _split(self, found: Bounded, needed: int, budget: float) -> Node | None:
         part, fit, proposer = found.range.part, found.fit or self.proposer.solver.fitted, self.proposer
         changing = part.drops or part.flips
-        support = (
-            self._support(part, fit)
-            if self._has_free_rows(part)
-            else np.flatnonzero(rows_in([part.may_drop], self.change.units))
-        )
+        support = self._costly_drops(found)
         by_influence = proposer.smooth and not proposer.model.refitted and (proposer.primal or needed > budget)
         cut = self._cut(part) if part.is_cell and budget >= 12 else None
         if cut and (self._cell_is_to_blame(found) if by_influence and changing else not (len(support) or part.flips)):

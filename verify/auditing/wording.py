@@ -240,7 +240,8 @@ def _advice(document: Record) -> str | None:
     if 2 * sum(high - low > stake / 100 for low, high in (map(Decimal, own["value"]) for own in points)) > len(points):
         return (
             "A larger budget would not help: even the fitted predictions cannot be pinned down. The fit may "
-            "have no unique minimizer (singular or separable). Features of a moderate size, or a penalty, may help."
+            "have no unique minimizer: it is singular or separable, or balanced class weights leave the intercept open. "
+            "Features of a moderate size, or another C, may help."
         )
     if refits["needed"] is None:
         return "A larger budget would not help: the undecided points come too near to their limit for these bounds."

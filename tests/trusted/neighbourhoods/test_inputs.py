@@ -44,7 +44,9 @@ def test_a_kernel_in_floats_holds_its_values_in_arb_and_is_narrow(kernel):
 def test_a_cell_of_widths_holds_the_values_between_its_corners(name):
     widths, a = [Fraction(1), Fraction(9, 8), Fraction(5, 4)], np.random.default_rng(0).normal(size=(1, 2, 1, 4))
     stretches = [width**-2 for width in widths[1:]]
-    low, high = values_in_cell([matrix(f"{name}width={w}")[0] for w in widths], stretches, 1, a, np.zeros((1, 2, 1, 1)))
+    low, high = values_in_cell(
+        [matrix(f"{name}width={w}")[0].combined(a) for w in widths], stretches, 1, a, np.zeros((1, 2, 1, 1))
+    )
     for width in np.linspace(1, 1.25, 11):
         t = (width**-2 - 1) / (stretches[1] - 1)
         values = ((1 - t) * a[0, 0] + t * a[0, 1]) @ matrix(f"{name}width={width}")[0].values

@@ -51,7 +51,11 @@ def honest(name):
     if kind == "lagrangian":
         limit = solver.predictions(solver.fitted)[0, 0] - 1.5
         return own, whole, {kind: next(lagrangians(solver, whole, solver.fitted, 0, 0, limit))}
-    return own, whole, {kind: getattr(hints, kind)(solver, whole, own.leaves.fitted, solver.fitted, 0, lambda: None)}
+    return (
+        own,
+        whole,
+        {kind: getattr(hints, kind)(solver, whole, own.leaves.kernels.fitted, solver.fitted, 0, lambda: None)},
+    )
 
 
 def enclose(own: Proposer, part, leaf):
@@ -134,9 +138,18 @@ def test_a_leaf_is_refused_where_its_argument_does_not_apply():
             enclose(own, part, leaf)
 
 
+def test_a_cell_of_gamma_must_hold_every_value_that_the_rows_can_give():
+    own = proposer(problem("hinge"), lambda model: model._replace(gamma_scale=True), drop=1)
+    whole = own.change.whole(1)
+    ((leaf,),) = own._stretched(whole, own.kernels.scaled([whole], [{}])[0], own.solver.fitted)
+    assert np.isfinite(enclose(own, whole, leaf).size).all()
+    for factors in ([1.001, 1], [1, 0.999]):
+        assert np.isinf(enclose(own, whole, edited(leaf, "ends", np.array(factors).__mul__)).size).all()
+
+
 def test_a_reference_serves_its_own_problem_alone():
     own, dropped = honest("box")[0], Part(moves=((0, DROP),))
-    (leaf,) = own._reference(dropped, 0, own.leaves.fitted)
+    (leaf,) = own._reference(dropped, 0, own.leaves.kernels.fitted)
     low, high = enclose(own, dropped, leaf)
     assert (high - low).max() < 1e-14
     with pytest.raises(ValueError, match="another problem"):

@@ -77,7 +77,7 @@ def test_nothing_that_a_verdict_reads_can_be_written_to(kernel):
     scaled = Scaling((Column("mean", "deviation"),) * 2)
     own = proposer(problem(kernel=kernel), lambda model: model._replace(scaling=scaled), drop=1)
     outcome = Outcome({1: ranges(own, [own.change.whole(1)])[0]}, [own.fitted.range])
-    assert writable_parts((outcome, own.leaves.kernel(own.leaves.fitted, None))) == []
+    assert writable_parts((outcome, own.leaves.kernels.whole(own.leaves.kernels.fitted, None))) == []
 
 
 PAIRS = np.array([np.eye(4, dtype=int)[i] - np.eye(4, dtype=int)[j] for i, j in combinations(range(4), 2)])

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -16,42 +17,25 @@ from verify.trusted.neighbourhoods.change import Part
 from verify.trusted.neighbourhoods.inputs import Scaled
 from verify.trusted.neighbourhoods.leaves import Leaves
 from verify.trusted.numbers.float_bounds import Indices
-from verify.trusted.problem.kernel import gaussian_rates
 
 # Of a kernel that differs a little from the shared one: the most corrections, and the last one's size.
-_CORRECTIONS, _TOLERANCE = 12, 1e-10
+_CORRECTIONS, _TOLERANCE = 12, 3e-9
 _BATCH = 2**16  # entries, so that the arrays stay in the cache
 
 
 class Dual(Solver):
     def __init__(self, leaves: Leaves) -> None:
         super().__init__(leaves)
-        self._whole = lru_cache(2)(lambda scaled, width: self._rows(scaled, width, np.arange(self.size)))
-        self._rates = lru_cache(8)(self._new_rates)
-
-    def _new_rates(self, width: Fraction | None, features: int) -> Floats | None:
-        rates = gaussian_rates(self.neighbourhood.kernel_at(width), features)
-        return None if rates is None else np.array(rates, float)
-
-    def _rows(self, scaled: Scaled, width: Fraction | None, rows: Indices, stop: int | None = None) -> Floats:
-        """Of the kernel's matrix. A proposal needs no error bounds, and a Gaussian is much quicker without them."""
-        if (rates := self._rates(width, scaled.inputs.x.shape[1])) is not None:
-            x = scaled.inputs.offsets.lower[:stop] * (scaled.factors.middle * np.sqrt(rates))
-            if (norms := np.einsum("jk,jk->j", x, x)).max() < 1e4:
-                ones = np.ones(len(x))
-                return np.exp(np.c_[2 * x, -norms, ones][rows] @ np.c_[x, ones, -norms].T)
-        return np.nan_to_num(self.leaves.kernel(scaled, width, rows)[0].values[:, :stop], posinf=0, neginf=0)
+        self._whole = lru_cache(2)(self.kernels.whole)
 
     def matrix(self, scaled: Scaled, width: Fraction | None) -> Floats:
-        return (
-            self.leaves.kernel(scaled, width)[0].values if scaled is self.leaves.fitted else self._whole(scaled, width)
-        )
+        return (self.kernels.whole if scaled is self.kernels.fitted else self._whole)(scaled, width)[0].values
 
     def solve(self, parts: Sequence[Part], inputs: Sequence[Scaled], starts: Sequence[Fit] | None) -> list[Fit]:
         vectors, alike = np.zeros((len(parts), len(self.outputs), self.size + 1)), defaultdict(list)
         for k, (part, scaled) in enumerate(zip(parts, inputs, strict=True)):
             # Other scales are met as a correction to the kernel of the start.
-            near = starts and scaled.inputs is starts[k].scaled.inputs and scaled is not self.leaves.fitted
+            near = starts and scaled.inputs is starts[k].scaled.inputs and scaled is not self.kernels.fitted
             alike[starts[k].scaled if starts and near else scaled, part.width and part.width[0]].append(k)
         for (shared, width), places in alike.items():
             for some in np.array_split(places, 1 + len(places) * self.size // _BATCH):
@@ -78,22 +62,22 @@ class Dual(Solver):
         newton = self._newtons[output] if isinstance(output, int) and not self.loss.straight else None
         a, b = self.on(gram, stack, a, b, newton)
         pending = np.flatnonzero([scaled is not shared for scaled in inputs])
-        differences, corrections = dict[int, tuple[Indices, Floats]](), np.zeros(a.shape)
+        own, corrections = dict[int, Any](), np.zeros(a.shape)
         for _ in range(_CORRECTIONS if len(pending) else 0):
             before = corrections[pending]
             for k in pending.tolist():
-                if k not in differences or np.count_nonzero(a[k, differences[k][0]]) < np.count_nonzero(a[k]):
-                    rows = np.union1d(np.flatnonzero(a[k] + (a[k] == 0) * warm[k, :-1]), 0)
-                    differences[k] = rows, self._rows(inputs[k], width, rows, self.size) - gram[rows]
-                corrections[k] = a[k, differences[k][0]] @ differences[k][1]
+                if k not in own or np.count_nonzero(a[k, own[k][0]]) < np.count_nonzero(a[k]):
+                    own[k] = self.kernels.some(inputs[k], width, (a[k] != 0) | (warm[k, :-1] != 0))
+                corrections[k] = (a[k, own[k][0]] @ own[k][1].values)[: self.size]
+            corrections[pending] -= a[pending] @ gram
             pending = pending[~(np.abs(corrections[pending] - before).max(1) <= _TOLERANCE * self.loss.scale)]
             if not len(pending):
                 break
             shifted = stack._replace(shifts=stack.shifts + stack.signs * corrections).rows(pending)
             a[pending], b[pending] = self.on(gram, shifted, a[pending], b[pending], newton)
         for k in pending[:, None]:
-            own = self.matrix(inputs[k[0]], width)[:, : self.size]
-            a[k], b[k] = self.on(own, stack.rows(k), warm[k, :-1], warm[k, -1], None)
+            gram = self.matrix(inputs[k[0]], width)[:, : self.size]
+            a[k], b[k] = self.on(gram, stack.rows(k), warm[k, :-1], warm[k, -1], None)
         return np.c_[self.loss.feasible(stack, a), np.nan_to_num(b, posinf=0, neginf=0)]
 
     def on(self, gram: Floats, stack: Stack, a: Floats, b: Floats, newton: Newton | None) -> tuple[Floats, Floats]:
@@ -110,7 +94,7 @@ class Dual(Solver):
     @cached_property
     def _newtons(self) -> list[Newton | None]:
         """Those of the fitted problem."""
-        gram, found = self.matrix(self.leaves.fitted, None)[:, : self.size], list[Newton | None]()
+        gram, found = self.matrix(self.kernels.fitted, None)[:, : self.size], list[Newton | None]()
         for stack, vector in zip(self.stacks([Part()]), self.fitted.vectors, strict=True):
             try:
                 found.append(Newton.at(self.loss, gram, stack, vector[None, :-1], vector[-1:]))
@@ -119,12 +103,9 @@ class Dual(Solver):
         return found
 
     def values(self, fit: Fit, where: slice) -> Floats:
-        a, width = fit.vectors[:, :-1], fit.part.width and fit.part.width[0]
-        if fit.scaled is self.leaves.fitted:
-            values = a @ self.matrix(fit.scaled, width)[:, where]
-        else:
-            rows = np.union1d(np.flatnonzero(a.any(0)), 0)
-            values = a[:, rows] @ self._rows(fit.scaled, width, rows)[:, where]
+        a = fit.vectors[:, :-1]
+        rows, matrix, _ = self.kernels.some(fit.scaled, fit.part.width and fit.part.width[0], a.any(0))
+        values = a[:, rows] @ matrix.values[:, where]
         return values + fit.vectors[:, -1:] * bool(where.stop or not self.model.functionals)
 
     def duals(self, fit: Fit) -> Floats:

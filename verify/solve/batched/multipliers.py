@@ -24,7 +24,7 @@ _SPREAD, _SUM = 1.0, 10.0
 
 def lagrangians(solver: Dual, part: Part, fit: Fit, output: int, point: int, limit: float) -> Iterator[dict[str, Any]]:
     """Hints against one limit of a prediction, the most promising first. The part has made no change yet."""
-    matrix, norms = solver.leaves.kernel(fit.scaled, None)
+    matrix, norms = solver.leaves.kernels.whole(fit.scaled, None)
     gram, column, peak = (
         matrix.values[:, : solver.size],
         matrix.values[:, solver.size + point],

@@ -33,7 +33,7 @@ class Primal(Solver):
 
     def features(self, scaled: Scaled) -> tuple[Floats, Floats, Floats]:
         """With an intercept, scaling changes only the penalties."""
-        fitted = self.leaves.fitted
+        fitted = self.kernels.fitted
         return self._features(fitted if self.model.intercept and scaled.inputs is fitted.inputs else scaled)
 
     def solve(self, parts: Sequence[Part], inputs: Sequence[Scaled], starts: Sequence[Fit] | None) -> list[Fit]:

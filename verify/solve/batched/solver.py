@@ -29,6 +29,7 @@ class Solver(ABC):
 
     def __init__(self, leaves: Leaves) -> None:
         self.leaves, self.neighbourhood, self.model = leaves, leaves.neighbourhood, leaves.neighbourhood.model
+        self.kernels = leaves.kernels
         self.size, self.outputs = len(self.model.x), range(len(self.model.outputs))
         self.offset, profile = to_float(self.model.offset), self.model.loss.profile
         targets = [Bounds.of(own.y_by_class or own.y).size.max() for own in self.model.outputs]
@@ -47,7 +48,7 @@ class Solver(ABC):
 
     @cached_property
     def fitted(self) -> Fit:
-        return self.solve([Part()], [self.leaves.fitted], None)[0]
+        return self.solve([Part()], [self.kernels.fitted], None)[0]
 
     @abstractmethod
     def solve(self, parts: Sequence[Part], inputs: Sequence[Scaled], starts: Sequence[Fit] | None) -> list[Fit]:

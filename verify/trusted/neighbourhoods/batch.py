@@ -95,7 +95,10 @@ class Batch(NamedTuple):
         return Terms(costs, np.full(labels.shape, -1.0), y.rearranged(lambda end: np.broadcast_to(end, labels.shape)))
 
     def _balanced(self, balance: Balance) -> Bounds:
-        """The weight of each class: (1 + N of the other pools/N of its own)/the number of pools."""
+        """The weight of each class: (1 + N of the other pools/N of its own)/the number of pools.
+
+        A fit rounds these, which decides where in a tie its intercept lies. So they are enclosed, and never exact.
+        """
         model = self.neighbourhood.model
         masses = Bounds.where(self.kept, Bounds.of(model.weights) if balance.by_weight else 1.0, 0.0)
 

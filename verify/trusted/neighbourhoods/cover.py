@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from verify.trusted.neighbourhoods.change import Part
-from verify.trusted.neighbourhoods.leaves import Leaves, Node
+from verify.trusted.neighbourhoods.kernels import Node
+from verify.trusted.neighbourhoods.leaves import Leaves
 from verify.trusted.neighbourhoods.target import Demand, Target, target_of
 from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
 from verify.trusted.sealed import Sealed, frozen, require
@@ -22,6 +23,7 @@ class Question(Sealed):
     demand: Demand
     target: Target
     points: Indices
+    together: int  # parts in one batch
 
     def __init__(self, leaves: Leaves, demand: Demand, fitted: Node) -> None:
         require(Leaves, leaves)
@@ -29,11 +31,12 @@ class Question(Sealed):
         points = np.arange(len(model.at))
         target = target_of(demand, model, leaves.enclose([Part()], [fitted], points)[0])
         self._seal(leaves=leaves, demand=demand, target=target, points=points)
+        self._seal(together=max(1, 2 * _BATCH // (2 * len(model.x) + len(points))))
 
     def ranges(self, parts: Sequence[Part], nodes: Sequence[Node], points: Indices | None = None) -> list["Range"]:
         """What the nodes' own leaves prove. Of the points that are left out they prove nothing."""
         model, points = self.leaves.neighbourhood.model, self.points if points is None else points
-        found, step = [], max(1, _BATCH // (len(model.x) + len(model.at)))
+        found, step = [], self.together
         for start in range(0, len(parts), step):
             some = parts[start : start + step]
             low, high = (np.full((len(some), len(model.outputs), len(model.at)), end) for end in (-inf, inf))

@@ -17,7 +17,7 @@ import numpy as np
 from verify.trusted.neighbourhoods import intercepts
 from verify.trusted.neighbourhoods.batch import Batch, Terms
 from verify.trusted.neighbourhoods.slopes import Slopes
-from verify.trusted.numbers.float_bounds import Bounds, Floats, Mask, Matrix, sum_above, up
+from verify.trusted.numbers.float_bounds import Bounds, Floats, Mask, sum_above, up
 
 # Above 27/e³, the largest value of s³e⁻ˢ.
 _THIRD_DERIVATIVE = Fraction(27, 20)
@@ -30,14 +30,14 @@ def balanced(a: Floats) -> Mask:
 
 
 def values_in_cell(
-    matrices: Sequence[Matrix], stretches: Sequence[Fraction], kappa: float, a: Floats, b: Floats
+    products: Sequence[Bounds], stretches: Sequence[Fraction], kappa: float, a: Floats, b: Floats
 ) -> Bounds:
     """K(t)a + b, as a and b run bilinearly between the corners that their first two axes hold.
 
-    `matrices` has K at one width, or at a cell's start, middle and end, with the `stretches` from the first.
+    `products` has Ka at one width, or at a cell's start, middle and end, with the `stretches` from the first.
     With K(t) as a parabola through the three, K(t)a(t) is its chord less t(1 − t) times a bend.
     """
-    at_start, *others = (matrix.combined(a) for matrix in matrices)
+    at_start, *others = products
     if not others:
         return (at_start + b).over((0, 1))
     (at_middle, at_end), (middle, end) = others, stretches

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from math import inf
 from typing import Any
 
@@ -11,8 +11,8 @@ from flint import arb
 
 from verify.trusted.neighbourhoods.model import Numbers
 from verify.trusted.numbers.balls import precision
-from verify.trusted.numbers.float_bounds import Bounds, Floats, Indices, Matrix, squared_distances, up
-from verify.trusted.problem.kernel import Kernel, Pairs
+from verify.trusted.numbers.float_bounds import Bounds, Floats, Indices, Matrix, gaussians, squared_distances, up
+from verify.trusted.problem.kernel import Kernel, Pairs, per_feature
 from verify.trusted.problem.pairs import values_between
 from verify.trusted.problem.points import Points
 from verify.trusted.sealed import Sealed, frozen
@@ -51,6 +51,13 @@ class Inputs(Sealed):
         return frozen(self.plain - self.origin)
 
     @cached_property
+    def pooled(self) -> Bounds:
+        """Each row's mean and mean square, measured from about the median of all entries."""
+        x = self.plain[: len(self.x)]
+        x -= np.median(x.middle)
+        return frozen(Bounds.joined([each.sum()[:, None] for each in (x, x.square())], 1) / self.x.shape[1])
+
+    @cached_property
     def squares(self) -> Bounds:
         return frozen(self.offsets[: len(self.x)].square())
 
@@ -67,6 +74,11 @@ class Scaled(Sealed):
         factors = Bounds.of(np.ones(inputs.x.shape[1]) if factors is None else factors)
         self._seal(inputs=inputs, rows=len(inputs.x), factors=factors, shifts=shifts)
 
+    def weights(self, rates: Sequence[Fraction]) -> Bounds:
+        """The factors on the offsets, under the rates of `Pairs.squares`."""
+        roots = _roots(tuple(per_feature(rates, self.inputs.x.shape[1]) if rates[1:] else rates))
+        return Bounds.where(roots.upper == 0, 0.0, roots * self.factors)
+
     def features(self, centred: bool = True, functionals: bool = False) -> Bounds:
         """Of the rows, then the points."""
         plain = self.inputs.plain
@@ -76,16 +88,21 @@ class Scaled(Sealed):
         return Bounds.joined([scaled[: self.rows], plain[self.rows :]]) if functionals else scaled
 
 
+@lru_cache(16)
+def _roots(rates: tuple[Fraction, ...]) -> Bounds:
+    return frozen(Bounds.where(np.array(rates) == 0, 0.0, Bounds.of(np.array(rates, object)).sqrt()))
+
+
 def kernel_matrix(kernel: Kernel, scaled: Scaled, rows: Indices, **features: bool) -> tuple[Matrix, Floats]:
     """K between some rows and all inputs, and at least √K(x, x) for each input. `features` are for dot products."""
     if kernel.size is not None:
         return _of_table(kernel, scaled.inputs, rows)
-    dotted = cache(lambda: scaled.features(**features))
-    count = scaled.rows + len(scaled.inputs.at)
-    blocks = [
-        kernel.formula(_Between(scaled, dotted, some)) for some in np.array_split(rows, 1 + len(rows) * count // _BLOCK)
-    ]
-    return Matrix.of(blocks), kernel.formula(_Diagonal(scaled, dotted, rows)).sqrt().upper + np.zeros(count)
+    dotted, count = cache(lambda: scaled.features(**features)), scaled.rows + len(scaled.inputs.at)
+    if (rates := kernel.gaussian_rates) and (found := gaussians(scaled.inputs.offsets, rows, scaled.weights(rates))):
+        return found, np.ones(count)
+    blocks = np.array_split(rows, min(len(rows), 1 + len(rows) * count // _BLOCK))
+    matrix = Matrix.of([kernel.formula(_Between(scaled, dotted, some)) for some in blocks])
+    return matrix, kernel.formula(_Diagonal(scaled, dotted, rows)).sqrt().upper + np.zeros(count)
 
 
 class _Between(Pairs):
@@ -97,10 +114,7 @@ class _Between(Pairs):
 
     def squares(self, rates: Sequence[Fraction]) -> Any:
         offsets = self.scaled.inputs.offsets
-        count = offsets.lower.shape[1]
-        each = np.array([*rates, *[Fraction(0)] * count][:count] if rates[1:] else rates, object)
-        weights = Bounds.where(each == 0, 0.0, Bounds.of(each).sqrt() * self.scaled.factors)
-        return squared_distances(offsets[self.rows], offsets, weights)
+        return squared_distances(offsets[self.rows], offsets, self.scaled.weights(rates))
 
     def manhattan(self, rate: Fraction) -> Any:
         offsets, factors = self.scaled.inputs.offsets, self.scaled.factors

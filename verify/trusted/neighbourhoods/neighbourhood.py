@@ -65,7 +65,10 @@ class Neighbourhood(Sealed):
         if not all(fitting):
             raise ValueError("the parts of this model do not fit together")
         targets = [own.y for own in model.outputs if own.y is not None]
-        if any(np.max(np.abs(each)) > _LARGEST for each in (model.x, model.at, model.weights, model.offset, *targets)):
+        if any(
+            np.max(np.abs(np.asarray(each))) > _LARGEST
+            for each in (model.x, model.at, model.weights, model.offset, *targets)
+        ):
             raise InputError(f"an audit works in float64, and takes numbers up to {_LARGEST:g} in size")
 
     def _costs(self, output: Output, weights: list[Fraction]) -> tuple[Fraction, Bounds]:

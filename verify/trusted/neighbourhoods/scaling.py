@@ -142,6 +142,10 @@ class Scalings:
         """gamma="scale" as a factor on every feature. What a scaler makes exactly 0 or 1 is taken as that."""
         if not self.model.gamma_scale:
             return Bounds.of(np.ones((len(self.counts), 1)))
+        if self.model.scaling is None:
+            # Taken row by row, so that the worst row is one for all columns.
+            moments = self._mean(self.inputs.pooled)
+            return 1 / ((moments[:, 1:] - moments[:, :1].square()) * len(self.columns)).sqrt()
         centred = [column.centre == "mean" and not self.digits for column in self.columns]
         unit = [column.spread == "deviation" and not self.digits for column in self.columns]
         means = Bounds.where(centred, 0.0, (self._means - self._centres) * self._factors) + self._starts

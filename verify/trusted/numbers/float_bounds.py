@@ -30,6 +30,7 @@ _EXP_LIMIT, _EXP_STEPS = 690, 256
 _NEAR = 2.0**-20
 # ‖x‖² + ‖x′‖² − 2x·x′ is used only where it cancels by less than this factor.
 _CANCELLATION = 16
+_GAUSSIAN_ERROR = 2e-11
 
 
 def down(x: Any) -> Any:
@@ -295,11 +296,13 @@ class Matrix(NamedTuple):
     def bounds(self) -> Bounds:
         return Bounds.around(self.values, self.errors)
 
-    def combined(self, coefficients: Floats) -> Bounds:
-        """coefficients @ self."""
-        used = np.flatnonzero(coefficients.reshape(-1, len(self.values)).any(0))
-        few = 2 * len(used) < len(self.values)
-        product = coefficients[..., used] @ self.values[used] if few else coefficients @ self.values
+    def combined(self, coefficients: Floats, rows: Indices | None = None) -> Bounds:
+        """coefficients @ self. If this holds only some `rows`, in order, the other coefficients must be 0."""
+        used = np.flatnonzero(coefficients.reshape(-1, coefficients.shape[-1]).any(0))
+        if rows is None and 2 * len(used) >= len(self.values):
+            product = coefficients @ self.values
+        else:
+            product = coefficients[..., used] @ self.values[used if rows is None else np.searchsorted(rows, used)]
         return Bounds.around(product, up(sum_above(np.abs(coefficients))[..., None] * self.errors))
 
     def extremes(self, usual: Bounds, others: Sequence[Bounds], worst: Callable[[list[Floats]], Floats]) -> Bounds:
@@ -319,6 +322,25 @@ class Matrix(NamedTuple):
         # That also covers the few roundings above, each relative to these sizes.
         size = sum_above(np.max([each.size for each in (usual, *others)], 0))
         return Bounds.joined(ends) + Bounds.around(0, up(size * self.errors) * 8)
+
+
+def gaussians(points: Bounds, rows: Indices, weights: Bounds) -> Matrix | None:
+    """exp(−Σ (weight·(x − x′))²) between some rows and all points, in few passes. None where that would cancel.
+
+    An exponent that is off by δ ≤ 1 moves its value by at most 2δ. One off by the share ρ ≤ ½ moves it by at most ρ.
+    """
+    (weight, spread), x = weights.ball(), points.middle * weights.middle
+    norms, ones = np.einsum("jk,jk->j", x, x), np.ones(len(x))
+    largest, share = norms.max() + norms, np.max(spread / np.where(weights.upper == 0, inf, weight))
+    # A distance is off by at most twice `moved`, and its exponential by less.
+    moved = Bounds.of((points.upper - points.lower).max(0) * weight).norm() + 4 * UNIT * np.sqrt(largest)
+    errors = 4 * _rounding(2 * len(weight)) * largest + 4 * moved + 4 * share + _rounding(len(x) + 8)
+    if not errors.max() < _GAUSSIAN_ERROR:
+        return None
+    left, right, values = np.c_[2 * x[rows], -norms[rows], ones[rows]], np.c_[x, ones, -norms].T, []
+    for start in range(0, len(rows), step := 1 + 2**14 // len(x)):
+        values.append(_exp(left[start : start + step] @ right))
+    return Matrix(np.concatenate(values), errors)
 
 
 def spectral_norm(matrix: Bounds) -> float:
