@@ -32,7 +32,11 @@ def _audit(document: dict[str, Any]) -> float:
     kernel = rows * (rows + points) * _KERNEL_VALUE
     varies = any(proof["model"][key] for key in ("scaling", "gamma_scale", "refitted"))
     refit = rows * _TERM * 5 + kernel * (varies or bool(document["neighbourhood"].keys() & {"width", "gamma"}))
-    costs = {"box": rows * (rows + points) * _TERM, "ellipsoid": rows * (50 + points) * _TERM}
+    costs = {
+        "lagrangian": rows**2 * _TERM,
+        "box": rows * (rows + points) * _TERM,
+        "ellipsoid": rows * (50 + points) * _TERM,
+    }
 
     def tree(node: dict[str, Any]) -> float:
         own = sum(costs.get(kind, refit) for leaves in node.get("leaves", ()) for leaf in leaves for kind in leaf)

@@ -7,12 +7,13 @@ from typing import Any
 from flint import arb, arb_mat, fmpq
 
 from verify.checker.audit.part import Part, matrix
-from verify.checker.audit.scaling import affine_maps
+from verify.checker.audit.scaling import UNCHANGED, affine_maps
 from verify.checker.kernels import Kernel
 from verify.checker.losses import Loss
 from verify.checker.numbers import ONE, Interval, Point, Unchecked, exact, hull, sqrt
 
 around = Interval.around
+MIXTURES = ("gaussian", "laplacian", "laplacian-l1", "matern")  # of Gaussians
 
 
 class Row:
@@ -77,7 +78,7 @@ class Family:
         spec, kernel = self.model.spec["kernel"], self.model.kernel
         if self.part.width is None:
             return [around(1)]
-        if spec["name"] not in ("gaussian", "laplacian", "laplacian-l1", "matern"):
+        if spec["name"] not in MIXTURES:
             raise Unchecked("a range of widths needs a mixture of Gaussians")
         (rate,) = set(kernel.rates) or {1 / exact(spec["width"])}
         own = rate if spec["name"] == "gaussian" else rate**2
@@ -101,7 +102,7 @@ class Family:
         scales = tuple(scale * q.root() for _, scale, _ in self.maps)
         if self.functionals and not self.is_linear:
             raise Unchecked("coefficients of a kernel that is not linear")
-        if kernel.decreasing or all(each == (around(0), around(1), around(0)) for each in self.maps):
+        if kernel.decreasing or all(each == UNCHANGED for each in self.maps):
             return _thin_values(kernel, both, self.size, scales)
         points = [[around(a) for a in row] for row in self.at] if self.functionals else self.scaled(self.at)
         balls = [tuple(entry.ball for entry in row) for row in (*self.scaled(self.x), *points)]

@@ -1,12 +1,13 @@
-"""The leaves `gap` and `reference`: a refit, or a cell of them, bounded by its duality gap."""
+"""The leaves `gap`, `stretched` and `reference`: a refit, or a cell of them, bounded by its duality gap."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from flint import arb_mat, ctx, fmpq
 
-from verify.checker.audit.family import Family, Row
+from verify.checker.audit.family import MIXTURES, Family, Row
 from verify.checker.audit.part import DROPPED, numbers
+from verify.checker.audit.scaling import UNCHANGED
 from verify.checker.kernels import read_kernel
 from verify.checker.maximum import middle_of_zeros
 from verify.checker.numbers import ZERO, Interval, Point, Unchecked, hull, point, sqrt, total, upper
@@ -41,6 +42,17 @@ def by_reference(family: Family, reference: dict[str, Any]) -> list[Interval]:
         if not (ours == theirs and same and plain and alone and problem.intercept == model.intercept):
             raise Unchecked("it is of another problem")
         return [around(value) + family.offset for value in minimizer.sharpened().at(family.at)]
+
+
+def by_stretched(family: Family, leaf: dict[str, Any]) -> list[Interval]:
+    """A common factor on all inputs is a width like any other."""
+    ends = Interval(*numbers(leaf["ends"]))
+    if family.model.spec["scaling"] or family.part.width or family.model.spec["kernel"]["name"] not in MIXTURES:
+        raise Unchecked("it needs unscaled inputs and one mixture of Gaussians")
+    if not (ends.low > 0 and ends.holds(family.maps[0][1])):
+        raise Unchecked("its ends do not hold the factor on the inputs")
+    family.maps, family.squeezes = [UNCHANGED] * len(family.maps), [around(end * end) for end in ends]
+    return by_gap(family, leaf["gap"])
 
 
 def by_gap(family: Family, stored: Any) -> list[Interval]:

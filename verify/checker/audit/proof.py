@@ -7,7 +7,7 @@ from typing import Any
 from flint import ctx
 
 from verify.checker.audit.family import Family
-from verify.checker.audit.gap import by_gap, by_reference
+from verify.checker.audit.gap import by_gap, by_reference, by_stretched
 from verify.checker.audit.influence import by_box, by_ellipsoid
 from verify.checker.audit.lagrangian import by_lagrangian
 from verify.checker.audit.part import DROPPED, FAR, Model, Part
@@ -17,6 +17,7 @@ Record = dict[str, Any]
 Bounds = dict[int, list[Interval]]
 _LEAVES = {
     "gap": by_gap,
+    "stretched": by_stretched,
     "box": by_box,
     "ellipsoid": by_ellipsoid,
     "lagrangian": by_lagrangian,

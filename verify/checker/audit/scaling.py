@@ -11,11 +11,12 @@ from verify.checker.audit.part import DROPPED, Part
 from verify.checker.numbers import Interval, Point, Unchecked, exact, largest, total
 
 around = Interval.around
+UNCHANGED = around(0), around(1), around(0)
 
 
 def affine_maps(part: Part, x: Sequence[Point]) -> list[tuple[Interval, Interval, Interval]]:
     """For each column the centre, scale and start of (x − centre)·scale + start."""
-    scaling, maps = part.model.spec["scaling"], [(around(0), around(1), around(0))] * len(x[0])
+    scaling, maps = part.model.spec["scaling"], [UNCHANGED] * len(x[0])
     if scaling:
         columns = zip(zip(*x, strict=True), scaling["columns"], strict=True)
         maps = [
