@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+from inspect import signature
 from pathlib import Path
 
 import pytest
@@ -19,17 +20,21 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def keep_what_is_certified():
+def keep_what_is_certified(request):
     """With CERTIFIED_FOLDER set, each file that a test certifies is kept there for tests/checker/recheck.py."""
     if not (folder := os.environ.get("CERTIFIED_FOLDER")):
         yield
         return
     from verify.check.faults import digest
 
+    # A test that patches the product may plant a fault in it.
+    patching = {item.nodeid for item in request.session.items if "monkeypatch" in signature(item.function).parameters}
+
     def keeping(document):
         sha256 = digest(document)
-        test = os.environ.get("PYTEST_CURRENT_TEST")
-        Path(folder, f"{sha256}.json").write_text(json.dumps([test, {**document, "sha256": sha256}]))
+        test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+        if test not in patching:
+            Path(folder, f"{sha256}.json").write_text(json.dumps([test, {**document, "sha256": sha256}]))
         return sha256
 
     with pytest.MonkeyPatch.context() as patch:

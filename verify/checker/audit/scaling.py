@@ -40,16 +40,19 @@ def _inverse(spread: Interval) -> Interval:
 def _moments(part: Part, entries: Sequence[Sequence[Interval]]) -> tuple[Interval, Interval]:
     """The mean and variance of all entries of the rows that stay."""
     zero, two, ordered = around(0), around(2), sorted(entry.low for row in entries for entry in row)
-    centre, count = around(ordered[(len(ordered) - 1) // 2]), part.count(range(part.model.classes), by_weight=False)
+    count = part.count(range(part.model.classes), by_weight=False)
 
-    def mean(exponent: Interval) -> Interval:
+    def mean(centre: Interval, exponent: Interval) -> Interval:
         """As a change from the present mean, so that the unknown count divides little."""
         terms = [sum(((entry - centre) ** exponent for entry in row), zero) / around(len(row)) for row in entries]
         present = around(total(terms[j].low for j in part.rows) / len(part.rows))
         return present + part.total(lambda j, label: zero if label == DROPPED else terms[j] - present) / count
 
-    first = mean(around(1))
-    return centre + first, largest([mean(two) - first**two, zero])
+    # Any centre gives an enclosure. The mean's is mostly the narrower, but the median's withstands an outlier.
+    average = mean(zero, around(1))
+    centres = around(ordered[(len(ordered) - 1) // 2]), around((average.low + average.high) / 2)
+    first, second = (mean(centre, two) - (average - centre) ** two for centre in centres)
+    return average, largest([first & second, zero])
 
 
 def _quantile(part: Part, column: Point, q: fmpq) -> Interval:
