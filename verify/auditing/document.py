@@ -42,9 +42,9 @@ def _inward(ends: Bounds, value: Bounds) -> list[str]:
 
 
 def _plain(name: Any) -> Any:
-    """As JSON can hold it."""
+    """As JSON can hold it. Our files have no decimals but as text."""
     name = name.item() if isinstance(name, np.generic) else name
-    return name if isinstance(name, int | str) or (isinstance(name, float) and isfinite(name)) else str(name)
+    return int(name) if isinstance(name, float) and name.is_integer() else name if isinstance(name, int) else str(name)
 
 
 class _Writer:

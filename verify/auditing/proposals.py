@@ -75,6 +75,9 @@ class Proposer:
             1 + self.smooth
         ) + 1e-8 * n * (n + m) * own_kernel
         self.seconds = (5e-3 + n * d * (1e-7 + 1e-9 * d) if self.primal else in_dual) * len(self.model.outputs)
+        # A kinked loss has few different dual variables, which compress well.
+        numbers = (d + 2) ** 2 if self.primal else n if self.smooth else n / 4
+        self.bytes = 11 * ((numbers + 50) * len(self.model.outputs) + (n + m) * d * self.model.refitted)
         if not self.primal and not np.abs(self.kernels.whole(self.kernels.fitted, None)[0].errors).max() < 1e60:
             raise InputError("the kernel's values are past the range of float64, in which an audit works")
         ((node, _),) = self._first_nodes([Part()], None)

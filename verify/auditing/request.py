@@ -254,7 +254,7 @@ def request_for(
         if not np.isfinite(truth).all():
             raise InputError("y_test: it has a value that is missing or not finite")
         demand = demand._replace(truth=truth.reshape(len(model.at), -1).T)
-    budget = None if budget is None else min(count(budget, "budget"), limits.AUDIT_BUDGET)
+    budget = None if budget is None else count(budget, "budget")
     return Request(neighbourhood.model, changes, demand, description, strength, refit, budget)
 
 

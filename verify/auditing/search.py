@@ -19,6 +19,7 @@ from verify.auditing.witnesses import Climber, Direction
 from verify.check.proof import read_member, stored_member, stored_question
 from verify.floats import reproducible_floats
 from verify.solve.batched.solver import Fit
+from verify.trusted import limits
 from verify.trusted.neighbourhoods.change import Part
 from verify.trusted.neighbourhoods.outcome import Outcome
 from verify.trusted.neighbourhoods.target import Limits
@@ -49,7 +50,8 @@ class Search:
         self.proposer = proposer = Proposer(request, advance)
         self.change, self.fitted = proposer.change, proposer.solver.fitted
         self.budget = round(_SECONDS / proposer.seconds) if request.budget is None else request.budget
-        proposer.limit = self.budget
+        self.most = int(limits.AUDIT_BYTES / proposer.bytes)
+        self.budget = proposer.limit = min(self.budget, self.most)
         # A budget that the user names is all there to be used.
         self.speculative = self.budget * (_SPECULATIVE if request.budget is None else 1)
         smaller = [size for size in range(self.change.size) if size <= 5 or size in _SIZES]

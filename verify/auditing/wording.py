@@ -240,15 +240,14 @@ def _advice(document: Record) -> str | None:
     if 2 * sum(high - low > stake / 100 for low, high in (map(Decimal, own["value"]) for own in points)) > len(points):
         return (
             "A larger budget would not help: even the fitted predictions cannot be pinned down. The fit may "
-            "have no unique minimizer: it is singular or separable, or balanced class weights leave the intercept open. "
+            "have no unique minimizer: it is singular or separable, or balanced weights leave the intercept open. "
             "Features of a moderate size, or another C, may help."
         )
     if refits["needed"] is None:
         return "A larger budget would not help: the undecided points come too near to their limit for these bounds."
-    return (
-        f"The search stopped after {refits['spent']:,} refits. Listing every problem would take a "
-        f"budget of about {number(Fraction(refits['needed']), 2, ROUND_CEILING)}; that might decide the rest."
-    )
+    needed = Context(2, ROUND_CEILING).plus(Decimal(refits["needed"]))
+    budget = f"{int(needed):,}" if needed < 10**9 else "more than a billion"
+    return f"The search stopped after {refits['spent']:,} refits. A budget of {budget} might decide the rest."
 
 
 def remarks(document: Record) -> list[str]:

@@ -11,8 +11,11 @@ from verify.trusted.errors import InputError
 
 
 def read_document(path: Path) -> Any:
-    if os.path.isfile(path) and path.stat().st_size > limits.REFERENCE_BYTES:
-        raise InputError(f"{path}: it is past the limit of {limits.REFERENCE_BYTES // 2**20} MiB for a reference")
+    if os.path.isfile(path) and (size := path.stat().st_size) > limits.REFERENCE_BYTES:
+        with path.open("rb") as file:
+            kind = "an audit" if b'"neighbourhood"' in file.read(2**16) else "a reference"
+        if size > (limit := limits.AUDIT_BYTES if kind == "an audit" else limits.REFERENCE_BYTES):
+            raise InputError(f"{path}: it is past the limit of {limit // 2**20:,} MiB for {kind}")
     return read_json(path, "a file that verify wrote")
 
 

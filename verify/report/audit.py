@@ -137,7 +137,9 @@ def _quantity(audit: Record) -> str:
 
 def _ranges(audit: Record, key: str) -> list[Block]:
     points, what, marks = audit["points"], _quantity(audit), list[Any]()
-    for i in sorted(range(len(points)), key=lambda i: wording.middle(points[i]["value"])):
+    order = sorted(range(len(points)), key=lambda i: wording.middle(points[i]["value"]))
+    names = [clipped(str(points[i].get("name", f"point {i}")), 10) for i in order]
+    for i in order:
         origin, unit, limits = _frame(audit, i)
         ends = wording.middle(points[i]["value"]), *points[i]["range"]
         marks.append((points[i]["status"], *((float(end) - origin) / unit for end in ends)))
@@ -149,7 +151,7 @@ def _ranges(audit: Record, key: str) -> list[Block]:
         ("point", "status", "value_lower", "value_upper", "range_lower", "range_upper"),
         *((i, p["status"], *map(Decimal, p["value"] + p["range"])) for i, p in enumerate(points)),
     ]
-    return [Figure(f"{key}-ranges", caption, *drawing.ranges(what, marks, limits), as_csv(rows))]
+    return [Figure(f"{key}-ranges", caption, *drawing.ranges(what, marks, limits, names), as_csv(rows))]
 
 
 def _followed(audit: Record) -> list[Block]:

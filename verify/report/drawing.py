@@ -204,25 +204,27 @@ def reach(
     with _canvas(1.7, 0.6, 0.62) as (figure, whole):
         whole.set_axis_off()
         for k, (title, stages, limits) in enumerate(panels):
-            axes = whole.inset_axes((k / len(panels) * 1.06, 0, 1.06 / len(panels) - 0.08, 0.9))
+            axes = whole.inset_axes((k / len(panels) * 1.14, 0, 1.14 / len(panels) - 0.14, 0.9))
             sizes, *ends = zip(*stages, strict=True)
             bottom, top = _window([*ends[2], *ends[3]], [end for each in ends for end in each], limits)
             low, high, least, most = ([min(max(end, bottom), top) for end in each] for each in ends)
             entries = [
-                (axes.fill_between(sizes, low, high, color=_BLUE, alpha=0.25, linewidth=0), "proved range"),
-                (axes.fill_between(sizes, least, most, color=_BLUE, linewidth=0), "reached by refits"),
+                (axes.fill_between(sizes, low, high, color=_BLUE, alpha=0.2, linewidth=0), "proved range"),
+                (axes.fill_between(sizes, least, most, color=_BLUE, alpha=0.55, linewidth=0), "reached by refits"),
             ]
             axes.hlines(limits, 0, sizes[-1], color=_INK, linewidth=0.8)
             axes.set(
                 xlabel=changed.replace("change", "changed"), ylabel="" if k else label, ylim=(bottom, top), xmargin=0
             )
             axes.set_title(title, fontsize="medium", parse_math=False)
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         _legend(figure, entries, 2)
         return _pictures(figure)
 
 
-def ranges(label: str, marks: Sequence[tuple[str, float, float, float]], limits: Sequence[float]) -> Pictures:
+def ranges(
+    label: str, marks: Sequence[tuple[str, float, float, float]], limits: Sequence[float], names: Sequence[str]
+) -> Pictures:
     """A mark is a status, a value and the two ends of its range, which may be infinite."""
     bottom, top = _window([mark[1] for mark in marks], [end for mark in marks for end in mark[2:]], limits)
     with _canvas(2.0, 0.6, 0.62) as (figure, axes):
@@ -243,6 +245,9 @@ def ranges(label: str, marks: Sequence[tuple[str, float, float, float]], limits:
                     axes.plot(beyond, [edge] * len(beyond), arrow, color=colour, markersize=2, clip_on=False)
         axes.set(xlabel="points, by their fitted value", ylabel=label, ylim=(bottom, top), xmargin=0.02)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        if len(names) <= 6:
+            axes.set_xticks(range(len(names)), names, parse_math=False)
+            axes.set(xlabel="", xmargin=0.15)
         _legend(figure, entries, 3)
         return _pictures(figure)
 

@@ -32,4 +32,4 @@ COVER_BUDGET = 400_000_000
 LARGE_ROWS = 200_000  # of a problem whose Gram matrix is never held
 AUDIT_ENTRIES = 150_000_000  # of the kernel between the rows and all inputs
 AUDIT_RANGE = 10**9  # the ratio of a range's ends
-AUDIT_BUDGET = 10**9  # refits; a larger one counts as this
+AUDIT_BYTES = 2 * 2**30  # of a stored audit. A budget whose proof might be longer is cut
