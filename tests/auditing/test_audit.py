@@ -50,7 +50,14 @@ def test_a_neighbourhood_too_large_to_finish_ends_within_its_budget():
     audit = verify.audit(problem, [[1, 0], [-1, 0]], drop=20, budget=300)
     assert audit.document["refits"]["spent"] <= 300 < audit.document["refits"]["needed"]
     assert "undecided" in audit.status
-    assert "might decide the rest" in str(audit)
+    assert "too many problems to list" in str(audit)
+
+
+def test_the_budget_that_is_advised_decides_the_rest():
+    at = np.linspace(-1.5, 1.5, 8)[:, None]
+    short = verify.audit(CLASSIFIER, at, drop=2, budget=5)
+    assert "might decide the rest" in str(short)
+    assert "undecided" not in verify.audit(CLASSIFIER, at, drop=2, budget=short.document["refits"]["needed"]).status
 
 
 @pytest.mark.parametrize("budget", [3, 50, 101])

@@ -50,8 +50,8 @@ class Search:
         self.proposer = proposer = Proposer(request, advance)
         self.change, self.fitted = proposer.change, proposer.solver.fitted
         self.budget = round(_SECONDS / proposer.seconds) if request.budget is None else request.budget
-        self.most = int(limits.AUDIT_BYTES / proposer.bytes)
-        self.budget = proposer.limit = min(self.budget, self.most)
+        most = int(limits.AUDIT_BYTES / proposer.bytes)
+        self.budget = proposer.limit = min(self.budget, most)
         # A budget that the user names is all there to be used.
         self.speculative = self.budget * (_SPECULATIVE if request.budget is None else 1)
         smaller = [size for size in range(self.change.size) if size <= 5 or size in _SIZES]
@@ -149,9 +149,8 @@ class Search:
             budget = self.budget - proposer.spent if needed < self.budget - proposer.spent else self._left(1)
         found = tree.root(budget)
         self.obstacle = self.obstacle or tree.obstacle
-        return found, max(
-            needed if needed > self.budget else 0, 4 * self.budget
-        ) * 5 // 4 + 100 if tree.unfinished else None
+        needed = max(needed, 4 * budget) * 5 // 4 + self.proposer.spent + 100
+        return found, int(min(needed, 10**18)) if tree.unfinished else None
 
     def _members(self, focus: Indices) -> list[Bounded]:
         """The witnesses, and as many of the problems that moved a point furthest as the work allows."""

@@ -13,6 +13,7 @@ Record = dict[str, Any]
 
 _SETTINGS = {"C": "C", "lambda": "λ", "alpha": "alpha", "width": "the width", "gamma": "gamma"}
 _LISTED_ROWS = 8
+_MOST_REFITS = 10**6  # about as many as a stored proof can hold
 
 
 def number(value: str | Decimal | Fraction, digits: int = 6, rounding: str = ROUND_HALF_EVEN) -> str:
@@ -246,8 +247,10 @@ def _advice(document: Record) -> str | None:
     if refits["needed"] is None:
         return "A larger budget would not help: the undecided points come too near to their limit for these bounds."
     needed = Context(2, ROUND_CEILING).plus(Decimal(refits["needed"]))
-    budget = f"{int(needed):,}" if needed < 10**9 else "more than a billion"
-    return f"The search stopped after {refits['spent']:,} refits. A budget of {budget} might decide the rest."
+    stopped = f"The search stopped after {refits['spent']:,} refits."
+    if needed > _MOST_REFITS:
+        return f"{stopped} There are too many problems to list, but a larger budget might decide a few more."
+    return f"{stopped} A budget of {int(needed):,} might decide the rest."
 
 
 def remarks(document: Record) -> list[str]:
