@@ -55,6 +55,7 @@ KINDS = {
     "extremes": fitted(MinMaxScaler(), SVC(kernel="linear"), drop=1),
     "quantiles": fitted(RobustScaler(), LinearSVC(), drop=1),
     "gamma from the rows": fitted(SVC(), drop=1),
+    "stretched": fitted(SVC(C=0.3), count=16, at=AT[[0, -1]], drop=2, budget=400),
     "gamma": fitted(SVC(gamma=0.3), gamma=(0.2, 0.4)),
     "balanced": fitted(SVC(gamma=0.3, class_weight="balanced"), drop=1),
     "refitted step": fitted(PCA(1), SVC(gamma=0.3), drop=1),

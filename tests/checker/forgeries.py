@@ -27,7 +27,7 @@ from verify.testing.selection import CORPUS
 BUILT_IN = Path(__file__).parents[2] / "reports/results.json"
 # The quickest to check come up most often.
 QUICK = ("drop at one lambda", "flip", "groups", "C", "tolerance", "balanced", "refitted step")
-AUDITS = [*QUICK * 20, *(kind for kind in KINDS if kind not in ("reference", "kernel box"))]
+AUDITS = [*QUICK * 20, *(kind for kind in KINDS if kind not in ("reference", "kernel box", "stretched"))]
 
 
 def text(value):

@@ -25,7 +25,7 @@ def test_both_checkers_pass_it(kind):
 @pytest.mark.slow
 def test_every_kind_of_leaf_is_among_them():
     text = json.dumps([document(kind)["proof"] for kind in KINDS])
-    assert all(f'{{"{leaf}": ' in text for leaf in ("gap", "box", "ellipsoid", "lagrangian", "reference"))
+    assert all(f'{{"{leaf}": ' in text for leaf in ("gap", "stretched", "box", "ellipsoid", "lagrangian", "reference"))
 
 
 @pytest.mark.slow

@@ -99,11 +99,11 @@ class Pair:
         symbols, (k1, k2) = data_symbols(self.first, self.second, self.p), self.kernels
         lams, masses, origin = [self.first.lam, self.second.lam], self.first.masses, self.inputs[0]
         symbols |= zip(("lam1", "lam2", "lam_min", "lam_max"), map(around, lams + sorted(lams)), strict=True)
-        symbols["delta_p"] = symbols["eta"] = around(0)
+        symbols["delta"] = symbols["delta_p"] = symbols["eta"] = around(0)
         if k1 != k2:
             gaps = (k1.matrix(list(masses), list(masses)) - k2.matrix(list(masses), list(masses))).entries()
             symbols["delta_p"] = p_norm((a * b for a in masses.values() for b in masses.values()), gaps, self.p)
-            del symbols["eta"]
+            del symbols["delta"], symbols["eta"]
             if self.gaussians and all(r2 < 2 * r1 for r1, r2 in zip(k1.rates, k2.rates, strict=True)):
                 symbols["eta"] = around(_norm(*_gaussian_gram(k1.rates, [(1, k1, origin), (-1, k2, origin)])))
         if self.bounded:

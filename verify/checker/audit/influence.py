@@ -13,7 +13,7 @@ from verify.checker.numbers import ONE, ZERO, Interval, Number, Unchecked, hull,
 
 around = Interval.around
 Rows = Callable[[int, int], Row]
-_DEPTH, _SQUARINGS = 5, 10
+_DEPTH, _SQUARINGS, _TINY = 5, 10, fmpq(1, 2**200)
 
 
 def _column(entries: Sequence[Number]) -> arb_mat:
@@ -198,18 +198,18 @@ def by_ellipsoid(family: Family, leaf: dict[str, Any]) -> list[Interval]:
     third = radius * _norm(
         form([own[j].cost.high * abs(own[j].derivative(2, reach[j]) - bends[j]).high for j in range(len(u))])
     )
-    if not family.model.loss.kinks and all(bend.low > 0 for bend in bends):
+    if not family.model.loss.kinks:
         # Taylor's remainder weights the third derivative less, the further from the fit it is taken.
         quarters = [(around(fmpq(k, 4)), fmpq(9 - 2 * k, 32)) for k in (1, 2, 3, 4)]
         c = [
             total(share * abs(own[j].derivative(3, u[j] + k * steps[j])).high for k, share in quarters)
             for j in range(n)
         ]
-        c = [upper(arb(own[j].cost.high * c[j] ** 2 / bends[j].low)) for j in range(n)]
-        third = min(
-            third,
-            upper(radius**2 * sqrt(moment(c) * _norm(form([each.high * int(j < n) for j, each in enumerate(w)])))),
-        )
+        # Cauchy's inequality takes any positive weights.
+        weights = [max(bend.high, _TINY) for bend in bends[:n]]
+        c = [upper(arb(own[j].cost.high * c[j] ** 2 / weights[j])) for j in range(n)]
+        norm = _norm(form([each.cost.high * weights[j] if j < n else ZERO for j, each in enumerate(own)]))
+        third = min(third, upper(radius**2 * sqrt(moment(c) * norm)))
     identity = arb_mat([[int(i == k) for k in range(z.ncols())] for i in range(z.ncols())])
     fourth = radius * max(_norm(identity - form(ends)) for ends in zip(*w, strict=True))
     if not (first + second + third + fourth < radius and radius > 0 and abs(basis.det()) > 0):
