@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from verify.auditing.search import _Subtrees as Job
+from verify.auditing.tasks import Subtrees as Job
 
 DATA = "x,y\n-2,-1\n-1,-1\n-0.5,-1\n0.5,1\n1,1\n2,1\n"
 AUDIT = "audit data.csv --at at.csv --loss hinge --kernel gaussian:width=1 --C 1 --intercept"
@@ -92,7 +92,7 @@ audit = { drop = 1 }
 
 @pytest.fixture
 def small_tasks(monkeypatch):
-    monkeypatch.setattr("verify.auditing.search._TASK", 0.05)
+    monkeypatch.setattr("verify.auditing.tasks._TASK", 0.05)
 
 
 def larger_files():

@@ -1,36 +1,28 @@
 """The order of an audit's work: witnesses, the cover of the whole, smaller covers, and the problems to certify."""
 
-import hashlib
-import json
-from collections.abc import Callable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from verify.auditing.extremes import Extremes, rank_of
 from verify.auditing.proposals import Bounded, Node, Proposer
 from verify.auditing.request import Request
+from verify.auditing.tasks import SharedTree
 from verify.auditing.tree import Tree
-from verify.auditing.witnesses import Climber, Direction
-from verify.check.proof import read_member, stored_member, stored_question
-from verify.floats import reproducible_floats
-from verify.solve.batched.solver import Fit
+from verify.auditing.witnesses import Climber
+from verify.check.proof import stored_member
 from verify.trusted import limits
-from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.change import UNCHANGED, Part
 from verify.trusted.neighbourhoods.outcome import Outcome
-from verify.trusted.neighbourhoods.target import Limits
 from verify.trusted.numbers.float_bounds import Indices
-from verify.work.shortage import WorkerDied
 from verify.work.workers import Workers
 
 # In modelled seconds: the default budget, the share of it for work that may not pay, and for narrower ranges.
-_SECONDS, _SPECULATIVE, _POLISH, _TASK = 330, 1 / 10, 1 / 30, 2
+_SECONDS, _SPECULATIVE, _POLISH = 330, 1 / 10, 1 / 30
 _SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
-_FOCUS = 3
 
 
 class Findings(NamedTuple):
@@ -83,12 +75,12 @@ class Search:
             self._corners()
             # Listing every problem finds the witnesses too, so it comes first where the budget is short.
             spare = self.budget - 1.2 * self.needed if self.needed < self.budget else self.budget
-            self.climber.climb(self._directions(points, both=True), size, min(self._left(1 / 2), spare))
+            self.climber.climb(self.climber.directions(points, both=True), size, min(self._left(1 / 2), spare))
         self.climber.confirm()
         whole, needed = self._cover(size, points, None)
-        covers, focus = {size: (whole, points)}, self._focus(whole)
+        covers, focus = {size: (whole, points)}, self._focus()
         for own in self.sizes[:-1] if size else ():
-            self.climber.climb(self._directions(focus, both=True), own, self._left(1 / 16))
+            self.climber.climb(self.climber.directions(focus, both=True), own, self._left(1 / 16))
         self.climber.shrink(self._left(1 / 8))
         self.climber.confirm()
         unproved = ~whole.range.kept.all(0) & self.proposer.fitted.range.kept.all(0)
@@ -98,7 +90,9 @@ class Search:
             some = np.union1d(np.flatnonzero(unproved & (self.extremes.witness_sizes > own)), focus)
             covers[own] = self._cover(own, some, self._left(1 / 2 if own in exact else 1 / 8))[0], some
         still = np.flatnonzero(unproved & np.isinf(self.extremes.witness_sizes))
-        self.climber.climb(self._directions(still, both=False), size, self._left(1 / 8))
+        if any(covers[own][0].node.get("children") for own in covers if own < size):
+            # A smaller cover may have met problems that influence does not foresee.
+            self.climber.climb(self.climber.directions(still, both=False), size, self._left(1 / 8))
         self.climber.shrink(self._left(1 / 8))
         members = self._members(focus)
         outcome = Outcome({own: found.range for own, (found, _) in covers.items()}, [each.range for each in members])
@@ -112,38 +106,30 @@ class Search:
         whole = self.change.whole(0)
         corners = [
             Part((tau, tau), width and (width, width))
-            for tau, width in product({*whole.tau, whole.tau[0] ** 0}, {*(whole.width or ()), None})
+            for tau, width in product({*whole.tau, *UNCHANGED}, {*(whole.width or ()), None})
         ]
         corners = sorted(set(corners) - {Part()}, key=lambda part: (rank_of(part), part.tau, part.width or ()))
         if len(corners) <= self._left(1):
             self.climber.tried(corners, [self.fitted] * len(corners))
 
-    def _directions(self, points: Indices, both: bool) -> list[Direction]:
-        """The nearest to their limits first. With `both`, those that lead away from any limit come last."""
-        target, value = self.proposer.question.target, self.proposer.fitted.range.quantity.middle
-        low, high = target.outer if isinstance(target, Limits) else (0, np.inf)
-        distances = np.nan_to_num(np.stack([value - low, high - value])[..., points], nan=np.inf, posinf=np.inf)
-        order = np.argsort(distances, None, kind="stable")[: None if both else np.isfinite(distances).sum()]
-        sides, claims, places = (each.tolist() for each in np.unravel_index(order, distances.shape))
-        return list(map(Direction, sides, claims, points[places].tolist()))
-
-    def _focus(self, whole: Bounded) -> Indices:
-        """The two that take the most rows to break, or that come nearest to breaking, and one in the middle."""
-        points = self.proposer.question.points
-        order = list(dict.fromkeys(direction.point for direction in self._directions(points, both=True)))
-        return np.unique(
-            [
-                order[k]
-                for k in (range(len(order)) if len(order) <= _FOCUS else (0, len(order) // 10 + 1, len(order) // 2))
-            ]
-        )
+    def _focus(self) -> Indices:
+        """The nearest to its limit, one that is near, and one in the middle."""
+        directions = self.climber.directions(self.proposer.question.points, both=True)
+        order = list(dict.fromkeys(direction.point for direction in directions))
+        return np.unique(order if len(order) <= 3 else [order[k] for k in (0, len(order) // 10 + 1, len(order) // 2)])
 
     def _cover(self, size: int, points: Indices, budget: float | None) -> tuple[Bounded, int | None]:
         """With how many refits would finish it, if it is unfinished. Only the whole has no `budget` of its own."""
         proposer, part = self.proposer, self.change.whole(size)
         # It is under a tolerance that the width of a range is of most interest.
         matters = budget is None and self.request.demand.tolerance is not None and not part.is_cell
-        tree = _SharedTree(self, size, points, self.budget * _POLISH / (1 if matters else 10 if budget is None else 40))
+        tree = SharedTree(
+            self.climber,
+            self.workers,
+            size,
+            points,
+            self.budget * _POLISH / (1 if matters else 10 if budget is None else 40),
+        )
         needed = tree.needed(part, self.fitted)
         if budget is None:
             budget = self.budget - proposer.spent if needed < self.budget - proposer.spent else self._left(1)
@@ -154,121 +140,7 @@ class Search:
 
     def _members(self, focus: Indices) -> list[Bounded]:
         """The witnesses, and as many of the problems that moved a point furthest as the work allows."""
-        extremes, directions = self.extremes, self._directions(self.proposer.question.points, both=True)
+        extremes, directions = self.extremes, self.climber.directions(self.proposer.question.points, both=True)
         furthest = [*extremes.parts[..., focus].flat, *(extremes.parts[(-1, *direction)] for direction in directions)]
         others = list(dict.fromkeys(filter(None, furthest)))[: max(64, round(self.speculative / 2))]
         return self.climber.certified(list(dict.fromkeys([Part(), *filter(None, extremes.witnesses), *others])))
-
-    @cached_property
-    def fingerprint(self) -> str:
-        stated = stored_question(self.request.model, self.change, self.request.demand), self.change[2:-1], self.sizes
-        return hashlib.sha256(json.dumps(stated, default=str).encode()).hexdigest()
-
-
-class _SharedTree(Tree):
-    """A long listing of problems is cut into tasks. Each starts from the same knowledge, wherever it runs."""
-
-    def __init__(self, search: Search, size: int, points: Indices, polish: float) -> None:
-        super().__init__(search.climber, size, points, polish)
-        self.search = search
-
-    def children(self, parts: Sequence[Part], start: Fit, end: float, reserve: float) -> list[Bounded]:
-        search, proposer = self.search, self.proposer
-        sizes = np.array([self.needed(part, start) for part in parts[:-1] if not reserve], float)
-        if len(sizes) < 8 or sizes.sum() * proposer.seconds < 2 * _TASK:
-            return super().children(parts, start, end, reserve)
-        shares = sizes + sizes.mean() / 4
-        shares *= (end - proposer.spent) / shares.sum()
-        runs = np.split(
-            np.arange(len(sizes)), np.flatnonzero(np.diff(np.cumsum(sizes) * proposer.seconds // _TASK)) + 1
-        )
-        state = (
-            search.request,
-            search.fingerprint,
-            deepcopy(self.extremes),
-            self.size,
-            self.points,
-            self.wanted.copy(),
-            start.part,
-        )
-        polish = self.polish / (end - proposer.spent) if self.polish > sizes.sum() else 0
-        tasks = [
-            _Subtrees(*state, tuple(parts[k] for k in run), shares[run].sum(), polish * shares[run].sum())
-            for run in runs
-        ]
-        kept, before = search.workers.kept, proposer.spent
-        kept.update(audit=(search.fingerprint, proposer), ranges={})
-
-        def done(record: Node) -> None:
-            proposer.advance(0 if record["key"] in kept["ranges"] else record.get("spent", 0))
-
-        records = search.workers.run(tasks, done)
-        ranges, children = kept.pop("ranges"), []
-        for task, record in zip(tasks, records, strict=True):
-            if "error" in record:
-                raise WorkerDied(record["error"])
-            # What another process found, or a stopped run, is only a proposal.
-            proved = ranges.get(task.key) or proposer.question.proved(task.parts, record["nodes"], self.points)
-            children += [Bounded(node, own, None) for node, own in zip(record["nodes"], proved, strict=True)]
-            self.unfinished |= record["unfinished"]
-            self.obstacle = self.obstacle or (record["obstacle"] and read_member(self.change, record["obstacle"]))
-        found = list(dict.fromkeys(read_member(self.change, own) for record in records for own in record["extremes"]))
-        proposer.limit, proposer.spent = search.budget, before + sum(record["spent"] for record in records)
-        with proposer.for_free():
-            self.bounded(found, start)
-        # The part that makes none of the moves is the hardest to foresee, so it gets all that is left.
-        return children + super().children(parts[-1:], start, end, 0)
-
-
-@dataclass(frozen=True, eq=False)
-class _Subtrees:
-    request: Request
-    fingerprint: str
-    extremes: Extremes
-    size: int
-    points: Indices
-    wanted: np.ndarray
-    start: Part
-    parts: tuple[Part, ...]
-    budget: float
-    polish: float
-
-    @cached_property
-    def key(self) -> str:
-        known = self.extremes.moved, self.extremes.ranks, self.points, self.wanted
-        parts = [(*part[:-2], hex(part.may_drop), hex(part.may_flip)) for part in self.parts]
-        stated = repr((self.fingerprint, self.size, self.start, parts, self.budget, self.polish)).encode()
-        return hashlib.sha256(stated + b"".join(each.tobytes() for each in known)).hexdigest()
-
-    def answered_by(self, record: Node) -> bool:
-        return record.get("key") == self.key
-
-    @property
-    def cost(self) -> int:
-        return 10**6
-
-    def failed(self, cause: str) -> Node:
-        return {"key": self.key, "error": cause}
-
-    def run(self, kept: dict[Any, Any]) -> Node:
-        with reproducible_floats():
-            if kept.get("audit", [None])[0] != self.fingerprint:
-                kept["audit"] = self.fingerprint, Proposer(self.request)
-            proposer, extremes = kept["audit"][1], deepcopy(self.extremes)
-            tree = Tree(Climber(proposer, extremes), self.size, self.points, self.polish)
-            tree.wanted &= self.wanted
-            fitted = proposer.solver.fitted
-            start = fitted if self.start == Part() else proposer.fits([self.start], [fitted])[0] or fitted
-            proposer.spent, proposer.limit = 0, self.budget
-            children = tree.children(self.parts, start, self.budget, 0)
-        if "ranges" in kept:
-            kept["ranges"][self.key] = [child.range for child in children]
-        known = set(self.extremes.known())
-        return {
-            "key": self.key,
-            "nodes": [child.node for child in children],
-            "extremes": [stored_member(proposer.change, part) for part in extremes.known() if part not in known],
-            "obstacle": tree.obstacle and stored_member(proposer.change, tree.obstacle),
-            "unfinished": tree.unfinished,
-            "spent": proposer.spent,
-        }

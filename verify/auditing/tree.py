@@ -106,8 +106,10 @@ class Tree:
             found = self.proposer.improved(found, self.points, self._asks, self._worth(found))
         is_too_large, before = self.needed(found.range.part, found.fit) > budget, self.proposer.spent
         if is_too_large:
-            # They are few, and each decides a point, so those of the whole may take what is left.
+            # Witnesses and multipliers are few, and each decides a point, so those of the whole may take what is left.
             limit = self.proposer.limit - before if self.size == self.change.size else budget
+            self.climber.decide(np.flatnonzero(self._open(found.range)), self.size, limit / 2)
+            limit -= self.proposer.spent - before
             found = self.proposer.with_multipliers(found, np.flatnonzero(self._open(found.range)), limit)
             budget -= self.proposer.spent - before
         if is_too_large and self.proposer.request.budget is None:

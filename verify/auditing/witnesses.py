@@ -21,7 +21,8 @@ _FEW, _SHRUNK = 6, 24
 _PROMISING = 0.5
 # Where a refit takes more seconds than this, the influences of the fitted problem serve for every other.
 _DEAR = 0.01
-_TOGETHER = 64
+_TOGETHER = 32
+_STEPS = 5  # that a point takes, as a rule
 
 
 class Direction(NamedTuple):
@@ -37,6 +38,7 @@ class Climber:
         self.proposer, self.solver, self.extremes = proposer, proposer.solver, extremes
         self.target, self.change = proposer.question.target, proposer.change
         fitted, self._certified = self.solver.fitted, {Part(): proposer.fitted}
+        self._climbed: set[tuple[Direction, int]] = set()
         self._gains = lru_cache(None)(lambda output: self.solver.gains(fitted, output, proposer.question.points))
 
     def tried(self, singles: Sequence[Part], starts: Sequence[Fit]) -> list[Fit | None]:
@@ -71,6 +73,24 @@ class Climber:
             [point for point, own in zip(points, found, strict=True) if not own.range.broken[:, point].any()]
         )
 
+    def directions(self, points: Indices, both: bool) -> list[Direction]:
+        """The nearest to their limits first. With `both`, those that lead away from any limit come last."""
+        value = self.proposer.fitted.range.quantity.middle
+        low, high = self.target.outer if isinstance(self.target, Limits) else (0, np.inf)
+        distances = np.nan_to_num(np.stack([value - low, high - value])[..., points], nan=np.inf, posinf=np.inf)
+        order = np.argsort(distances, None, kind="stable")[: None if both else np.isfinite(distances).sum()]
+        sides, claims, places = (each.tolist() for each in np.unravel_index(order, distances.shape))
+        return list(map(Direction, sides, claims, points[places].tolist()))
+
+    def decide(self, points: Indices, size: int, budget: float) -> None:
+        """Where that is dear, the furthest points go first and in one step: their witnesses break nearer ones too."""
+        pending = [own for own in self.directions(points, both=False) if (own, size) not in self._climbed]
+        end, in_one_step = self.proposer.spent + budget, _STEPS * len(pending) > budget
+        while pending and self.proposer.spent < end:
+            self.climb(pending[-_TOGETHER:], size, end - self.proposer.spent, in_one_step)
+            pending = [own for own in pending[:-_TOGETHER] if self.extremes.witnesses[own.point] is None]
+        self.confirm()
+
     def gains(self, fit: Fit, output: int, points: Indices) -> tuple[Floats, Floats]:
         proposer, model = self.proposer, self.proposer.model
         is_small = len(model.x) * len(model.at) < 10**7 or not proposer.primal
@@ -96,9 +116,11 @@ class Climber:
             order
         ]
 
-    def _next(self, fit: Fit, direction: Direction, size: int) -> Part | None:
+    def _next(self, fit: Fit, direction: Direction, size: int, in_one_step: bool) -> Part | None:
         """The problem with the next few moves."""
         (side, claim, point), (drops, flips) = direction, fit.part.counts
+        if drops + flips >= min(size, self.change.drop) + min(size, self.change.flip):
+            return None
         left = {True: min(size, self.change.drop) - drops, False: min(size, self.change.flip) - flips}
         whole, taken = self.change.whole(size), {row for row, _ in fit.part.moves}
         outputs, target = self.solver.predictions(fit)[:, point, None], self.target.at(np.array([point]))
@@ -124,13 +146,15 @@ class Climber:
         if not moves:
             return None
         step = len(moves)
+        if in_one_step:
+            return fit.part._replace(moves=(*fit.part.moves, *moves)) if sums[-1] > 0.8 * distance else None
         if distance > 0 and sums[-1] > _PROMISING * distance:
             step = ceil(0.7 * np.searchsorted(sums, distance)) if np.searchsorted(sums, distance) > _FEW / 2 else 1
         elif size <= _FEW and not self.proposer.smooth:
             step = 1
         return fit.part._replace(moves=(*fit.part.moves, *moves[:step]))
 
-    def climb(self, directions: Sequence[Direction], size: int, budget: float) -> None:
+    def climb(self, directions: Sequence[Direction], size: int, budget: float, in_one_step: bool = False) -> None:
         """Each from the furthest problem known that can take more changes."""
         end = self.proposer.spent + budget
         for start in range(0, len(directions), _TOGETHER):
@@ -142,9 +166,14 @@ class Climber:
                 if self.proposer.spent + len(starts) > end:
                     return
                 fits |= zip(starts, self.tried(list(starts), list(starts.values())), strict=True)
-                steps = {own: (self._next(fit, own, size), fit) for own, part in aims.items() if (fit := fits[part])}
+                steps = {
+                    own: (self._next(fit, own, size, in_one_step), fit)
+                    for own, part in aims.items()
+                    if (fit := fits[part])
+                }
                 aims = {own: part for own, (part, _) in steps.items() if part}
                 starts = {part: fit for part, fit in steps.values() if part}
+            self._climbed |= {(direction, size) for direction in directions[start : start + _TOGETHER]}
 
     def _origin(self, direction: Direction, size: int) -> Part:
         known = self.extremes.parts[(slice(None), *direction)]

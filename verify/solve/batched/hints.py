@@ -75,7 +75,9 @@ def ellipsoid(
     basis = whitening(rows, solver.weights(fit)[output])
     if not np.isfinite(basis).all():
         return None
-    moments = bool(part.drops or part.flips) and len(basis) <= _MOST_FEATURES_FOR_MOMENTS
+    moments = (
+        4 * (part.drops + part.flips) > solver.neighbourhood.change.size and len(basis) <= _MOST_FEATURES_FOR_MOMENTS
+    )
     hints = {"fit": packed(fit.vectors[output]), "basis": packed(basis), "moments": moments}
     radius: Any = 1e-6 * solver.loss.scale / np.linalg.norm(rows[: solver.size] @ basis, axis=1).max()
     if spend:
