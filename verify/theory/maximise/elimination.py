@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy
 
 from verify.theory.maximise import polynomials
-from verify.theory.maximise.polynomials import Unknowns, coefficients, in_order, substituted
+from verify.theory.maximise.polynomials import Terms, Unknowns, coefficients, in_order, substituted
 from verify.theory.maximise.signs import Case, Constraint, declared_sign, extended, extreme, follows, possible, sign_of
 
 
@@ -18,7 +18,7 @@ class _Row(NamedTuple):
     """A constraint as a polynomial in one unknown, and the sign of its leading term."""
 
     constraint: Constraint
-    terms: list[sympy.Expr]
+    terms: Terms
     side: int
 
     @property

@@ -1,6 +1,7 @@
 """Rewriting a case until its constraints are polynomial inequalities in the unknowns."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
 from itertools import product
 
 import sympy
@@ -9,10 +10,12 @@ from verify.theory.maximise.signs import Case, Constraint, at_most, declared_sig
 from verify.theory.shape import square_root
 
 Unknowns = Set[sympy.Symbol]
+Terms = Sequence[sympy.Expr]
 BRANCHING = (sympy.Abs, sympy.Min, sympy.Max)
 
 
-def coefficients(excess: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr] | None:
+@lru_cache(maxsize=1024)
+def coefficients(excess: sympy.Expr, x: sympy.Symbol) -> Terms | None:
     """From the constant term up, or None if it is no polynomial in x. Nothing else is expanded."""
     if not excess.is_polynomial(x):
         return None
@@ -22,7 +25,7 @@ def coefficients(excess: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr] | None
         excess = sympy.diff(excess, x) / len(found)
     while found and sympy.cancel(found[-1]) == 0:
         found.pop()
-    return found or [sympy.S.Zero]
+    return tuple(found or [sympy.S.Zero])
 
 
 def in_order(symbols: Unknowns) -> list[sympy.Symbol]:
@@ -114,7 +117,7 @@ def by_sign(case: Case, value: sympy.Expr) -> list[Case]:
     return [(*case, Constraint(value)), (*case, Constraint(-value, "<"))]
 
 
-def _solved(whole: Constraint, x: sympy.Symbol, terms: list[sympy.Expr], side: int, others: Case) -> list[Case] | None:
+def _solved(whole: Constraint, x: sympy.Symbol, terms: Terms, side: int, others: Case) -> list[Case] | None:
     """The cases in which `whole` holds, or None where there is no formula. `side` is the sign of its leading term."""
     relation = whole.relation
     if len(terms) > 3:
@@ -139,7 +142,7 @@ def _solved(whole: Constraint, x: sympy.Symbol, terms: list[sympy.Expr], side: i
     return [*((Constraint(-square), each) for each in outside), (Constraint(square, "<"),)]
 
 
-def beyond_all_roots(terms: list[sympy.Expr], case: Case) -> sympy.Expr:
+def beyond_all_roots(terms: Terms, case: Case) -> sympy.Expr:
     """Cauchy's bound: past it, the leading term outweighs each of the m negative ones m times."""
     negative = {k: -term for k, term in enumerate(terms[:-1]) if sign_of(term, case) != 1}
     shares = {

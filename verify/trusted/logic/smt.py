@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import sympy
@@ -171,13 +171,21 @@ def _decide(text: str) -> tuple[str, Mapping[str, Fraction]]:
     return _decided(text, _PATIENCE.get())
 
 
-@lru_cache(maxsize=1024)
-def _decided(text: str, seconds: float | None) -> tuple[str, Mapping[str, Fraction]]:
-    # Solving with a built-in loss asks z3 nothing, and should not wait for it to load.
+@cache
+def _z3() -> Any:
+    """Solving with a built-in loss asks z3 nothing, and should not wait for it to load."""
     import z3
 
+    # A context takes 17 MB, and getting them anew from the system costs more than most questions do.
+    # glibc holds on to twice the largest block that was ever freed, so we free a large one.
+    bytes(24 << 20)
+    return z3
+
+
+@lru_cache(maxsize=1024)
+def _decided(text: str, seconds: float | None) -> tuple[str, Mapping[str, Fraction]]:
     # A context of its own, so that no earlier question can change the answer.
-    context = z3.Context()
+    context = _z3().Context()
     # Left to itself, z3 takes Ctrl-C for a reason to answer `unknown`. This thread stays free to receive it.
     with ThreadPoolExecutor(1) as thread:
         try:
@@ -188,8 +196,7 @@ def _decided(text: str, seconds: float | None) -> tuple[str, Mapping[str, Fracti
 
 
 def _ask(text: str, context: Any, seconds: float | None) -> tuple[str, Mapping[str, Fraction]]:
-    import z3
-
+    z3 = _z3()
     solver = z3.Tactic("qfnra-nlsat", context).solver()
     solver.set(rlimit=EFFORT, ctrl_c=False)
     if seconds is not None:
