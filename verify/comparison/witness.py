@@ -27,12 +27,6 @@ class FloatPairs(Pairs):
     def number(self, value: Fraction) -> float:
         return to_float(value)
 
-    def exp(self, value: Any) -> Any:
-        return np.exp(value)
-
-    def sqrt(self, value: Any) -> Any:
-        return np.sqrt(value)
-
     def squares(self, rates: Sequence[Fraction]) -> Any:
         roots = np.sqrt(
             [to_float(rate) for rate in (rates if len(rates) == 1 else per_feature(rates, len(self.origin)))]

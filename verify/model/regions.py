@@ -1,6 +1,5 @@
 """The regions of a localized SVM, as a suite gives them."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +9,7 @@ from verify.model.problem import Problem
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.algebra import rational_value
-from verify.trusted.logic.formula import Formula, symbol
+from verify.trusted.logic.formula import Formula, conjuncts, symbol
 from verify.trusted.logic.grammar import parse_condition
 from verify.trusted.problem.regions import EVERYWHERE, Box, Region, Side, mass_of
 
@@ -50,20 +49,12 @@ def read_box(text: str, dimension: int) -> Box:
     """
     features = {f"x{i}": symbol(f"x{i}") for i in range(dimension)}
     ranges: dict[int, Side] = {}
-    for relation in _conjuncts(parse_condition(text, features | ({"x": features["x0"]} if dimension == 1 else {}))):
+    for relation in conjuncts(parse_condition(text, features | ({"x": features["x0"]} if dimension == 1 else {}))):
         name, op, number = _border(relation)
         (end, side), feature = _ENDS[op], int(name[1:])
         low, high = ranges.get(feature, EVERYWHERE)
         ranges[feature] = (low, min(high, (number, side))) if end else (max(low, (number, side)), high)
     return Box.of(ranges)
-
-
-def _conjuncts(condition: Formula) -> Iterator[Formula]:
-    if condition.op == "and":
-        for part in condition.args:
-            yield from _conjuncts(part)
-    else:
-        yield condition
 
 
 def _border(relation: Formula) -> tuple[str, str, Fraction]:

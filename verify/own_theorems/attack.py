@@ -13,11 +13,10 @@ from verify.suites import Experiment
 from verify.suites.read import small_built_in_experiments
 from verify.theory.inequalities import claimed
 from verify.theory.library import with_defaults
-from verify.theory.maximise.move import conjuncts
 from verify.theory.own import KNOWN, Statement
 from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.errors import InputError
-from verify.trusted.logic.formula import Formula, apply
+from verify.trusted.logic.formula import Formula, apply, conjuncts
 from verify.trusted.logic.symbols import QUANTITIES
 from verify.trusted.logic.traits import INTERCEPT, PAIRWISE, Trait
 from verify.trusted.verdicts.judge import Judgement

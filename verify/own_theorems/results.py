@@ -19,12 +19,11 @@ from verify.suites.document import parse_document, read_text
 from verify.suites.read import place_of
 from verify.theory.expressions import by_name
 from verify.theory.library import MAY_LACK_A_VALUE, Cited, routes, with_defaults
-from verify.theory.maximise.move import conjuncts
 from verify.theory.own import KNOWN, Outcome, derived_in_time, results_for
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located, quoted
 from verify.trusted.logic.convert import as_sympy
-from verify.trusted.logic.formula import apply
+from verify.trusted.logic.formula import apply, conjuncts
 from verify.trusted.logic.symbols import QUANTITIES
 from verify.trusted.logic.traits import POINTWISE
 

@@ -9,10 +9,9 @@ from verify.notation.typeset import latex, text
 from verify.notation.words import with_and
 from verify.report.escape import escape
 from verify.theory.library import GROWTH, with_defaults
-from verify.theory.maximise.move import conjuncts
 from verify.theory.own import KNOWN, Outcome
 from verify.theory.relations import OF_TRAITS, RELATIONS
-from verify.trusted.logic.formula import Formula, apply
+from verify.trusted.logic.formula import Formula, apply, conjuncts
 from verify.trusted.logic.traits import NO_INTERCEPT, PAIRWISE
 
 _AS_USUAL = {"delta == 0": "K_1 = K_2", "tv == 0": "P_1 = P_2"}

@@ -28,7 +28,7 @@ class FloatReplay:
         self.gram, self.cross = (self._matrix(rows) for rows in (objective.points, points))
         eigenvalues, vectors = np.linalg.eigh(self.gram)
         kept = eigenvalues > 1e-14 * eigenvalues[-1]
-        to_coefficients, free = vectors[:, kept] / np.sqrt(eigenvalues[kept]), int(problem.intercept)
+        to_coefficients, free = vectors[:, kept] / np.sqrt(eigenvalues[kept]), objective.intercepts
         at_rows, self.at_points = (
             np.hstack([matrix @ to_coefficients, np.ones((len(matrix), free))]) for matrix in (self.gram, self.cross)
         )

@@ -76,12 +76,6 @@ class _MpmathPairs(ExactPairs):
         # A scalar mpf would try to convert an array that it is multiplied with.
         return np.array([self.mp.mpf(value.numerator) / value.denominator], dtype=object)
 
-    def exp(self, value: Any) -> Any:
-        return self.function("exp", value)
-
-    def sqrt(self, value: Any) -> Any:
-        return self.function("sqrt", value)
-
     def function(self, name: str, *values: Any) -> Any:
         function: Any = {"abs": abs, "pow": pow, "min": min, "max": max}.get(name) or getattr(self.mp, name)
         return np.frompyfunc(function, len(values), 1)(*values)

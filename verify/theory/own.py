@@ -13,7 +13,6 @@ from verify.notation.typeset import text
 from verify.notation.words import with_and
 from verify.theory.derivation import Step, premise_step, steps_behind
 from verify.theory.library import Cited, cited, with_defaults
-from verify.theory.maximise.move import conjuncts
 from verify.theory.maximise.plan import TERM_BY_TERM, bounded, concluded
 from verify.theory.relations import OF_TRAITS, relations_among
 from verify.trusted import limits
@@ -21,7 +20,7 @@ from verify.trusted.errors import InputError, located
 from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.convert import as_formula, as_sympy
 from verify.trusted.logic.facts import Hypothesis, Premise
-from verify.trusted.logic.formula import Formula, apply, number, symbol
+from verify.trusted.logic.formula import Formula, apply, conjuncts, number, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.smt import Contradiction, Counterexample, Undecided, Unproved
 from verify.trusted.logic.symbols import OF_CLAIMS

@@ -12,7 +12,7 @@ from verify.theory.maximise.polynomials import by_equation
 from verify.theory.maximise.signs import Case, Constraint, extended, possible
 from verify.trusted.logic.analytic import follows
 from verify.trusted.logic.convert import as_formula, as_sympy
-from verify.trusted.logic.formula import Formula, apply, number, symbol
+from verify.trusted.logic.formula import Formula, apply, conjuncts, number, symbol
 from verify.trusted.logic.smt import Script, Unproved
 
 _MOST_CASES = 64
@@ -45,10 +45,6 @@ class Maximise:
                 bound = as_sympy(as_formula(bound).substitute(stated), evaluate=True).xreplace(restored)
                 return sympy.Le(self.unknown, bound, evaluate=False)
         raise Unproved(f"no bound on {name} was found")
-
-
-def conjuncts(statement: Formula) -> list[Formula]:
-    return [each for part in statement.args for each in conjuncts(part)] if statement.op == "and" else [statement]
 
 
 def symbols_of(formulas: Iterable[Formula]) -> dict[str, Formula]:

@@ -44,12 +44,6 @@ class GapPairs(Pairs):
     def number(self, value: Fraction) -> Any:
         return ball(value)
 
-    def exp(self, value: Any) -> Any:
-        return np.exp(value)
-
-    def sqrt(self, value: Any) -> Any:
-        return np.sqrt(value)
-
     def squares(self, rates: Sequence[Fraction]) -> Any:
         if len(rates) == 1:
             return reduce(add, self.squared) * ball(rates[0])

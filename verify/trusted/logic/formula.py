@@ -137,6 +137,10 @@ def _joined(op: str, constant: Fraction | int, neutral: int, rest: list[Formula]
     return parts[0] if len(parts) == 1 else apply(op, *parts)
 
 
+def conjuncts(statement: Formula) -> list[Formula]:
+    return [each for part in statement.args for each in conjuncts(part)] if statement.op == "and" else [statement]
+
+
 def derivative(formula: Formula) -> Formula:
     """d/dz, wherever the formula has a value and no base of a root is 0."""
     if "z" not in formula.names:

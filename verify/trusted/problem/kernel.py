@@ -24,10 +24,10 @@ class Pairs(ABC):
 
     def exp(self, value: Any) -> Any:
         """A kernel asks only for exponents that are at most 0."""
-        return value.exp()
+        return self.function("exp", value)
 
     def sqrt(self, value: Any) -> Any:
-        return value.sqrt()
+        return self.function("sqrt", value)
 
     def distance(self, rate: Fraction) -> Any:
         """√rate·‖x − x′‖."""
@@ -38,7 +38,7 @@ class Pairs(ABC):
         raise TypeError("these pairs have no L1 distance")
 
     def function(self, name: str, *values: Any) -> Any:
-        """exp, log, abs, min, max or pow, at any arguments."""
+        """exp, log, sqrt, abs, min, max or pow, at any arguments."""
         raise TypeError("these pairs have no functions")
 
     def dot(self) -> Any:

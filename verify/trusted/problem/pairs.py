@@ -30,12 +30,6 @@ class ExactPairs(Pairs):
     def number(self, value: Fraction) -> Any:
         return ball(value)
 
-    def exp(self, value: Any) -> Any:
-        return np.exp(value)
-
-    def sqrt(self, value: Any) -> Any:
-        return np.sqrt(value)
-
     def function(self, name: str, *values: Any) -> Any:
         return on_balls(name, *values)
 
