@@ -60,7 +60,7 @@ def test_the_generalization_bound_is_quoted_with_the_derived_beta():
 
 
 def test_an_own_theorem_inherits_the_hypothesis_that_no_formula_says():
-    assert any(need.startswith("P₁ ≥ (1 − 1/n)·P₂") for need in cited("uniform-drop").needs)
+    assert any(need.text.startswith("P₁ ≥ (1 − 1/n)·P₂") for need in cited("uniform-drop").needs)
     assert "localized-lp" not in citable()
     with pytest.raises(InputError, match="not applicable"):
         render_inverse(1, "uniform-drop", "hinge", {"kappa": 1, "lam1": 1})

@@ -149,7 +149,8 @@ def _with_decimal(expression: sympy.Expr, format: str) -> str:
 def _needs(theorem: Theorem, given: Given) -> list[Hypothesis]:
     """Its hypotheses, after what it asks of the setting."""
     words = {NO_INTERCEPT: "no intercept", INTERCEPT: "a free intercept"}
-    asked = [(each, rf"\text{{there is {each}}}") for trait, each in words.items() if trait in theorem.fact.requires]
+    required = theorem.fact.requires | ({NO_INTERCEPT} if given.local_lip else set())
+    asked = [(each, rf"\text{{there is {each}}}") for trait, each in words.items() if trait in required]
     asked += [("1 ≤ p < ∞", r"1\leq p<\infty")] if theorem.quantity == "lp" else []
     asked += [("no offset", r"\text{there is no offset}")] if given.local_lip else []
     return [*(Hypothesis(None, *each) for each in asked), *theorem.hypotheses]

@@ -17,7 +17,7 @@ from verify.trusted.errors import InputError, located
 from verify.trusted.logic.regions import max_over_regions
 from verify.trusted.logic.smt import Script, Unproved
 from verify.trusted.logic.symbols import lam1, lam2, lam_max, lam_min, lip, smooth
-from verify.trusted.logic.traits import NO_INTERCEPT
+from verify.trusted.logic.traits import INTERCEPT, PAIRWISE
 from verify.trusted.numbers.exact import exact, exact_text
 
 # The formula for a loss that is not Lipschitz holds for single rows without an intercept.
@@ -50,7 +50,7 @@ class Given:
         """Why the theorem cannot apply, whatever the symbols that are left."""
         if self.why_not_smooth and theorem.bound.has(smooth):
             return f"it needs a loss with a Lipschitz slope, and {self.why_not_smooth}"
-        if self.local_lip and NO_INTERCEPT not in theorem.fact.requires:
+        if self.local_lip and theorem.fact.requires & {INTERCEPT, PAIRWISE}:
             return NO_FORMULA_FOR_LIP
         for hypothesis in theorem.hypotheses:
             if hypothesis.condition is not None and self.fill(hypothesis.condition) is sympy.false:

@@ -60,4 +60,4 @@ def test_there_is_no_other_way_to_make_or_change_a_fact():
 
 def test_an_axiom_must_be_on_the_list():
     with pytest.raises(ValueError, match="not on the list"):
-        assumed(x <= 1, Axiom("mine", "", ""))
+        assumed(x <= 1, Axiom("mine", ""))

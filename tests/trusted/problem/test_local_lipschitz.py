@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from tests.support import holds, mp, real
 from verify import InputError, Interval, Problem, bounds, compare
 from verify.model.loss import read_loss, written_constants
-from verify.theory import inverse
+from verify.theory import constants, inverse
 from verify.trusted.logic.symbols import kappa, lam_min, ymax
+from verify.trusted.logic.traits import INTERCEPT
 from verify.trusted.numbers.balls import precision
 from verify.trusted.problem.local_lipschitz import local_lipschitz
 
@@ -89,7 +90,8 @@ def test_every_pointwise_theorem_applies(y):
     seconds += (first.replace(x=[0], y=y[:1], lam=4), first.replace(x=[0], y=y[:1]))
     checks = [check for second in seconds for check in compare(first, second, digits=15).checks.values()]
     applied = {check.inequality for check in checks if check.verdict.value != "not-applicable"}
-    assert applied == {check.inequality for check in checks}
+    assert applied == {check.inequality for check in checks if check.reason != INTERCEPT.lacking}
+    assert {"regularization", "total-contraction", "transport-smooth", "uniform-drop"} <= applied
     assert not [check for check in checks if check.verdict.value == "violated"]
 
 
@@ -103,6 +105,9 @@ def test_bounds_take_lip_from_ymax_and_leave_out_pairs():
     values = {"kappa": 1, "lam1": "1/4", "lam2": "1/2", "ymax": 3}
     found = bounds(loss="squared", values=values)
     assert found["regularization"] == bounds("regularization", values={**values, "lip": 12})["regularization"]
-    assert not [name for name in found if name.startswith("pairwise")]
+    assert not [name for name in found if name.startswith(("pairwise", "intercept")) or name.endswith("spread")]
+    # The theorem allows a free intercept, but the formula for lip does not.
+    assert "needs no intercept" in constants.render("regularization", "squared")
+    assert "intercept" not in constants.render("regularization", "hinge")
     with pytest.raises(InputError, match="lip changes with λ"):
         inverse.render_inverse("0.1", loss="squared", values={"kappa": 1, "lam1": 1})
