@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 from math import floor
+from operator import and_
 from typing import Any
 
 from flint import arb, fmpq
@@ -50,9 +52,10 @@ def _moments(part: Part, entries: Sequence[Sequence[Interval]]) -> tuple[Interva
 
     # Any centre gives an enclosure. The mean's is mostly the narrower, but the median's withstands an outlier.
     average = mean(zero, around(1))
-    centres = around(ordered[(len(ordered) - 1) // 2]), around((average.low + average.high) / 2)
-    first, second = (mean(centre, two) - (average - centre) ** two for centre in centres)
-    return average, largest([first & second, zero])
+    below, above = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+    centres = map(around, {below, (below + above) / 2, (average.low + average.high) / 2})
+    variance = reduce(and_, (mean(centre, two) - (average - centre) ** two for centre in centres))
+    return average, largest([variance, zero])
 
 
 def _quantile(part: Part, column: Point, q: fmpq) -> Interval:
