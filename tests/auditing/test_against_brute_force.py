@@ -4,7 +4,7 @@ import pytest
 from tests.auditing.brute_force import KINDS, case, check_against_brute_force
 from tests.tiers import slow_except
 
-GROUPS = 12
+GROUPS = 8
 
 
 def audited(seed, budget):

@@ -5,8 +5,15 @@ from itertools import combinations
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
+from sklearn.multiclass import OneVsOneClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 from sklearn.svm import SVC
 
+from verify import InputError
 from verify.check.audit import check_audit
 from verify.sklearn import audit
 
@@ -40,3 +47,34 @@ def test_rows_that_move_gamma_alone_are_bounded_together():
     frame = found.to_frame()
     assert ((frame.range_low - 1e-6 <= values.min(0)) & (values.max(0) <= frame.range_high + 1e-6)).all()
     assert found.status == ["stable" if same else "fragile" for same in (values * values[0] > 0).all(0)]
+
+
+def test_a_scaler_in_single_precision_takes_a_small_spread_for_none():
+    x = np.c_[np.append(np.linspace(0, 1, 11), 1.5) * 1e-6, X[:12, 0]].astype("f4")
+    y, point = x[:, 0] * 1e6 - 0.3, np.array([[1e-7, 0]], "f4")
+    model = make_pipeline(MinMaxScaler(), Ridge(0.1)).fit(x, y)
+    assert model.predict(point) < 0 < clone(model).fit(x[:-1], y[:-1]).predict(point)
+    assert audit(model, x, y, point, drop=1, threshold=0).status == ["fragile"]
+
+
+def test_an_imputer_whose_fill_equals_its_marker_is_refitted():
+    """The median of the known values is 0, and ±1 without one row."""
+    x = np.array([[-1], [-1], [-1], [1], [1], [1], [0], [0.0]])
+    model = make_pipeline(SimpleImputer(missing_values=0, strategy="median"), Ridge()).fit(x, x[:, 0])
+    assert audit(model, x, x[:, 0], [[0.0]], drop=1, tolerance=0.3).status == ["fragile"]
+
+
+def test_a_range_of_gamma_does_not_follow_the_number_of_columns():
+    x, y = np.array(list("aaaabbbbc"))[:, None], np.array([1, 1, 1, 1, -1, -1, -1, -1, 0.0])
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore", sparse_output=False), KernelRidge(kernel="rbf")).fit(
+        x, y
+    )
+    refit = clone(model).set_params(kernelridge__gamma=0.34).fit(x[:-1], y[:-1]).predict(x[:1])
+    (point,) = audit(model, x, y, x[:1], drop=1, gamma=(0.33, 0.34), threshold=0.7).points
+    assert refit[0] <= float(point["range"][1]) < 0.7
+
+
+def test_a_vote_of_one_member_is_refused():
+    model = OneVsOneClassifier(SVC(gamma=1)).fit(X, X[:, 0] > 0)
+    with pytest.raises(InputError, match="without it"):
+        audit(model, X, X[:, 0] > 0, AT, drop=1)

@@ -69,7 +69,10 @@ def audit(
         raise InputError("alpha range: each target has an alpha of its own; audit them one by one")
     if y_test is not None:
         options["y_test"] = y_test if classes is None else read_labels(y_test, classes, "y_test")
-    refit = Refit(translation.steps, fit.estimator, X, y, classes, X_test, points if X_test is None else None)
+    is_ranged = any(options.get(key) is not None for key in ("gamma", "width"))
+    refit = Refit(
+        translation.steps, fit.estimator, X, y, classes, X_test, points if X_test is None else None, is_ranged
+    )
     model, (name, value) = (
         _model(translation, refit, sample_weight, options),
         conventions.penalty_parameter(fit.estimator, 0),
@@ -104,7 +107,7 @@ def _model(translation: Translation, refit: Refit, sample_weight: Any, options: 
         1 + max(int(part.rows[-1]) for part in translation.parts),
     )
     estimator, penalised = fit.estimator, conventions.is_penalised(fit.estimator)
-    gamma_scale = conventions.takes_gamma_from_rows(estimator) and options.get("gamma") is options.get("width") is None
+    gamma_scale = conventions.takes_gamma_from_rows(estimator) and not refit.is_gamma_given
     kernel = "linear" if refit.constant else conventions.kernel_of(estimator, 1 if gamma_scale else None)
     groups = np.arange(count) if options.get("groups") is None else read_groups(options["groups"], count)[0]
     drop = how_many(options.get("drop", 0), int(groups.max()) + 1)

@@ -113,7 +113,10 @@ class Follower:
         if kind is RBFSampler:
             return step.gamma != "scale"
         if kind in (SimpleImputer, KNNImputer):
-            return all(same(transformed(rows, step), rows) for rows in (x, at))
+            # A number that marks a missing value may happen to be what fills it.
+            marker = step.missing_values
+            marked = np.isscalar(marker) and marker == marker and any((cells(own) == marker).any() for own in (x, at))
+            return not marked and all(same(transformed(rows, step), rows) for rows in (x, at))
         if kind in (pre.OneHotEncoder, pre.OrdinalEncoder) and _keeps_rare(step):
             columns = cells(x).astype(str).T if isinstance(step.categories, str) else ()
             return not any(self._can_vanish(column == value) for column in columns for value in np.unique(column))
@@ -145,6 +148,8 @@ def _scaling(step: Any, x: Any) -> Column | None:
         column = Column(Fraction(1, 2) if step.with_centering else None, (low, high) if step.with_scaling else None)
     else:
         return None
+    if kind is not pre.StandardScaler and step.scale_ is not None and step.scale_.dtype != np.float64:
+        return None  # In float32 it takes any spread below 1e-6 for 0.
     # scikit-learn takes a spread that is next to nothing for 0, so none may come near that, whichever rows stay.
     ordered = np.sort(dense(x), axis=0)
     run = max(1, len(ordered) // 20)

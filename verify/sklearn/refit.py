@@ -26,6 +26,7 @@ class Refit:
     classes: np.ndarray | None
     X_test: Any
     coefficients: list[str] | None  # in the place of X_test
+    is_gamma_given: bool  # by a range
 
     @property
     def constant(self) -> list[float]:
@@ -45,7 +46,7 @@ class Refit:
                     raise InputError(f"{type(step).__name__} needs a random_state for these rows")
                 steps.append(fresh)
             x, at = self.arrays(steps, x)
-        if not conventions.takes_gamma_from_columns(self.estimator):
+        if self.is_gamma_given or not conventions.takes_gamma_from_columns(self.estimator):
             return x, at
         # Its gamma is 1 over the number of features, which may be another now. The audit's kernel has the old one.
         factor = (self.estimator.n_features_in_ / x.shape[1]) ** (1 if self.estimator.kernel == "laplacian" else 0.5)

@@ -136,6 +136,8 @@ def _in_twos(wrapper: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
     obstacles = [obstacle for member in members for obstacle in member.obstacles]
     if first.threshold is not None or (first.steps and by_pairs) or any(map(may_read_labels, first.steps)):
         obstacles.append("each of its members has steps of its own; put the pipeline around it, not inside it")
+    if isinstance(wrapper, OneVsOneClassifier) and not by_pairs:
+        obstacles.append("with two classes it only rescales its one member; audit the estimator without it")
     if by_pairs and (takes_gamma_from_rows(estimator) or mean_over(estimator)):
         obstacles.append(
             "each pair of classes has a kernel or a C of its own; give numbers for gamma and C, or use SVC"
