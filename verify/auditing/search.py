@@ -135,8 +135,8 @@ class Search:
             budget = self.budget - proposer.spent if needed < self.budget - proposer.spent else self._left(1)
         found = tree.root(budget)
         self.obstacle = self.obstacle or tree.obstacle
-        needed = max(needed, 4 * budget) * 5 // 4 + self.proposer.spent + 100
-        return found, int(min(needed, 10**18)) if tree.unfinished else None
+        enough = max(needed, 4 * budget) * 5 // 4 + self.proposer.spent + 100
+        return found, int(min(enough, 10**18)) if tree.unfinished else None
 
     def _members(self, focus: Indices) -> list[Bounded]:
         """The witnesses, and as many of the problems that moved a point furthest as the work allows."""
