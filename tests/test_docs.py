@@ -24,7 +24,7 @@ README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE = re.compile(r"[#%] file: (.*?)\n(.*)", re.DOTALL)
-MOST_WORDS = 16_200
+MOST_WORDS = 14_700
 SEARCH_PATH = os.environ["PATH"]
 
 
