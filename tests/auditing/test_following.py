@@ -3,11 +3,12 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
@@ -78,3 +79,24 @@ def test_a_vote_of_one_member_is_refused():
     model = OneVsOneClassifier(SVC(gamma=1)).fit(X, X[:, 0] > 0)
     with pytest.raises(InputError, match="without it"):
         audit(model, X, X[:, 0] > 0, AT, drop=1)
+
+
+def test_least_squares_that_would_cut_a_small_singular_value_is_refused():
+    x = np.c_[X[:, 0] * 3e5, X[:, 1] > 0]
+    if not hasattr(model := LinearRegression().fit(x, X[:, 1]), "tol"):
+        pytest.skip("this scikit-learn cuts at the precision of float64")
+    with pytest.raises(InputError, match="tol=0"):
+        audit(model, x, X[:, 1], coefficients=[1], drop=1)
+    assert audit(model.set_params(tol=0).fit(x, X[:, 1]), x, X[:, 1], coefficients=[1], drop=1).status == ["stable"]
+
+
+def test_names_that_could_mean_two_things_are_not_used():
+    frame = pd.DataFrame(X, [0] * len(X), [1, 0])
+    model = Ridge().fit(frame, X[:, 0])
+    assert "names" not in audit(model, frame, X[:, 0], frame[:1], drop=1, tolerance=1e-4).points[0]["witness"]
+    for options, cause in (
+        ({"coefficients": [0]}, "another column"),
+        ({"coefficients": "0", "drops": 1}, "no option 'drops'"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            audit(model, frame, X[:, 0], drop=1, **options)

@@ -45,3 +45,10 @@ def test_an_edit_that_makes_a_statement_false_is_named(place, value, fault):
     assert not check_audit(document)
     reduce(getitem, place[:-1], document)[place[-1]] = value
     assert any(fault in each for each in check_audit(document))
+
+
+def test_a_cover_cannot_speak_for_more_rows_than_the_neighbourhood_allows():
+    document = deepcopy(stored())
+    document["proof"]["covers"].append({**document["proof"]["covers"][0], "size": 5})
+    document["points"][1]["survives"] = 5
+    assert check_audit(document)

@@ -36,6 +36,7 @@ Node = dict[str, Any]
 
 _MOST_ROWS_FOR_A_BOX, _MOST_ROWS_FOR_ARB = 4000, 1000
 _DIGITS = 15
+_KEPT_ENTRIES = 2**20
 _MULTIPLIER_REFITS = 200
 # Another multiplier will not make up for a miss by this share of the prediction's margin.
 _HOPELESS = 0.6
@@ -63,7 +64,7 @@ class Proposer:
         self.neighbourhood = Neighbourhood(request.model, **request.changes)
         self.model, self.change = self.neighbourhood.model, self.neighbourhood.change
         self.leaves = Leaves(self.neighbourhood, lambda stored: check_document(stored).certified, slack=True)
-        self.kernels = self.leaves.kernels
+        self.kernels, self.corners = self.leaves.kernels, dict[Part, Fit | None]()
         self.smooth, (n, d), m = not self.model.loss.profile.has_kinks, self.model.x.shape, len(self.model.at)
         self.primal = self.smooth and self.model.linear
         self.solver = Primal(self.leaves) if self.primal else Dual(self.leaves)
@@ -140,11 +141,25 @@ class Proposer:
         )
         return list(map(dict(zip(posed, found, strict=True)).get, range(len(singles))))
 
+    def _corner_fits(
+        self, parts: Sequence[Part], singles: Sequence[Part], starts: Sequence[Fit], nodes: Sequence[Node]
+    ) -> list[Fit | None]:
+        """Neighbouring cells share their corners, so those of the latest are kept."""
+        if not any(part.is_cell for part in parts):
+            return self.fits(singles, starts, nodes)
+        if len(self.corners) * len(self.model.x) > _KEPT_ENTRIES:
+            self.corners.clear()
+        if new := list({single: k for k, single in enumerate(singles) if single not in self.corners}.values()):
+            asked = [singles[k] for k in new]
+            self.corners |= zip(asked, self.fits(asked, [starts[k] for k in new], [nodes[k] for k in new]), strict=True)
+        self.spend(len(singles) - len(new))  # The leaf is most of the work.
+        return [self.corners[single] for single in singles]
+
     def _first_nodes(self, parts: Sequence[Part], starts: Sequence[Fit] | None) -> list[tuple[Node, Fit | None]]:
         """With the cheapest leaves."""
         nodes = [{} if part.drops or part.flips else self._inputs(part) for part in parts]
         bases = [self._centre(part) if self.primal else self.base(part) for part in parts]
-        fits = self.fits(bases, starts, nodes) if starts else [self.solver.fitted]
+        fits = self._corner_fits(parts, bases, starts, nodes) if starts else [self.solver.fitted]
         if self.primal:
             for part, node, fit in zip(parts, nodes, fits, strict=True):
                 if fit and part.is_single:
@@ -154,7 +169,11 @@ class Proposer:
         for corner in ((0, 1), (1, 0), (1, 1)):
             if some := [k for k in corners if self._has_corner(parts[k], *corner)]:
                 singles, nearest = [self.base(parts[k], *corner) for k in some], [corners[k][-1] for k in some]
-                for k, fit in zip(some, self.fits(singles, nearest, [nodes[k] for k in some]), strict=True):
+                for k, fit in zip(
+                    some,
+                    self._corner_fits([parts[k] for k in some], singles, nearest, [nodes[k] for k in some]),
+                    strict=True,
+                ):
                     corners[k].append(fit or corners[k][0])
         for k, own in corners.items():
             nodes[k]["leaves"] = [[{"gap": stored}] for stored in _packed(own)]

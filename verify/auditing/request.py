@@ -216,7 +216,10 @@ def request_for(
     tolerance: Any = None,
     y_test: Any = None,
     budget: Any = None,
+    **others: Any,
 ) -> Request:
+    for name in others:
+        raise InputError(f"an audit has no option {quoted(name)}")
     rows, changes = len(model.x), dict[str, Any]()
     if groups is not None:
         changes["groups"], names = read_groups(groups, rows)
@@ -248,7 +251,10 @@ def request_for(
     _refuse_emptying(neighbourhood, description.classes if description.estimator else None)
     demand = _demand(model, rule, threshold, tolerance, given)
     if y_test is not None:
-        truth = np.asarray(y_test, float)
+        try:
+            truth = np.asarray(y_test, float)
+        except (TypeError, ValueError):
+            raise InputError("y_test: give a number for each test point") from None
         if model.functionals or truth.size != len(model.at) * (1 if model.classes > 1 else len(model.outputs)):
             raise InputError(f"y_test: give the right answer for each of the {len(model.at):,} test points")
         if not np.isfinite(truth).all():
@@ -297,6 +303,8 @@ def unit_vectors(chosen: Any, names: Sequence[str] | None, features: int, linear
         raise InputError("coefficients: only a model with the linear kernel has them")
     places = []
     for own in items(chosen, "coefficients") if is_list(chosen) else [chosen]:
+        if names is not None and isinstance(own, Integral) and str(own) in names and list(names).index(str(own)) != own:
+            raise InputError(f"coefficients: {own} is a position and the name of another column; give a name as text")
         if names is not None and own in list(names):
             places.append(list(names).index(own))
         elif str(own).isdecimal() and len(str(own)) < 20 and int(own) < features:

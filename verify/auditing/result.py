@@ -63,11 +63,8 @@ class Audit:
 
     def _parts(self) -> tuple[str, list[list[str]], list[str]]:
         document = self._document
-        points = (
-            list(range(len(document["points"])))
-            if document["problem"]["coefficients"]
-            else wording.not_stable(document)
-        )
+        points = list(range(len(document["points"])))
+        points = wording.not_stable(document) if len(points) > _SHOWN else points
         more = [f"{len(points) - _SHOWN:,} more are not shown."] * (len(points) > _SHOWN)
         rows = wording.table(document, points[:_SHOWN])
         cells = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []

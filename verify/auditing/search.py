@@ -73,8 +73,9 @@ class Search:
         size, points = self.change.size, self.proposer.question.points
         if self.proposer.fitted.range.kept.any():
             self._corners()
-            # Listing every problem finds the witnesses too, so it comes first where the budget is short.
+            # Listing every problem finds the witnesses too, so it comes first, and a kinked loss needs it.
             spare = self.budget - 1.2 * self.needed if self.needed < self.budget else self.budget
+            spare = min(spare, self.needed / 30) if self.needed < self.budget and not self.proposer.smooth else spare
             self.climber.climb(self.climber.directions(points, both=True), size, min(self._left(1 / 2), spare))
         self.climber.confirm()
         whole, needed = self._cover(size, points, None)

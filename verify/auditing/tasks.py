@@ -82,6 +82,7 @@ class SharedTree(Tree):
             self.obstacle = self.obstacle or (record["obstacle"] and read_member(self.change, record["obstacle"]))
         found = list(dict.fromkeys(read_member(self.change, own) for record in records for own in record["extremes"]))
         proposer.limit, proposer.spent = limit, before + sum(record["spent"] for record in records)
+        proposer.corners = {}
         with proposer.for_free():
             self.bounded(found, start)
         # The part that makes none of the moves is the hardest to foresee, so it gets all that is left.
@@ -127,7 +128,7 @@ class Subtrees:
             tree.wanted &= self.wanted
             fitted = proposer.solver.fitted
             start = fitted if self.start == Part() else proposer.fits([self.start], [fitted])[0] or fitted
-            proposer.spent, proposer.limit = 0, self.budget
+            proposer.spent, proposer.limit, proposer.corners = 0, self.budget, {}
             children = tree.children(self.parts, start, self.budget, 0)
         if "ranges" in kept:
             kept["ranges"][self.key] = [child.range for child in children]

@@ -37,15 +37,14 @@ class Tree:
         return self.wanted & ~found.kept.all(0) & (self.extremes.witness_sizes > self.size)
 
     def _is_loose(self, found: Range) -> bool:
+        if found.part.is_single:
+            return False
         low, high = self.extremes.reached(self.size)[:, self.points]
         (least, most), fitted = found.quantity[:, self.points], self.proposer.fitted.range.quantity[:, self.points]
         excess = np.maximum(low - least, 0) + np.maximum(most - high, 0) - 8 * (fitted.upper - fitted.lower)
         excess[:, ~self.proposer.fitted.range.kept[:, self.points].all(0)] = 0
-        return (
-            not found.part.is_single
-            and np.mean(~(excess <= (_LOOSE[self.proposer.request.demand.tolerance is None] - 1) * np.abs(high - low)))
-            > 0.5
-        )
+        allowed = (_LOOSE[self.proposer.request.demand.tolerance is None] - 1) * np.abs(high - low)
+        return bool(np.mean(~(excess <= allowed)) > 0.5)
 
     def needed(self, part: Part, fit: Fit | None) -> int:
         """About how many refits would list every problem that matters."""

@@ -99,9 +99,11 @@ def _demand(document: Record, digits: int) -> str:
     one, tolerance, first = document["summary"]["stable"] == 1, document["tolerance"], document["points"][0]
     their, threshold = "its" if one else "their", document["target"]["threshold"]
     if tolerance is None:
-        if "class" in first or ("predicted" in first and threshold != "0"):
-            return f"keep {their} class"
-        return f"keep {their} sign" if threshold == "0" else f"stay on {their} side of {threshold}"
+        if threshold == "0":
+            return f"keep {their} {'class' if 'class' in first else 'sign'}"
+        if "predicted" in first:
+            return f"keep {their} class, at a threshold of about {number(threshold, 3)},"
+        return f"stay on {their} side of {threshold}"
     if isinstance(tolerance, list):
         distance = f"{their} own tolerance"
     else:

@@ -175,7 +175,7 @@ def _description(translation: Translation, model: Model, X: Any, points: list[An
 
 
 def _index(rows: Any) -> list[Any] | None:
-    return _plain(rows.index) if hasattr(rows, "iloc") else None
+    return _plain(rows.index) if hasattr(rows, "iloc") and rows.index.is_unique else None
 
 
 def _plain(labels: Any) -> list[Any]:

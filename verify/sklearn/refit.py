@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import LinearRegression
 from sklearn.utils import _safe_indexing
 
 from verify.auditing.request import unit_vectors
@@ -65,11 +66,18 @@ class Refit:
             raise InputError("the steps give a feature that is no finite number")
         if not conventions.is_penalised(self.estimator):
             # Rounding may make such a fit unique, but scikit-learn's solvers then find another than the exact one.
-            rank = np.linalg.matrix_rank(x - x.mean(0) * conventions.fits_intercept(self.estimator))
-            if rank < x.shape[1]:
+            centred = x - x.mean(0) * conventions.fits_intercept(self.estimator)
+            if (rank := np.linalg.matrix_rank(centred)) < x.shape[1]:
                 raise InputError(
                     f"with no penalty, {x.shape[1]} features of rank {rank} leave the fit open; leave out constant and "
                     "redundant ones, as OneHotEncoder(drop='first') does"
+                )
+            # It ignores singular values below this share of the largest, and a refit's may be smaller than these.
+            cut = getattr(self.estimator, "tol", 0) * isinstance(self.estimator, LinearRegression)
+            if 10 * cut * np.linalg.cond(centred) > 1:
+                raise InputError(
+                    "the features differ so much in size that LinearRegression may leave some out; "
+                    "scale them, or give it tol=0"
                 )
         for value in self.constant:
             x, at = np.c_[x, np.full(len(x), value)], np.c_[at, np.full(len(at), 0 if self.coefficients else value)]

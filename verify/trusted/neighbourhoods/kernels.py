@@ -37,7 +37,8 @@ class Kernels(Sealed):
             # It is kept, so it must not keep the arrays that made it.
             own = Scalings(Batch.of(neighbourhood, [Part()]), neighbourhood.inputs).of(0)
             fitted = Scaled(own.inputs, own.factors, partial(Bounds.of, frozen(own.shifts and own.shifts())))
-        whole = lru_cache(6)(lambda width: self._new(fitted, width, np.arange(fitted.rows)))
+        size = fitted.rows * (fitted.rows + len(fitted.inputs.at))
+        whole = lru_cache(4 + _KEPT_ENTRIES // size)(lambda width: self._new(fitted, width, np.arange(fitted.rows)))
         self._seal(neighbourhood=neighbourhood, fitted=fitted, _whole=whole, _recent={})
 
     def scaled(self, parts: Sequence[Part], nodes: Sequence[Node]) -> list[Scaled | None]:

@@ -29,7 +29,11 @@ class Outcome(Sealed):
         change, given = question.leaves.neighbourhood.change, question.demand.given
         if any(each.question is not question for each in (*covers.values(), *members)):
             raise ValueError("these ranges answer different questions")
-        if change.size not in covers or any(found.part != change.whole(size) for size, found in covers.items()):
+        if (
+            max(covers) != change.size
+            or min(covers) < 0
+            or any(found.part != change.whole(size) for size, found in covers.items())
+        ):
             raise ValueError("a cover is not one of the neighbourhood")
         if members[0].part != Part() or not all(change.holds(member.part) for member in members):
             raise ValueError("a problem is not one of the neighbourhood")
