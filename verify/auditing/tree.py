@@ -49,7 +49,7 @@ class Tree:
     def needed(self, part: Part, fit: Fit | None) -> int:
         """About how many refits would list every problem that matters."""
         rows = part.may_drop.bit_count()
-        if fit and self._has_free_rows(part):
+        if rows and fit and self._has_free_rows(part):
             support = self._open_among(part, np.flatnonzero(self.proposer.solver.duals(fit).any(0)))
             # Other rows become support vectors on the way.
             rows = min(rows, round(len(support) * (1 + 0.15 * (part.drops + part.flips - 1))))
