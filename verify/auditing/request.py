@@ -290,7 +290,10 @@ def model_of(problem: Problem, at: Any, coefficients: Any = None) -> tuple[Model
     output = Output(C, y_by_class=(-1, 1), factors=(Fraction(1),) * 2) if margin else Output(C, y)
     data = _numbers(problem.x), at, _numbers(problem.weights), ((y > 0) & margin).astype(np.intp), (output,)
     model = Model(*data, problem.loss, problem.kernel, problem.intercept, problem.offset, functionals=names is not None)
-    description = Description(classes=problem.classes, points=names, notes=problem.kernel.caveats)
+    offset = ["Each value includes the offset, which `solve` and `predict` leave out."] * bool(
+        problem.offset and not names
+    )
+    description = Description(classes=problem.classes, points=names, notes=[*problem.kernel.caveats, *offset])
     description = description._replace(probability=problem.loss.family.name == "logistic" and names is None)
     if problem.C is None:
         return model._replace(mean_over="weights"), description, ("lambda", problem.lam)

@@ -35,7 +35,7 @@ def _audit(document: dict[str, Any]) -> float:
     costs = {
         "lagrangian": rows**2 * _TERM,
         "box": rows * (rows + points) * _TERM,
-        "ellipsoid": rows * (50 + points) * _TERM,
+        "ellipsoid": rows * (4 + points / 4) * _TERM,
     }
 
     def tree(node: dict[str, Any]) -> float:
