@@ -18,8 +18,9 @@ from verify.trusted.neighbourhoods.inputs import Scaled
 from verify.trusted.neighbourhoods.leaves import Leaves
 from verify.trusted.numbers.float_bounds import Indices
 
-# Of a kernel that differs a little from the shared one: the most corrections, and the last one's size.
-_CORRECTIONS, _TOLERANCE = 12, 3e-9
+# Of a kernel that differs a little from the shared one: the most corrections, and the last one's size. That is
+# larger for the many problems further down a tree.
+_CORRECTIONS, _TOLERANCES = 12, (3e-9, 3e-8)
 _BATCH = 2**16  # entries, so that the arrays stay in the cache
 
 
@@ -43,7 +44,9 @@ class Dual(Solver):
                 warm = self._warm([starts[k] for k in some], stacks) if starts else vectors[some]
                 for output, stack in enumerate(stacks):
                     own = [inputs[k] for k in some]
-                    vectors[some, output] = self._solve(shared, own, width, stack, warm[:, output], starts and output)
+                    vectors[some, output] = self._solve(
+                        shared, own, width, stack, warm[:, output], output if starts else None
+                    )
         return list(map(Fit, parts, inputs, vectors))
 
     def _warm(self, starts: Sequence[Fit], stacks: list[Stack]) -> Floats:
@@ -55,13 +58,20 @@ class Dual(Solver):
         return vectors
 
     def _solve(
-        self, shared: Scaled, inputs: list[Scaled], width: Fraction | None, stack: Stack, warm: Floats, output: object
+        self,
+        shared: Scaled,
+        inputs: list[Scaled],
+        width: Fraction | None,
+        stack: Stack,
+        warm: Floats,
+        output: int | None,
     ) -> Floats:
         """`output` is None for the first fit, which has no neighbour."""
         gram, a, b = self.matrix(shared, width)[:, : self.size], warm[:, :-1], warm[:, -1]
-        newton = self._newtons[output] if isinstance(output, int) and not self.loss.straight else None
+        newton = self._newtons[output] if output is not None and not self.loss.straight else None
         a, b = self.on(gram, stack, a, b, newton)
         pending = np.flatnonzero([scaled is not shared for scaled in inputs])
+        tolerance = _TOLERANCES[shared is not self.kernels.fitted] * self.loss.scale
         own, corrections = dict[int, Any](), np.zeros(a.shape)
         for _ in range(_CORRECTIONS if len(pending) else 0):
             before = corrections[pending]
@@ -70,7 +80,7 @@ class Dual(Solver):
                     own[k] = self.kernels.some(inputs[k], width, (a[k] != 0) | (warm[k, :-1] != 0))
                 corrections[k] = (a[k, own[k][0]] @ own[k][1].values)[: self.size]
             corrections[pending] -= a[pending] @ gram
-            pending = pending[~(np.abs(corrections[pending] - before).max(1) <= _TOLERANCE * self.loss.scale)]
+            pending = pending[~(np.abs(corrections[pending] - before).max(1) <= tolerance)]
             if not len(pending):
                 break
             shifted = stack._replace(shifts=stack.shifts + stack.signs * corrections).rows(pending)

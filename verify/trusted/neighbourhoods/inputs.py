@@ -51,6 +51,11 @@ class Inputs(Sealed):
         return frozen(self.plain - self.origin)
 
     @cached_property
+    def rounded(self) -> tuple[Floats, Floats]:
+        """The offsets as floats, and how far each column is off at most."""
+        return frozen((self.offsets.middle, up(self.offsets.upper - self.offsets.lower).max(0)))
+
+    @cached_property
     def pooled(self) -> Bounds:
         """Each row's mean and mean square, measured from about the median of all entries."""
         x = self.plain[: len(self.x)]
@@ -98,7 +103,7 @@ def kernel_matrix(kernel: Kernel, scaled: Scaled, rows: Indices, **features: boo
     if kernel.size is not None:
         return _of_table(kernel, scaled.inputs, rows)
     dotted, count = cache(lambda: scaled.features(**features)), scaled.rows + len(scaled.inputs.at)
-    if (rates := kernel.gaussian_rates) and (found := gaussians(scaled.inputs.offsets, rows, scaled.weights(rates))):
+    if (rates := kernel.gaussian_rates) and (found := gaussians(*scaled.inputs.rounded, rows, scaled.weights(rates))):
         return found, np.ones(count)
     blocks = np.array_split(rows, min(len(rows), 1 + len(rows) * count // _BLOCK))
     matrix = Matrix.of([kernel.formula(_Between(scaled, dotted, some)) for some in blocks])

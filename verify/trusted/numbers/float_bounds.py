@@ -224,8 +224,12 @@ def _exponentials() -> Floats:
 
 
 def _exp(x: Any) -> Any:
-    """Of x cut off at ±690, to 16u. The rest r after the table's step is exact and at most 1/512, so r⁵/120 < 3u."""
-    rest = np.clip(x, -_EXP_LIMIT, _EXP_LIMIT) * _EXP_STEPS
+    """Of x cut off at ±690, to 16u."""
+    return _exp_of_steps(np.clip(x, -_EXP_LIMIT, _EXP_LIMIT) * _EXP_STEPS)
+
+
+def _exp_of_steps(rest: Any) -> Any:
+    """Of 1/256 of this, which it overwrites. What the table leaves is exact and at most 1/512, so r⁵/120 < 3u."""
     steps = np.rint(rest)
     rest -= steps
     series = rest * (1 / 24 / _EXP_STEPS**4)
@@ -233,7 +237,8 @@ def _exp(x: Any) -> Any:
         series += coefficient
         series *= rest
     series += 1
-    series *= _exponentials().take(steps.astype(np.intp) + _EXP_LIMIT * _EXP_STEPS, mode="clip")
+    steps += _EXP_LIMIT * _EXP_STEPS
+    series *= _exponentials().take(steps.astype(np.intp), mode="clip")
     return series
 
 
@@ -324,23 +329,26 @@ class Matrix(NamedTuple):
         return Bounds.joined(ends) + Bounds.around(0, up(size * self.errors) * 8)
 
 
-def gaussians(points: Bounds, rows: Indices, weights: Bounds) -> Matrix | None:
+def gaussians(points: Floats, widths: Floats, rows: Indices, weights: Bounds) -> Matrix | None:
     """exp(−Σ (weight·(x − x′))²) between some rows and all points, in few passes. None where that would cancel.
 
+    Each column of the points may be off by its `widths`.
     An exponent that is off by δ ≤ 1 moves its value by at most 2δ. One off by the share ρ ≤ ½ moves it by at most ρ.
     """
-    (weight, spread), x = weights.ball(), points.middle * weights.middle
+    (weight, spread), x = weights.ball(), points * weights.middle
     norms, ones = np.einsum("jk,jk->j", x, x), np.ones(len(x))
     largest, share = norms.max() + norms, np.max(spread / np.where(weights.upper == 0, inf, weight))
     # A distance is off by at most twice `moved`, and its exponential by less.
-    moved = Bounds.of((points.upper - points.lower).max(0) * weight).norm() + 4 * UNIT * np.sqrt(largest)
+    moved = np.sqrt(sum_above((widths * weight) ** 2)) + 4 * UNIT * np.sqrt(largest)
     errors = 4 * _rounding(2 * len(weight)) * largest + 4 * moved + 4 * share + _rounding(len(x) + 8)
     if not errors.max() < _GAUSSIAN_ERROR:
         return None
-    left, right, values = np.c_[2 * x[rows], -norms[rows], ones[rows]], np.c_[x, ones, -norms].T, []
-    for start in range(0, len(rows), step := 1 + 2**14 // len(x)):
-        values.append(_exp(left[start : start + step] @ right))
-    return Matrix(np.concatenate(values), errors)
+    # Below the table, e⁻⁶⁹⁰ stands for the value.
+    left, right = np.column_stack([2 * x[rows], -norms[rows], ones[rows]]) * _EXP_STEPS, np.vstack([x.T, ones, -norms])
+    values, step = np.empty((len(rows), len(x))), 1 + 2**14 // len(x)
+    for start in range(0, len(rows), step):
+        values[start : start + step] = _exp_of_steps(left[start : start + step] @ right)
+    return Matrix(values, errors)
 
 
 def spectral_norm(matrix: Bounds) -> float:
