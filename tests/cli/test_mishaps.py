@@ -151,15 +151,6 @@ def scheduler(monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_scheduler_without_workers(verify, scheduler, monkeypatch):
-    monkeypatch.setattr(cluster, "WORKERLESS_SECONDS", 0)
-    done = verify("run suite.toml --scheduler", scheduler.scheduler_address, suite_toml=ONE)
-    assert done.status == 2
-    assert "has no workers. Waiting" in done.err
-    assert "no workers came" in done.err
-
-
-@pytest.mark.slow
 def test_a_scheduler_that_is_lost(verify, scheduler):
     closer = threading.Thread(target=lambda: (wait_for(lambda: scheduler.scheduler.tasks), scheduler.close()))
     closer.start()

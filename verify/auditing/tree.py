@@ -107,7 +107,7 @@ class Tree:
         if is_too_large:
             # Witnesses and multipliers are few, and each decides a point, so those of the whole may take what is left.
             limit = self.proposer.limit - before if self.size == self.change.size else budget
-            self.climber.decide(np.flatnonzero(self._open(found.range)), self.size, limit / 2)
+            self.climber.decide(np.flatnonzero(self._open(found.range)), self.size, limit * 0.75)
             limit -= self.proposer.spent - before
             found = self.proposer.with_multipliers(found, np.flatnonzero(self._open(found.range)), limit)
             budget -= self.proposer.spent - before

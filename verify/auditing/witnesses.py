@@ -116,8 +116,8 @@ class Climber:
             order
         ]
 
-    def _next(self, fit: Fit, direction: Direction, size: int, in_one_step: bool) -> Part | None:
-        """The problem with the next few moves."""
+    def _next(self, fit: Fit, direction: Direction, size: int, least: float | None) -> Part | None:
+        """The problem with the next few moves, or with all if they promise `least` of the way to the limit."""
         (side, claim, point), (drops, flips) = direction, fit.part.counts
         if drops + flips >= min(size, self.change.drop) + min(size, self.change.flip):
             return None
@@ -146,8 +146,8 @@ class Climber:
         if not moves:
             return None
         step = len(moves)
-        if in_one_step:
-            return fit.part._replace(moves=(*fit.part.moves, *moves)) if sums[-1] > 0.8 * distance else None
+        if least is not None:
+            return fit.part._replace(moves=(*fit.part.moves, *moves)) if sums[-1] / abs(distance) > least else None
         if distance > 0 and sums[-1] > _PROMISING * distance:
             step = ceil(0.7 * np.searchsorted(sums, distance)) if np.searchsorted(sums, distance) > _FEW / 2 else 1
         elif size <= _FEW and not self.proposer.smooth:
@@ -160,6 +160,9 @@ class Climber:
         for start in range(0, len(directions), _TOGETHER):
             aims = {direction: self._origin(direction, size) for direction in directions[start : start + _TOGETHER]}
             fits: dict[Part, Fit | None] = {Part(): self.solver.fitted}
+            # Where one step each would still reach every direction, but more would not, each gets one.
+            spare = end - self.proposer.spent - (len(directions) - start)
+            least = 0.8 if in_one_step else -np.inf if 0 < spare < 2 * _STEPS * _TOGETHER else None
             starts = dict.fromkeys(aims.values(), self.solver.fitted)
             while aims:
                 starts = {part: fit for part, fit in starts.items() if part not in fits}
@@ -167,9 +170,7 @@ class Climber:
                     return
                 fits |= zip(starts, self.tried(list(starts), list(starts.values())), strict=True)
                 steps = {
-                    own: (self._next(fit, own, size, in_one_step), fit)
-                    for own, part in aims.items()
-                    if (fit := fits[part])
+                    own: (self._next(fit, own, size, least), fit) for own, part in aims.items() if (fit := fits[part])
                 }
                 aims = {own: part for own, (part, _) in steps.items() if part}
                 starts = {part: fit for part, fit in steps.values() if part}

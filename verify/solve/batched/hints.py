@@ -16,7 +16,7 @@ from verify.trusted.neighbourhoods.smooth import whitening
 
 Hints = dict[str, Any]
 
-_PASSES = 24
+_PASSES = 40
 # What is added to a first guess, so that any rounding bears the result out.
 _SPARE = 0.01
 _MOST_FEATURES_FOR_MOMENTS = 32
@@ -31,7 +31,7 @@ def _above_fixed_point(image: Callable[[Floats], Floats], start: Floats) -> Floa
         step = image(x) + spare - x
         if (step < spare / 2).all():
             return x
-        size = np.maximum(step / spare, 0).sum()
+        size = (step / spare).max()
         ratio = 0 if last is None else size / last
         if not np.isfinite(size) or (growing := growing + (ratio >= 1)) > 2:
             break
