@@ -50,8 +50,8 @@ def test_the_article_compiles_cleanly_and_again_after_regenerating(poppler, tmp_
         equations = re.findall(
             r"\\newlabel\{verify:(?!lemma)[a-z-]+:[a-z-]+\}\{\{(\d+)", Path("article.aux").read_text()
         )
-        assert equations == ["2", "3", "4", "5", "6"]
-        assert "4. (7)" in text
+        assert equations == ["2", "3", "4", "5"]
+        assert "4. (6)" in text
         assert not re.search(r"λ|δ|\bK\b|K[12(]|\|L\|", text)
         assert all(word in text for word in ("Γ", "θ", "movement, at most", "Neurocomputing"))
         assert "DejaVu" not in poppler(pdf, "pdffonts", "-")

@@ -148,9 +148,13 @@ class Tree:
     def _refined(self, found: Bounded, split: Node, needed: int, budget: float) -> Bounded:
         parts, end = self.change.split(found.range.part, split), self.proposer.spent + budget
         exhaustive = "moves" in split and needed <= budget
+        # What this part's own leaves keep is not asked of its children.
+        settled = self.wanted & found.range.kept.all(0)
+        self.wanted &= ~settled
         children = self.children(
             parts, found.fit or self.proposer.solver.fitted, end, 0 if exhaustive else 1 if "moves" in split else 0.25
         )
+        self.wanted |= settled
         found.node.update(split, children=[child.node for child in children])
         return found._replace(range=found.range.refined(split, [child.range for child in children]))
 
