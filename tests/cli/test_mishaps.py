@@ -111,8 +111,10 @@ def test_a_notebooks_back_end_does_no_harm(verify, monkeypatch):
 
 
 def is_running(pid):
+    """A dying process holds its files until its last thread has gone."""
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+        return state != "Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
     except OSError:
         return False
 
