@@ -113,6 +113,15 @@ class Family:
 @lru_cache(maxsize=8)
 def _thin_values(kernel: Kernel, inputs: tuple[Point, ...], rows: int, scales: tuple[Interval, ...]) -> Any:
     """A decreasing kernel is extreme at the least and the greatest scales."""
+    if kernel.family == "gaussian" and all(scale.high - scale.low <= scale.low / 2**80 for scale in scales):
+        # Scales that are all but known go through one product of balls, which is far quicker than fractions.
+        weights = [scale.ball * arb(rate).sqrt() for scale, rate in zip(scales, kernel.rates, strict=True)]
+        balls = [[weight * a for weight, a in zip(weights, x, strict=True)] for x in inputs]
+        lengths = [sum(a * a for a in x) for x in balls]
+        left = arb_mat([[*(2 * a for a in x), -length, 1] for x, length in zip(balls, lengths, strict=True)])
+        right = arb_mat([[*x, 1, -length] for x, length in zip(balls[:rows], lengths, strict=False)])
+        exponents = (left * right.transpose()).entries()
+        return arb_mat(len(inputs), rows, [each.exp() for each in exponents]), [ONE] * len(inputs)
     ends = []
     for factors in {tuple(scale.low for scale in scales), tuple(scale.high for scale in scales)}:
         scaled = inputs if kernel.size else [tuple(a * s for a, s in zip(x, factors, strict=True)) for x in inputs]
