@@ -177,8 +177,9 @@ class Climber:
             self._climbed |= {(direction, size) for direction in directions[start : start + _TOGETHER]}
 
     def _origin(self, direction: Direction, size: int) -> Part:
+        """A large one was found for another point, and would use up the changes on the wrong rows."""
         known = self.extremes.parts[(slice(None), *direction)]
-        return next((part for part in known[::-1] if part and max(part.counts) < size), Part())
+        return next((part for part in known[::-1] if part and max(part.counts) < min(size, _FEW / 2)), Part())
 
     def shrink(self, budget: float) -> None:
         """Leave out each change of each witness in turn, for as long as one can go."""
