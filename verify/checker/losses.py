@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
+from flint.utils.flint_exceptions import DomainError
 
 from verify.checker.formulas import evaluate, parse
 from verify.checker.numbers import ONE, ZERO, Number, Unchecked, exact, exp, log, polynomial, sqrt, total
@@ -77,7 +78,10 @@ def _own_pieces(spec: dict[str, Any]) -> tuple[list[fmpq], list[fmpq_poly]]:
 
     names = {"z": fmpq_poly([0, 1]), "number": lambda value: fmpq_poly([value]), "**": raised}
     ends = [exact(piece["until"]) for piece in spec["pieces"][:-1]]
-    return ends, [evaluate(parse(piece["value"]), names) for piece in spec["pieces"]]
+    try:
+        return ends, [evaluate(parse(piece["value"]), names) for piece in spec["pieces"]]
+    except DomainError:
+        raise Unchecked("a loss whose pieces are not polynomials") from None
 
 
 def _piecewise(of_margin: bool, ends: list[fmpq], pieces: list[fmpq_poly]) -> Loss:
