@@ -5,10 +5,11 @@ from functools import cache
 
 import numpy as np
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 import verify.sklearn
@@ -54,11 +55,13 @@ KINDS = {
     "scaler": fitted(StandardScaler(), SVC(), drop=1),
     "extremes": fitted(MinMaxScaler(), SVC(kernel="linear"), drop=1),
     "quantiles": fitted(RobustScaler(), LinearSVC(), drop=1),
+    "sizes, with no intercept": fitted(MaxAbsScaler(), LinearSVC(), drop=1),
     "gamma from the rows": fitted(SVC(), drop=1),
     "stretched": fitted(SVC(C=0.3), count=16, at=AT[[0, -1]], drop=2, budget=400),
     "gamma": fitted(SVC(gamma=0.3), gamma=(0.2, 0.4)),
     "balanced": fitted(SVC(gamma=0.3, class_weight="balanced"), drop=1),
     "refitted step": fitted(PCA(1), SVC(gamma=0.3), drop=1),
+    "fewer columns": fitted(VarianceThreshold(0.95 * rows(10)[0][:, 1].var()), SVC(gamma=0.3), drop=1),
     "votes": fitted(SVC(gamma=0.3), count=9, classes=3, flip=1),
     "confident votes": fitted(OneVsOneClassifier(SVC(gamma=0.3)), count=9, classes=3, drop=1),
     "largest": fitted(LinearSVC(), count=9, classes=3, drop=1),

@@ -7,8 +7,8 @@ from typing import Any
 from flint import arb, arb_mat, fmpq
 
 from verify.checker.audit.part import Part, matrix
-from verify.checker.audit.scaling import UNCHANGED, affine_maps
-from verify.checker.kernels import Kernel
+from verify.checker.audit.scaling import UNCHANGED, Map, affine_maps
+from verify.checker.kernels import Kernel, read_kernel
 from verify.checker.losses import Loss
 from verify.checker.numbers import ONE, Interval, Point, Unchecked, exact, hull, sqrt
 
@@ -53,6 +53,8 @@ class Family:
             self.x, at = matrix(inputs["x"], self.size), matrix(inputs["at"], len(at))
         self.at, self.functionals = [at[i] for i in points], model.spec["functionals"]
         self.points = list(points)
+        # A refitted step may return another number of columns.
+        self.kernel = read_kernel(model.spec["kernel"], len(self.x[0]))
         self.is_linear = model.spec["kernel"]["name"] == "linear"
         self.offset = around(0 if self.functionals else model.offset)
         self._costs, self._targets, self._by_row = part.costs(spec), model.targets[output], bool(spec.get("y"))
@@ -69,13 +71,13 @@ class Family:
         return Row(loss, cost, y or ONE, y * self.model.offset)
 
     @cached_property
-    def maps(self) -> list[tuple[Interval, Interval, Interval]]:
+    def maps(self) -> list[Map]:
         return affine_maps(self.part, self.x)
 
     @cached_property
     def squeezes(self) -> list[Interval]:
         """The factor q on squared distances at each end of the cell of widths."""
-        spec, kernel = self.model.spec["kernel"], self.model.kernel
+        spec, kernel = self.model.spec["kernel"], self.kernel
         if self.part.width is None:
             return [around(1)]
         if spec["name"] not in MIXTURES:
@@ -88,7 +90,7 @@ class Family:
     @property
     def uncentred(self) -> bool:
         """Whether a shift of all inputs leaves every prediction as it is."""
-        return self.model.kernel.decreasing or (self.model.intercept and self.is_linear)
+        return self.kernel.decreasing or (self.model.intercept and self.is_linear)
 
     def scaled(self, rows: Sequence[Point]) -> list[list[Interval]]:
         maps = [(around(0), scale, around(0)) for _, scale, _ in self.maps] if self.uncentred else self.maps
@@ -96,22 +98,22 @@ class Family:
             [(around(a) - c) * scale + start for a, (c, scale, start) in zip(row, maps, strict=True)] for row in rows
         ]
 
-    def kernel_values(self, q: Interval) -> tuple[arb_mat, list[fmpq]]:
-        """K between all inputs and the rows, and each √K(x, x) from above. q multiplies squared distances."""
-        kernel, both = self.model.kernel, (*self.x, *self.at)
+    def kernel_values(self, q: Interval, rows: Sequence[int]) -> tuple[arb_mat, list[fmpq]]:
+        """K between all inputs and some rows, and each √K(x, x) from above. q multiplies squared distances."""
+        kernel, both = self.kernel, (*self.x, *self.at)
         scales = tuple(scale * q.root() for _, scale, _ in self.maps)
         if self.functionals and not self.is_linear:
             raise Unchecked("coefficients of a kernel that is not linear")
         if kernel.decreasing or all(each == UNCHANGED for each in self.maps):
-            return _thin_values(kernel, both, self.size, scales)
+            return _thin_values(kernel, both, tuple(rows), scales)
         points = [[around(a) for a in row] for row in self.at] if self.functionals else self.scaled(self.at)
         balls = [tuple(entry.ball for entry in row) for row in (*self.scaled(self.x), *points)]
-        values = arb_mat([[kernel(x, y) for y in balls[: self.size]] for x in balls])
+        values = arb_mat([[kernel(x, balls[j]) for j in rows] for x in balls])
         return values, [around(sqrt(kernel(x, x))).high for x in balls]
 
 
 @lru_cache(maxsize=8)
-def _thin_values(kernel: Kernel, inputs: tuple[Point, ...], rows: int, scales: tuple[Interval, ...]) -> Any:
+def _thin_values(kernel: Kernel, inputs: tuple[Point, ...], rows: Sequence[int], scales: tuple[Interval, ...]) -> Any:
     """A decreasing kernel is extreme at the least and the greatest scales."""
     if kernel.family == "gaussian" and all(scale.high - scale.low <= scale.low / 2**80 for scale in scales):
         # Scales that are all but known go through one product of balls, which is far quicker than fractions.
@@ -119,12 +121,12 @@ def _thin_values(kernel: Kernel, inputs: tuple[Point, ...], rows: int, scales: t
         balls = [[weight * a for weight, a in zip(weights, x, strict=True)] for x in inputs]
         lengths = [sum(a * a for a in x) for x in balls]
         left = arb_mat([[*(2 * a for a in x), -length, 1] for x, length in zip(balls, lengths, strict=True)])
-        right = arb_mat([[*x, 1, -length] for x, length in zip(balls[:rows], lengths, strict=False)])
+        right = arb_mat([[*balls[j], 1, -lengths[j]] for j in rows])
         exponents = (left * right.transpose()).entries()
-        return arb_mat(len(inputs), rows, [each.exp() for each in exponents]), [ONE] * len(inputs)
+        return arb_mat(len(inputs), len(rows), [each.exp() for each in exponents]), [ONE] * len(inputs)
     ends = []
     for factors in {tuple(scale.low for scale in scales), tuple(scale.high for scale in scales)}:
         scaled = inputs if kernel.size else [tuple(a * s for a, s in zip(x, factors, strict=True)) for x in inputs]
-        ends.append(kernel.matrix(scaled, scaled[:rows]))
+        ends.append(kernel.matrix(scaled, [scaled[j] for j in rows]))
     values = (ends[0] + ends[-1]) / 2 + (ends[0] - ends[-1]) * arb(0, 0.5)
     return values, [around(sqrt(kernel(x, x))).high for x in inputs]

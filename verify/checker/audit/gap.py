@@ -99,19 +99,24 @@ def by_gap(family: Family, stored: Any) -> list[Interval]:
 
 def _values(family: Family, edges: Sequence[Sequence[Point]]) -> tuple[list[Interval], list[fmpq]]:
     """Ka + b over the cell, at the rows and the points. A polynomial lies among its Bernstein coefficients."""
-    n, squeezes = family.size, family.squeezes
-    first, kappas = family.kernel_values(squeezes[0])
+    n, squeezes, rows = family.size, family.squeezes, list(range(family.size))
+    if family.part.width or any(map(family.model.spec.get, ("scaling", "gamma_scale", "refitted"))):
+        # This kernel serves no other leaf, so only the support vectors are worth their time.
+        rows = [j for j in rows if any(c[j] for edge in edges for c in edge)] or [0]
+    first, kappas = family.kernel_values(squeezes[0], rows)
     counts = [1] * n + [int(not family.functionals)] * len(family.at)
     controls, error = [], ZERO
     for edge in edges:
         a, b = (
-            [arb_mat([[entry] for entry in c[:n]]) for c in edge],
+            [arb_mat([[c[j]] for j in rows]) for c in edge],
             [arb_mat([[c[n] * k] for k in counts]) for c in edge],
         )
         if len(edge) == 1:
             controls.append(first * a[0] + b[0])
             continue
-        middle, last = (family.kernel_values(q)[0] for q in ((squeezes[0] + squeezes[1]) / around(2), squeezes[1]))
+        middle, last = (
+            family.kernel_values(q, rows)[0] for q in ((squeezes[0] + squeezes[1]) / around(2), squeezes[1])
+        )
         inner = 2 * middle - (first + last) / 2
         controls += [first * a[0] + b[0], (first * a[1] + 2 * inner * a[0] + 2 * b[0] + b[1]) / 3]
         controls += [(last * a[0] + 2 * inner * a[1] + b[0] + 2 * b[1]) / 3, last * a[1] + b[1]]

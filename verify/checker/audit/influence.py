@@ -43,7 +43,7 @@ def _linear_model(family: Family) -> tuple[arb_mat, arb_mat, Rows]:
     model, n = family.model, family.size
     strengths = [around(1) / family.part.factor] * len(family.maps)
     x, at = ([[around(a) for a in row] for row in rows] for rows in (family.x, family.at))
-    if family.uncentred or all(centre == start == around(0) for centre, _, start in family.maps):
+    if family.uncentred:
         strengths = [p / (own * own) for p, (_, own, _) in zip(strengths, family.maps, strict=True)]
         if family.functionals:
             at = [[a / own for a, (_, own, _) in zip(row, family.maps, strict=True)] for row in at]
@@ -72,7 +72,7 @@ def by_box(family: Family, leaf: dict[str, Any]) -> list[Interval]:
         values = both * _column(fit)
         influence = both * (features.transpose() * _weighted(w, features)).solve(features.transpose(), nonstop=True)
     else:
-        (kernel, _), a, factor = family.kernel_values(family.squeezes[0]), fit[:n], part.factor
+        (kernel, _), a, factor = family.kernel_values(family.squeezes[0], range(n)), fit[:n], part.factor
         if (total(a) if free else fit[n]) or not family.model.spec["penalised"]:
             raise Unchecked("its dual variables do not sum to 0")
         extended = arb_mat([[*entries, free] for entries in kernel.tolist()])

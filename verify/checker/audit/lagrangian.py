@@ -41,7 +41,7 @@ def by_lagrangian(family: Family, leaf: dict[str, Any]) -> list[Interval]:
         n + family.points.index(leaf["point"]),
         [family.row(j, c).times(part.factor) for j, c in enumerate(part.classes)],
     )
-    values, kappas = family.kernel_values(around(1))
+    values, kappas = family.kernel_values(around(1), range(n))
     entries = values.tolist()
     gram = arb_mat([*([*entries[j], entries[x][j]] for j in range(n)), [*entries[x], kappas[x] ** 2]])
     u = [around(value + b) for value in (gram * arb_mat([[each] for each in (*a, m)])).entries()]

@@ -4,34 +4,36 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 from math import floor
-from operator import and_
+from operator import add, and_
 from typing import Any
 
 from flint import arb, fmpq
 
 from verify.checker.audit.part import DROPPED, Part
-from verify.checker.numbers import Interval, Point, Unchecked, exact, largest, total
+from verify.checker.numbers import ZERO, Interval, Point, Unchecked, exact, hull, largest, total
 
 around = Interval.around
-UNCHANGED = around(0), around(1), around(0)
+Map = tuple[Interval, Interval, Interval]  # the centre, scale and start of (x − centre)·scale + start
+UNCHANGED: Map = around(0), around(1), around(0)
 
 
-def affine_maps(part: Part, x: Sequence[Point]) -> list[tuple[Interval, Interval, Interval]]:
-    """For each column the centre, scale and start of (x − centre)·scale + start."""
-    scaling, maps = part.model.spec["scaling"], [UNCHANGED] * len(x[0])
+def affine_maps(part: Part, x: Sequence[Point]) -> list[Map]:
+    """One for each column."""
+    scaling, maps, features = part.model.spec["scaling"], [UNCHANGED] * len(x[0]), around(len(x[0]))
     if scaling:
         columns = zip(zip(*x, strict=True), scaling["columns"], strict=True)
-        maps = [
-            (*_centre_and_scale(part, column, rule[0], rule[1], scaling["digits"]), around(exact(rule[2])))
-            for column, rule in columns
-        ]
-    if part.model.spec["gamma_scale"]:
-        entries = [
-            [(around(a) - c) * scale + start for a, (c, scale, start) in zip(row, maps, strict=True)] for row in x
-        ]
-        shrink = _inverse((around(len(maps)) * _moments(part, entries)[1]).root())
-        maps = [(centre, scale * shrink, start * shrink) for centre, scale, start in maps]
-    return maps
+        found = [_scaled(part, column, rule, scaling["digits"]) for column, rule in columns]
+        maps, means, variances = map(list, zip(*found, strict=True))
+    if not part.model.spec["gamma_scale"]:
+        return maps
+    if scaling:
+        # The variance of all entries is that within the columns, plus that between them.
+        average = reduce(add, means) / features
+        spread = reduce(add, [*variances, *((mean - average) ** around(2) for mean in means)])
+    else:
+        spread = features * _moments(part, x)[1]
+    shrink = _inverse(spread.root())
+    return [(centre, scale * shrink, start * shrink) for centre, scale, start in maps]
 
 
 def _inverse(spread: Interval) -> Interval:
@@ -39,23 +41,29 @@ def _inverse(spread: Interval) -> Interval:
     return around(1) / spread if spread.high else around(1)
 
 
-def _moments(part: Part, entries: Sequence[Sequence[Interval]]) -> tuple[Interval, Interval]:
+def _moments(part: Part, rows: Sequence[Point]) -> tuple[Interval, Interval]:
     """The mean and variance of all entries of the rows that stay."""
-    zero, two, ordered = around(0), around(2), sorted(entry.low for row in entries for entry in row)
-    count = part.count(range(part.model.classes), by_weight=False)
+    staying = part.rows
+    count = part.count(range(part.model.classes), by_weight=False) if part.drops else around(len(staying))
 
-    def mean(centre: Interval, exponent: Interval) -> Interval:
+    def mean(centre: fmpq, exponent: int) -> Interval:
         """As a change from the present mean, so that the unknown count divides little."""
-        terms = [sum(((entry - centre) ** exponent for entry in row), zero) / around(len(row)) for row in entries]
-        present = around(total(terms[j].low for j in part.rows) / len(part.rows))
-        return present + part.total(lambda j, label: zero if label == DROPPED else terms[j] - present) / count
+        terms = [total((entry - centre) ** exponent for entry in row) / len(row) for row in rows]
+        present = total(terms[j] for j in staying) / len(staying)
+        if not part.drops:
+            return around(present)
+        return (
+            around(present) + part.total(lambda j, label: around((terms[j] - present) * int(label != DROPPED))) / count
+        )
 
     # Any centre gives an enclosure. The mean's is mostly the narrower, but the median's withstands an outlier.
-    average = mean(zero, around(1))
-    below, above = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
-    centres = map(around, {below, (below + above) / 2, (average.low + average.high) / 2})
-    variance = reduce(and_, (mean(centre, two) - (average - centre) ** two for centre in centres))
-    return average, largest([variance, zero])
+    average, centres = mean(ZERO, 1), {ZERO}
+    if part.drops:
+        ordered = sorted(entry for row in rows for entry in row)
+        below, above = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
+        centres = {below, (below + above) / 2, (average.low + average.high) / 2}
+    variance = reduce(and_, (mean(centre, 2) - (average - around(centre)) ** around(2) for centre in centres))
+    return average, largest([variance, around(0)])
 
 
 def _quantile(part: Part, column: Point, q: fmpq) -> Interval:
@@ -73,29 +81,30 @@ def _quantile(part: Part, column: Point, q: fmpq) -> Interval:
     return Interval(max([low, *staying * (q == 1)]), min([high, *staying * (q == 0)]))
 
 
-def _centre_and_scale(
-    part: Part, column: Point, centre: Any, spread: Any, digits: int | None
-) -> tuple[Interval, Interval]:
-    mean, variance = _moments(part, [[around(a)] for a in column])
-    centre = around(0) if centre is None else mean if centre == "mean" else _quantile(part, column, exact(centre))
-    match spread:
+def _scaled(part: Part, column: Point, rule: list[Any], digits: int | None) -> tuple[Map, Interval, Interval]:
+    """Its map, and the mean and variance that the column has afterwards."""
+    mean, variance = _moments(part, [(a,) for a in column])
+    centre = around(0) if rule[0] is None else mean if rule[0] == "mean" else _quantile(part, column, exact(rule[0]))
+    match rule[1]:
         case None:
             spread = around(1)
         case "deviation":
             spread = variance.root()
         case "size":
             spread = _quantile(part, tuple(map(abs, column)), fmpq(1))
-        case _:
-            spread = abs(_quantile(part, column, exact(spread[1])) - _quantile(part, column, exact(spread[0])))
-    scale = _inverse(spread)
-    if not digits or not spread.high:
-        return centre, scale
-    # Rounding to one place keeps the order, so it is enough to round the ends.
-    places = range(_place(spread.high, digits), _place(spread.low, digits) + 1)
-    centres = [_rounded(end, place) for end in (centre.low, centre.high) for place in places]
-    return Interval(min(centres), max(centres)), Interval(
-        *(_rounded(end, _place(end, digits)) for end in (scale.low, scale.high))
-    )
+        case quantiles:
+            low, high = (_quantile(part, column, exact(q)) for q in quantiles)
+            spread = abs(high - low)
+    scale, start = _inverse(spread), around(exact(rule[2]))
+    if digits and spread.high:
+        # Rounding to one place keeps the order, so it is enough to round the ends.
+        places = range(_place(spread.high, digits), _place(spread.low, digits) + 1)
+        centre = hull(around(_rounded(end, place)) for end in centre for place in places)
+        scale = Interval(*(_rounded(end, _place(end, digits)) for end in scale))
+    # What a rule makes exactly 0 or 1 is that in each problem, however much the centre and the scale vary.
+    mean = start if rule[0] == "mean" and not digits else (mean - centre) * scale + start
+    variance = around(int(spread.high > 0)) if rule[1] == "deviation" and not digits else variance * scale * scale
+    return (centre, scale, start), mean, variance
 
 
 def _place(value: fmpq, digits: int) -> int:
