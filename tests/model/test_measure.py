@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from tests.support import GAUSSIAN, holds, mp, real
 from verify import InputError, Interval, Problem, minimize
 from verify.model.loss import read_loss
-from verify.model.measure import read_measure
-from verify.model.noise import read_noise
+from verify.model.measure import read_measure, read_noise
 from verify.trusted.enclosures.total_variation import total_variation
 from verify.trusted.numbers.balls import ball, precision
 from verify.trusted.problem.noise import averaged

@@ -20,8 +20,7 @@ from verify.data.options import Options, option, read_options
 from verify.data.scaling import DIGITS, Scaling
 from verify.data.table import NAMED, Table, folded
 from verify.model.keys import Spec, column, column_items, is_list
-from verify.model.measure import read_measure, read_points
-from verify.model.noise import read_noise
+from verify.model.measure import read_measure, read_noise, read_points
 from verify.notation.words import counted, listed
 from verify.trusted.errors import InputError, located, quoted
 from verify.trusted.problem.noise import Noise

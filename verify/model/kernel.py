@@ -1,62 +1,89 @@
 """Reading a kernel, and what several kernels share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 from flint import arb
 
-from verify.model.keys import Spec, as_spec, modules_of, name_of
+from verify.model.keys import Spec, as_spec, items, modules_of, name_of, positive, read_fields, read_number
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.numbers.balls import ball
-from verify.trusted.numbers.exact import exact, exact_text
+from verify.trusted.numbers.exact import exact_text
 from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.kernel import Kernel
-from verify.trusted.problem.points import Space
+from verify.trusted.problem.kernel import Kernel, as_stored
+
+Positive = Annotated[Fraction, positive]
+
+_TYPES: dict[str, type[Kernel]] = {}
+
+
+@dataclass(frozen=True)
+class NamedKernel(Kernel):
+    """A kernel that users ask for by its `name`. Unless it says otherwise, the keys of its table are its fields."""
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            _TYPES[cls.name] = cls
+
+    @classmethod
+    def read(cls, spec: Spec) -> Kernel:
+        return cls(**read_fields(cls, spec))
+
+    def spec(self) -> dict[str, Any]:
+        return {"name": self.name, **{key.name: as_stored(getattr(self, key.name)) for key in fields(self)}}
 
 
 @cache
 def kernel_types() -> Mapping[str, type[Kernel]]:
-    return {module.KERNEL.name: module.KERNEL for module in modules_of("verify.model.kernels")}
+    modules_of("verify.model.kernels")
+    return _TYPES
 
 
-def read_kernel(description: object, depth: int = 1) -> Kernel:
+def read_kernel(description: object) -> Kernel:
     """A kernel from "gaussian:width=2" or {"name": "gaussian", "width": 2}."""
     if isinstance(description, Kernel):
         return description
-    check_depth(depth)
     spec = as_spec(description)
+    _check_nesting(spec)
     if spec.get("name") == "sigmoid":
         raise InputError("the sigmoid tanh(scale·x·x′ + constant) is not positive semidefinite, so it is no kernel")
     if spec.get("name") in ("rbf", "poly"):
         ours = "gaussian:sklearn_gamma=GAMMA" if spec["name"] == "rbf" else "polynomial:degree=3,scale=GAMMA,constant=0"
         raise InputError(f"scikit-learn's {spec['name']!r} is {ours} here")
-    return kernel_types()[name_of(spec, "kernel", kernel_types())].read(spec, depth)
+    return kernel_types()[name_of(spec, "kernel", kernel_types())].read(spec)
 
 
-def check_depth(depth: int) -> None:
-    if depth > limits.KERNEL_DEPTH:
-        raise InputError(f"kernels are nested past the limit of {limits.KERNEL_DEPTH} levels")
-
-
-def check_parts(spec: Spec) -> None:
+def _check_nesting(spec: Spec) -> None:
     """Count before reading: one Python list that is shared at every level stands for 2^depth kernels."""
-    pending, parts = [spec], 0
+    pending, parts = [(spec, 1)], 0
     while pending:
-        part, parts = pending.pop(), parts + 1
+        (part, depth), parts = pending.pop(), parts + 1
         if parts > limits.KERNEL_PARTS:
             raise InputError(f"a kernel's parts are past the limit of {limits.KERNEL_PARTS:,}")
-        if isinstance(part, Mapping) and isinstance(part.get("children"), list | tuple):
-            pending += part["children"]
+        if depth > limits.KERNEL_DEPTH:
+            raise InputError(f"kernels are nested past the limit of {limits.KERNEL_DEPTH} levels")
+        if depth > 1 and part.get("name") == "precomputed":
+            raise InputError("a precomputed kernel is no part of a sum or product; combine the matrices instead")
+        if isinstance(children := part.get("children"), list | tuple):
+            pending += [(as_spec(child) if isinstance(child, str | Mapping) else {}, depth + 1) for child in children]
 
 
-def whole(value: Any, key: str, least: int, most: int) -> int:
-    with located(key):
-        number = exact(value)
-        if number.denominator != 1 or not least <= number <= most:
-            raise InputError(f"give a whole number from {least} to the limit of {most:,}, not {exact_text(number)}")
+def read_children(children: Any, key: str, read: Callable[[Any], Kernel] = read_kernel) -> tuple[Kernel, ...]:
+    kernels = []
+    for i, child in enumerate(items(children, key)):
+        with located(f"{key}[{i}]"):
+            kernels.append(read(child))
+    return tuple(kernels)
+
+
+def whole(least: int, most: int, value: Any, key: str) -> int:
+    number = read_number(value, key)
+    if number.denominator != 1 or not least <= number <= most:
+        raise InputError(f"{key}: give a whole number from {least} to the limit of {most:,}, not {exact_text(number)}")
     return int(number)
 
 
@@ -85,8 +112,3 @@ def exponential_gap_along(legs: Iterable[tuple[Fraction, Fraction, arb]]) -> Int
         highest = highest.max(-(-slow - ball(a) * peak).exp() * (-lead - ball(b - a) * peak).expm1())
         slow, lead = slow + ball(a) * length, lead + ball(b - a) * length
     return Interval.around(highest).maximum(Interval.point(0))
-
-
-def squared_sides(space: Space) -> list[Fraction]:
-    assert space.box is not None
-    return [(high - low) ** 2 for low, high in space.box]

@@ -4,10 +4,11 @@ import importlib
 import math
 import pkgutil
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import MISSING, fields
 from difflib import get_close_matches
 from fractions import Fraction
 from types import ModuleType
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -38,6 +39,13 @@ def check_keys(spec: Spec, required: Collection[str], optional: Collection[str] 
     for key in required:
         if key not in spec:
             raise InputError(f"the key {key!r} is missing")
+
+
+def read_fields(kind: Any, spec: Spec, named: bool = True) -> dict[str, Any]:
+    """The fields of a dataclass that `spec` gives. Each is annotated with its reader, which takes value and key."""
+    readers = {key.name: get_args(key.type)[1] for key in fields(kind)}
+    check_keys(spec, [key.name for key in fields(kind) if key.default is MISSING], readers, named)
+    return {key: read(spec[key], key) for key, read in readers.items() if key in spec}
 
 
 def as_spec(description: object) -> Spec:
@@ -71,11 +79,14 @@ def plain_count(value: Any) -> Any:
     return value.item() if isinstance(value, np.integer | np.ndarray) and value.ndim == 0 else value
 
 
-def positive(value: Any, key: str) -> Fraction:
+def read_number(value: Any, key: str) -> Fraction:
     with located(key):
-        number = exact(value)
-        if number <= 0:
-            raise InputError(f"must be positive, not {exact_text(number)}")
+        return exact(value)
+
+
+def positive(value: Any, key: str) -> Fraction:
+    if (number := read_number(value, key)) <= 0:
+        raise InputError(f"{key}: must be positive, not {exact_text(number)}")
     return number
 
 

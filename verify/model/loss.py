@@ -9,14 +9,12 @@ import sympy
 
 from verify.model.calculus import SympyHints, proposed_pieces
 from verify.model.growth import Growth, growth_of
-from verify.model.keys import as_spec, check_keys, modules_of, name_of
-from verify.model.own_family import OwnFamily, read_own_family
-from verify.model.own_loss import in_time, read_own_loss
-from verify.trusted.errors import InputError, located
+from verify.model.keys import as_spec, check_keys, modules_of, name_of, read_number
+from verify.model.own_loss import OwnFamily, in_time, read_own_loss
+from verify.trusted.errors import InputError
 from verify.trusted.logic import symbols
 from verify.trusted.logic.convert import as_sympy
 from verify.trusted.logic.evaluate import holds
-from verify.trusted.numbers.exact import exact
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.loss import Loss, LossFamily
 from verify.trusted.problem.loss_constants import LossConstants, loss_constants
@@ -32,24 +30,12 @@ def loss_families() -> Mapping[str, LossFamily]:
 
 def read_loss(description: object) -> Loss:
     """A loss from "huber:alpha=1" or {"name": "huber", "alpha": 1}."""
-    if isinstance(description, Loss):
-        return description
-    spec = as_spec(description)
-    name = name_of(spec, "loss", [*loss_families(), "pieces", *_OTHER_NAMES])
-    if name == "pieces" and "parameters" in spec:
-        own = read_own_family(spec)
-        for parameter in own.parameters:
-            raise InputError(f"the key {parameter.name!r} is missing: to be solved, the loss needs a value for it")
-        return own.at(())
-    if name == "pieces":
-        return read_own_loss(spec)
-    family = loss_families()[_OTHER_NAMES.get(name, name)]
-    check_keys(spec, [parameter.name for parameter in family.parameters])
-    values = []
-    for parameter in family.parameters:
-        with located(parameter.name):
-            values.append(exact(spec[parameter.name]))
-    return loss_of(family, tuple(values))
+    loss = read_loss_or_family(description)
+    if isinstance(loss, Loss):
+        return loss
+    for parameter in loss.parameters:
+        raise InputError(f"the key {parameter.name!r} is missing: to be solved, the loss needs a value for it")
+    return loss_of(loss, ())
 
 
 def read_loss_or_family(description: object) -> Loss | LossFamily:
@@ -57,9 +43,15 @@ def read_loss_or_family(description: object) -> Loss | LossFamily:
     if isinstance(description, Loss | LossFamily):
         return description
     spec = as_spec(description)
-    if spec.get("name") == "pieces" and "parameters" in spec and (own := read_own_family(spec)).parameters:
-        return own
-    return next((family for name, family in loss_families().items() if spec == {"name": name}), None) or read_loss(spec)
+    name = name_of(spec, "loss", [*loss_families(), "pieces", *_OTHER_NAMES])
+    if name == "pieces":
+        return read_own_loss(spec)
+    family = loss_families()[_OTHER_NAMES.get(name, name)]
+    if len(spec) == 1:
+        return family
+    keys = list(map(str, family.parameters))
+    check_keys(spec, keys)
+    return loss_of(family, tuple(read_number(spec[key], key) for key in keys))
 
 
 @cache

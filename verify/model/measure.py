@@ -1,12 +1,12 @@
-"""From rows, targets and weights as users hold them to a measure."""
+"""From rows, targets, weights and noise as users hold them to a measure."""
 
 from fractions import Fraction
 from typing import Any
 
-from verify.model.keys import column, datum, is_list, items, numbers
+from verify.model.keys import as_spec, check_keys, column, datum, is_list, items, name_of, numbers, positive
 from verify.trusted.errors import InputError
 from verify.trusted.problem.measure import Measure
-from verify.trusted.problem.noise import Noise
+from verify.trusted.problem.noise import LAWS, Noise
 from verify.trusted.problem.points import Points, Row
 
 
@@ -37,3 +37,13 @@ def read_measure(x: Any, y: Any, weights: Any = None, noise: Noise | None = None
     if whole == 0:
         raise InputError("weights: all of them are zero")
     return Measure(points, targets, tuple(mass / whole for mass in masses), noise)
+
+
+def read_noise(description: object) -> Noise:
+    """Noise from "cauchy:scale=1" or {"name": "cauchy", "scale": 1}."""
+    if isinstance(description, Noise):
+        return description
+    spec = as_spec(description)
+    name = name_of(spec, "noise", LAWS)
+    check_keys(spec, ["scale"])
+    return Noise(name, positive(spec["scale"], "scale"))

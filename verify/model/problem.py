@@ -9,14 +9,13 @@ from verify.model.frames import Classes, Names, column_names, places_of, read_si
 from verify.model.kernel import read_kernel
 from verify.model.kernels.formula import try_assumption
 from verify.model.kernels.precomputed import Precomputed, of_rows, row_count
-from verify.model.keys import Spec, check_keys, column, is_list, items, numbers, positive, unknown
+from verify.model.keys import Spec, check_keys, column, is_list, items, numbers, positive, read_number, unknown
 from verify.model.loss import read_loss
-from verify.model.measure import read_measure, read_points
-from verify.model.noise import read_noise
+from verify.model.measure import read_measure, read_noise, read_points
 from verify.model.shorthand import write_shorthand
 from verify.notation.notebook import html_table
 from verify.trusted.errors import InputError, located, quoted
-from verify.trusted.numbers.exact import exact, exact_text
+from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.points import Points, Space
 from verify.trusted.problem.problem import OPTIONAL_KEYS, REQUIRED_KEYS, FrozenProblem
@@ -67,8 +66,7 @@ class Problem(FrozenProblem):
             kernel = read_kernel(kernel)
         with located("noise"):
             noise = None if noise is None else read_noise(noise)
-        with located("offset"):
-            offset = exact(offset)
+        offset = read_number(offset, "offset")
         if (lam is None) == (C is None):
             raise InputError("give either lambda or C" + ("" if C is None else ", not both: λ = 1/(2CW) ties them"))
         strength = positive(lam, "lambda") if C is None else positive(C, "C")
@@ -93,7 +91,7 @@ class Problem(FrozenProblem):
                 f"can move the fitted values by about {float(self.moved_by_shift):.1g}; compute it in float64 from "
                 f"scaled features, or ask for that other problem with precomputed:shift={exact_text(kernel.shift)}"
             )
-        self._remember(None if C is None else strength, total_weight)
+        self._c, self._total_weight = None if C is None else strength, total_weight
         self._name(column_names(x), classes)
 
     @property
@@ -101,9 +99,6 @@ class Problem(FrozenProblem):
         """An estimate: the shift of a Gram matrix, times the largest coefficient that a slope of 1 gives a row."""
         shift = self.kernel.shift if isinstance(self.kernel, Precomputed) else 0
         return shift * max(self.measure.weights) / (2 * self.lam)
-
-    def _remember(self, c: Fraction | None, total_weight: Fraction) -> None:
-        self._c, self._total_weight = c, total_weight
 
     @property
     def C(self) -> Fraction | None:
@@ -139,10 +134,9 @@ class Problem(FrozenProblem):
 
     def with_parts(self, **changes: Any) -> Self:
         changed = super().with_parts(**changes)
-        if changed.measure.weights == self.measure.weights:
-            changed._remember(self.C if changed.lam == self.lam else None, self.total_weight)
-        else:
-            changed._remember(None, Fraction(len(changed.measure.x)))
+        same = changed.measure.weights == self.measure.weights
+        changed._c = self.C if same and changed.lam == self.lam else None
+        changed._total_weight = self.total_weight if same else Fraction(len(changed.x))
         return changed._name(self.columns, self.classes)
 
     def __repr__(self) -> str:
@@ -195,11 +189,7 @@ class Problem(FrozenProblem):
 
     def aligned_with(self, first: "Problem") -> "Problem":
         """This problem with its columns in the order of `first`, so that the two can be compared."""
-        if (
-            first.classes
-            and self.classes
-            and any(a == b for a, b in zip(first.classes, self.classes[::-1], strict=True))
-        ):
+        if any(a == b for a, b in zip(first.classes or (), (self.classes or ())[::-1], strict=False)):
             raise InputError(f"y: the labels {first.classes} and {self.classes} give one class both signs")
         places = places_of(first.columns, self.columns, "the second problem")
         if places is None or len(places) != self.space.dimension:

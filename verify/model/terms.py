@@ -29,30 +29,23 @@ def collected(terms: Iterable[Term]) -> dict[Kernel, Fraction]:
     return {kernel: weights[kernel] for kernel in sorted(weights, key=order) if weights[kernel]}
 
 
-def matching(ours: Sequence[Kernel], theirs: Sequence[Kernel]) -> list[tuple[int, int]]:
-    """Two lists of one length, paired one to one."""
-    left, right, pairs = set(range(len(ours))), set(range(len(theirs))), []
-    for i, j in _alike_first(ours, theirs):
-        if i in left and j in right:
-            left.remove(i)
-            right.remove(j)
-            pairs.append((i, j))
-    return pairs + list(zip(sorted(left), sorted(right), strict=True))
-
-
 def transport(
     ours: Sequence[Term], theirs: Sequence[Term]
 ) -> tuple[list[tuple[Fraction, Kernel, Kernel]], list[Term], list[Term]]:
     """Σ ours − Σ theirs as moves, each a mass times the difference of two kernels, and what is left on each side."""
-    left, right, moves = dict(ours), dict(theirs), []
-    sources, targets = list(left), list(right)
-    for i, j in _alike_first(sources, targets):
-        a, b = sources[i], targets[j]
-        mass = min(left[a], right[b])
-        left[a], right[b] = left[a] - mass, right[b] - mass
-        if mass and a != b:
+    left, right, moves = list(ours), list(theirs), []
+    for i, j in _alike_first([a for a, _ in ours], [b for b, _ in theirs]):
+        (a, supply), (b, demand) = left[i], right[j]
+        if mass := min(supply, demand):
+            left[i], right[j] = (a, supply - mass), (b, demand - mass)
             moves.append((mass, a, b))
-    return moves, [term for term in left.items() if term[1]], [term for term in right.items() if term[1]]
+    return moves, [term for term in left if term[1]], [term for term in right if term[1]]
+
+
+def matching(*lists: Sequence[Kernel]) -> list[tuple[Kernel, Kernel]]:
+    """Two lists of one length, paired one to one."""
+    moves, left, right = transport(*([(kernel, Fraction(1)) for kernel in kernels] for kernels in lists))
+    return [(a, b) for _, a, b in moves] + [(a, b) for (a, _), (b, _) in zip(left, right, strict=True)]
 
 
 def _alike_first(ours: Sequence[Kernel], theirs: Sequence[Kernel]) -> list[tuple[int, int]]:

@@ -1,1 +1,1 @@
-"""One kernel to a file, each as `KERNEL`."""
+"""One family of kernels to a file. Each subclass of `NamedKernel` that has a `name` is found here."""

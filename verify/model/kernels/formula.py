@@ -10,9 +10,9 @@ import numpy as np
 from flint import arb
 
 from verify.floats import reproducible_floats
-from verify.model.kernel import power
+from verify.model.kernel import NamedKernel, power
 from verify.model.kernel_families import floor_of, is_kernel, value_at
-from verify.model.kernels.linear import Linear
+from verify.model.kernels.polynomial import Linear
 from verify.model.keys import Spec, check_keys
 from verify.trusted.errors import InputError, located, quoted
 from verify.trusted.logic.formula import Formula, symbol
@@ -29,12 +29,12 @@ _TRIED_ROWS = 200
 
 
 @dataclass(frozen=True)
-class OwnFormula(Kernel):
+class OwnFormula(NamedKernel):
     name = "formula"
     text: str
 
     @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
+    def read(cls, spec: Spec) -> Kernel:
         check_keys(spec, ["value"], ["assume"])
         if spec.get("assume", _ASSUMPTION) != _ASSUMPTION:
             raise InputError(f"assume: all that can be assumed is {_ASSUMPTION!r}")
@@ -97,19 +97,16 @@ class OwnFormula(Kernel):
     def far_value(self, feature: int) -> arb:
         return ball(floor_of(self.tree))
 
-    def _peak(self, space: Space) -> Interval:
-        """A proved formula in the dot product is a power series with no negative coefficient, so it rises with ‖x‖²."""
-        return self._at(Linear().kappa_squared(space) if "dot" in self.tree.names else Fraction(0))
-
     def why_unbounded(self, space: Space) -> str | None:
-        if "dot" in self.tree.names and (reason := Linear().why_unbounded(space)):
+        """A proved formula in the dot product is a power series with no negative coefficient, so it rises with ‖x‖²."""
+        in_dot = "dot" in self.tree.names
+        if in_dot and (reason := Linear().why_unbounded(space)):
             return reason
-        if ("dot" in self.tree.names and not self.proved) or self._peak(space).width or self._peak(space).lower <= 0:
-            return "it needs κ, and sup K(x, x) of this formula is not known as a positive rational number"
-        return None
-
-    def kappa_squared(self, space: Space) -> Fraction:
-        return self._peak(space).upper
+        if self.proved or not in_dot:
+            peak = self._at(Linear().kappa_squared(space) if in_dot else Fraction(0))
+            if peak.width == 0 and peak.lower > 0:
+                return None
+        return "it needs κ, and sup K(x, x) of this formula is not known as a positive rational number"
 
     def diagonal(self, points: Points) -> list[Fraction]:
         if "r" in self.tree.names:
@@ -146,6 +143,3 @@ def try_assumption(kernel: Kernel, points: Points) -> None:
             f"it is not positive semidefinite, so it is no kernel: on {len(tried)} of the rows "
             f"its least eigenvalue is about {least * float(scale):.3g}"
         )
-
-
-KERNEL = OwnFormula

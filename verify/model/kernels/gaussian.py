@@ -8,7 +8,11 @@ from typing import Any
 
 from flint import arb
 
-from verify.model.kernel import exponential_gap, exponential_gap_along, squared_sides
+from verify.model.kernel import (
+    NamedKernel,
+    exponential_gap,
+    exponential_gap_along,
+)
 from verify.model.keys import Spec, check_keys, is_list, items, positive
 from verify.trusted.errors import InputError
 from verify.trusted.numbers.balls import ball
@@ -20,7 +24,7 @@ from verify.trusted.problem.points import Points, Space
 
 
 @dataclass(frozen=True)
-class Gaussian(Kernel):
+class Gaussian(NamedKernel):
     name = "gaussian"
     has_root = is_gaussian_mixture = True
     rates: tuple[Fraction, ...]  # 1/width². In a canonical form it is 0 for a feature that is ignored.
@@ -30,7 +34,7 @@ class Gaussian(Kernel):
         return cls(tuple(rates[:1] if len(set(rates)) == 1 else rates))
 
     @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
+    def read(cls, spec: Spec) -> Kernel:
         if "gamma" in spec:
             raise InputError(
                 "`gamma` is the width in the paper but 1/width² in scikit-learn: "
@@ -100,7 +104,7 @@ class Gaussian(Kernel):
             return exponential_gap(
                 min((min(pair) / max(pair) for pair in set(rates) if any(pair)), default=Fraction(1))
             )
-        return _lead_on_box(rates, space).maximum(_lead_on_box([(b, a) for a, b in rates], space))
+        return _lead_on_box(rates, space.box).maximum(_lead_on_box([(b, a) for a, b in rates], space.box))
 
     def embedding_of(self, other: Kernel, space: Space) -> Embedding | str:
         """In Fourier terms, with s = width²: K₂²/K₁ is again a Gaussian, with s₃ = 2s₂ − s₁ in each feature."""
@@ -128,11 +132,10 @@ class Gaussian(Kernel):
         return Embedding(eta, inner, scale, factor, power)
 
 
-def _lead_on_box(rates: list[tuple[Fraction, Fraction]], space: Space) -> Interval:
+def _lead_on_box(rates: list[tuple[Fraction, Fraction]], box: Sequence[tuple[Fraction, Fraction]]) -> Interval:
     """max K₁ − K₂. For a given first exponent, the second is largest when the features fill up by their ratio."""
-    legs = [(a, b, ball(side)) for (a, b), side in zip(rates, squared_sides(space), strict=True) if a < b]
+    legs = [(a, b, ball((high - low) ** 2)) for (a, b), (low, high) in zip(rates, box, strict=True) if a < b]
     return exponential_gap_along(sorted(legs, key=lambda leg: leg[0] / leg[1]))
 
 
 ONE = Gaussian((Fraction(0),))
-KERNEL = Gaussian

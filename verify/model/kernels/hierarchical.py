@@ -9,25 +9,21 @@ from typing import Any
 
 from flint import arb
 
-from verify.model.kernel import check_depth, check_parts, exponential_gap
+from verify.model.kernel import NamedKernel, exponential_gap, read_children
 from verify.model.kernels.gaussian import ONE, Gaussian
 from verify.model.keys import Spec, check_keys, items, numbers
 from verify.model.terms import Term, collected, matching, transport
 from verify.trusted import limits
 from verify.trusted.enclosures.kernel_distance import known_distance
-from verify.trusted.errors import InputError, located
+from verify.trusted.errors import InputError
 from verify.trusted.numbers.balls import ball, total
-from verify.trusted.numbers.exact import exact_text
 from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.kernel import Kernel, Pairs
+from verify.trusted.problem.kernel import Kernel, Pairs, as_stored
 from verify.trusted.problem.points import Space
-
-# The least and greatest factor between two exponents, or None if one of them can be 0 while the other is not.
-Factors = tuple[Fraction, Fraction] | None
 
 
 @dataclass(frozen=True)
-class Hierarchical(Kernel):
+class Hierarchical(NamedKernel):
     name = "hierarchical"
     # The root has half the exponent.
     has_root = True
@@ -38,10 +34,8 @@ class Hierarchical(Kernel):
     children: tuple[Kernel, ...] = ()
 
     @classmethod
-    def read(cls, spec: Spec, depth: int) -> "Hierarchical":
-        check_depth(depth)
+    def read(cls, spec: Spec) -> "Hierarchical":
         check_keys(spec, ["weights"], ["features", "children"])
-        check_parts(spec)
         if spec.get("name", cls.name) != cls.name:
             raise InputError("the children of a hierarchical kernel are hierarchical kernels")
         if ("features" in spec) == ("children" in spec):
@@ -50,20 +44,16 @@ class Hierarchical(Kernel):
         weights, parts = numbers(spec["weights"], "weights"), items(spec[key], key)
         if len(weights) != len(parts):
             raise InputError(f"weights: there are {len(weights)} of them for {len(parts)} {key}")
-        if key == "features":
-            features = numbers(parts, key)
-            if not all(k.denominator == 1 and 0 <= k < limits.MEMORY_BYTES for k in features):
-                raise InputError("features: give the numbers of columns, counted from 0")
-            return cls(weights, tuple(map(int, features)))
-        children = []
-        for i, child in enumerate(parts):
-            with located(f"children[{i}]"):
-                children.append(cls.read(child, depth + 1))
-        return cls(weights, children=tuple(children))
+        if key == "children":
+            return cls(weights, children=read_children(parts, key, cls.read))
+        features = numbers(parts, key)
+        if not all(k.denominator == 1 and 0 <= k < limits.MEMORY_BYTES for k in features):
+            raise InputError("features: give the numbers of columns, counted from 0")
+        return cls(weights, tuple(map(int, features)))
 
     def spec(self) -> dict[str, Any]:
-        parts = {"children": [c.spec() for c in self.children]} if self.children else {"features": list(self.features)}
-        return {"name": self.name, **parts, "weights": list(map(exact_text, self.weights))}
+        parts = {"children": as_stored(self.children)} if self.children else {"features": list(self.features)}
+        return {"name": self.name, **parts, "weights": as_stored(self.weights)}
 
     @property
     def terms(self) -> list[Term]:
@@ -87,12 +77,6 @@ class Hierarchical(Kernel):
             raise InputError(f"features: there is no feature {last}; the data have {space.dimension}, counted from 0")
         for child in self.children:
             child.check(space)
-
-    def far_value(self, feature: int) -> arb:
-        """With the other features equal. Where they differ, K falls by no more than it does here."""
-        if self.children:
-            return total((child.far_value(feature) - 1) * ball(w) for child, w in self.terms).exp()
-        return Gaussian(self._rates()).far_value(feature)
 
     def canonical(self, space: Space) -> Kernel:
         if not self.children:
@@ -120,6 +104,10 @@ class Node(Hierarchical):
     def radial(self) -> bool:
         return all(child.radial for child in self.children)
 
+    def far_value(self, feature: int) -> arb:
+        """With the other features equal. Where they differ, K falls by no more than it does here."""
+        return total((child.far_value(feature) - 1) * ball(w) for child, w in self.terms).exp()
+
     def times(self, other: Kernel, space: Space) -> Kernel | None:
         return Node.of(self.terms + other.terms) if isinstance(other, Node) else None
 
@@ -135,20 +123,21 @@ class Node(Hierarchical):
         return Interval(Fraction(0), 1 - Interval.point(-apart).exp().lower)
 
 
-def _factors(first: Kernel, second: Kernel, space: Space) -> Factors:
-    """1 − e⁻ˢ is concave through 0, so a child's factor passes through it, or comes nearer to 1."""
+def _factors(first: Kernel, second: Kernel, space: Space) -> tuple[Fraction, Fraction] | None:
+    """The least and greatest factor between two exponents, or None if one of them can be 0 while the other is not.
+
+    1 − e⁻ˢ is concave through 0, so a child's factor passes through it, or comes nearer to 1.
+    """
     if not (isinstance(first, Node) and isinstance(second, Node)):
         ratios = first.rescaling_to(second, space)
         return None if ratios is None else (min(Fraction(1), *ratios), max(Fraction(1), *ratios))
     if len(first.children) != len(second.children):
         return None
     low = high = Fraction(1)
-    for i, j in matching(first.children, second.children):
-        if (inner := _factors(first.children[i], second.children[j], space)) is None:
+    ours, theirs = dict(first.terms), dict(second.terms)
+    for a, b in matching(first.children, second.children):
+        if (inner := _factors(a, b, space)) is None:
             return None
-        ratio = second.weights[j] / first.weights[i]
+        ratio = theirs[b] / ours[a]
         low, high = min(low, ratio * inner[0]), max(high, ratio * inner[1])
     return low, high
-
-
-KERNEL = Hierarchical

@@ -1,4 +1,4 @@
-"""The Laplacian kernel exp(−r/width), where r is the Euclidean distance."""
+"""The Laplacian kernels exp(−r/width), where r is the Euclidean distance or the L1 distance."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -6,28 +6,20 @@ from typing import Any, TypeGuard
 
 from flint import arb
 
-from verify.model.kernel import exponential_gap, exponential_gap_along
+from verify.model.kernel import NamedKernel, Positive, exponential_gap, exponential_gap_along
 from verify.model.keys import Spec, check_keys, positive
+from verify.trusted.errors import InputError
 from verify.trusted.numbers.balls import ball
-from verify.trusted.numbers.exact import exact_text
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Kernel, Pairs
 from verify.trusted.problem.points import Space
 
 
 @dataclass(frozen=True)
-class Laplacian(Kernel):
+class Laplacian(NamedKernel):
     name = "laplacian"
     has_root = is_gaussian_mixture = radial = True
-    width: Fraction
-
-    @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
-        check_keys(spec, ["width"])
-        return cls(positive(spec["width"], "width"))
-
-    def spec(self) -> dict[str, Any]:
-        return {"name": self.name, "width": exact_text(self.width)}
+    width: Positive
 
     def formula(self, pairs: Pairs) -> Any:
         return pairs.exp(-pairs.distance(self.width**-2))
@@ -53,4 +45,27 @@ class Laplacian(Kernel):
         return type(other) is type(self)
 
 
-KERNEL = Laplacian
+@dataclass(frozen=True)
+class LaplacianL1(Laplacian):
+    """scikit-learn's `laplacian_kernel`: a product of Laplacians, one for each feature."""
+
+    name = "laplacian-l1"
+    radial = False
+
+    @classmethod
+    def read(cls, spec: Spec) -> Kernel:
+        check_keys(spec, (), ("width", "sklearn_gamma"))
+        if ("width" in spec) == ("sklearn_gamma" in spec):
+            raise InputError("the L1 Laplacian takes either `width` or `sklearn_gamma`, which is 1/width")
+        if "width" in spec:
+            return cls(positive(spec["width"], "width"))
+        return cls(1 / positive(spec["sklearn_gamma"], "sklearn_gamma"))
+
+    def formula(self, pairs: Pairs) -> Any:
+        return pairs.exp(-pairs.manhattan(1 / self.width))
+
+    def canonical(self, space: Space) -> Kernel:
+        return Laplacian(self.width) if space.dimension == 1 else self
+
+    def diameter(self, sides: list[Fraction]) -> arb:
+        return ball(sum(sides, Fraction(0)))

@@ -4,32 +4,24 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from verify.model.keys import Spec, check_keys, positive
+from verify.model.kernel import NamedKernel, Positive
 from verify.trusted.errors import InputError
-from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.kernel import Kernel, Pairs
 from verify.trusted.problem.points import Space
 
 
 @dataclass(frozen=True)
-class Matern(Kernel):
+class Matern(NamedKernel):
     name = "matern"
     is_gaussian_mixture = radial = True
     # −log K is a Bernstein function of s²: its slope is 1/(2 + 2s), or 1/(6 + 2s²/(1 + s)).
     has_root = True
-    nu: Fraction
-    width: Fraction
+    nu: Positive
+    width: Positive
 
-    @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
-        check_keys(spec, ["nu", "width"])
-        nu = positive(spec["nu"], "nu")
-        if 2 * nu not in (3, 5):
+    def __post_init__(self) -> None:
+        if 2 * self.nu not in (3, 5):
             raise InputError("nu: give 3/2 or 5/2 (1/2 is the kernel `laplacian`, and the limit is `gaussian`)")
-        return cls(nu, positive(spec["width"], "width"))
-
-    def spec(self) -> dict[str, Any]:
-        return {"name": self.name, "nu": exact_text(self.nu), "width": exact_text(self.width)}
 
     def formula(self, pairs: Pairs) -> Any:
         s = pairs.distance(2 * self.nu / self.width**2)
@@ -39,6 +31,3 @@ class Matern(Kernel):
         if not isinstance(other, Matern) or other.nu != self.nu:
             return None
         return [(self.width / other.width) ** 2] * space.dimension
-
-
-KERNEL = Matern

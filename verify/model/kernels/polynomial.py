@@ -1,41 +1,68 @@
-"""The polynomial kernel (scale·x·x′ + constant)^degree, which is bounded on a box only."""
+"""Polynomials in the dot product x·x′. All but the constant ones are bounded on a box only."""
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
-from verify.model.kernel import power, whole
+from verify.model.kernel import NamedKernel, Positive, power, whole
+from verify.model.kernels.combination import Sum
 from verify.model.kernels.gaussian import ONE
-from verify.model.kernels.linear import Linear
-from verify.model.kernels.sum import Sum
-from verify.model.keys import Spec, check_keys, positive
+from verify.model.keys import read_number
 from verify.trusted import limits
-from verify.trusted.errors import InputError, located
-from verify.trusted.numbers.exact import exact, exact_text
+from verify.trusted.errors import InputError
 from verify.trusted.problem.kernel import Kernel, Pairs
 from verify.trusted.problem.points import Points, Space
 
 
 @dataclass(frozen=True)
-class Polynomial(Kernel):
+class Constant(NamedKernel):
+    """Added to another kernel, it gives an intercept that is penalised."""
+
+    name = "constant"
+    is_gaussian_mixture = True
+    value: Positive = Fraction(1)
+
+    def formula(self, pairs: Pairs) -> Any:
+        return ONE.formula(pairs) * pairs.number(self.value)
+
+    def diagonal(self, points: Points) -> list[Fraction]:
+        return [self.value] * len(points)
+
+    def canonical(self, space: Space) -> Kernel:
+        return Sum.of([(ONE, self.value)])
+
+
+@dataclass(frozen=True)
+class Linear(NamedKernel):
+    name = "linear"
+
+    def formula(self, pairs: Pairs) -> Any:
+        return pairs.dot()
+
+    def why_unbounded(self, space: Space) -> str | None:
+        return None if space.box else "it needs a bounded kernel, and this one is bounded only on a `box`"
+
+    def diagonal(self, points: Points) -> list[Fraction]:
+        unit = points.denominator
+        return [Fraction(sum(x * x for x in point), unit * unit) for point in points.scaled(unit)]
+
+    def curved_parts(self) -> list[tuple[Fraction, Kernel]]:
+        return []
+
+
+@dataclass(frozen=True)
+class Polynomial(NamedKernel):
+    """(scale·x·x′ + constant)^degree."""
+
     name = "polynomial"
-    degree: int
-    scale: Fraction
-    constant: Fraction
+    degree: Annotated[int, partial(whole, 0, limits.KERNEL_DEGREE)]
+    scale: Positive = Fraction(1)
+    constant: Annotated[Fraction, read_number] = Fraction(0)
 
-    @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
-        check_keys(spec, ["degree"], ["scale", "constant"])
-        with located("constant"):
-            constant = exact(spec.get("constant", 0))
-            if constant < 0:
-                raise InputError("with a negative one the polynomial is not positive semidefinite, so it is no kernel")
-        degree = whole(spec["degree"], "degree", 0, limits.KERNEL_DEGREE)
-        return cls(degree, positive(spec.get("scale", 1), "scale"), constant)
-
-    def spec(self) -> dict[str, Any]:
-        numbers = {"scale": exact_text(self.scale), "constant": exact_text(self.constant)}
-        return {"name": self.name, "degree": self.degree, **numbers}
+    def __post_init__(self) -> None:
+        if self.constant < 0:
+            raise InputError("constant: with a negative one it is not positive semidefinite, so it is no kernel")
 
     def formula(self, pairs: Pairs) -> Any:
         base = pairs.dot() * pairs.number(self.scale) + pairs.number(self.constant)
@@ -47,20 +74,14 @@ class Polynomial(Kernel):
     def why_unbounded(self, space: Space) -> str | None:
         return Linear().why_unbounded(space) if self.degree else None
 
-    def kappa_squared(self, space: Space) -> Fraction:
-        return self._of(Linear().kappa_squared(space), self.degree) if self.degree else Fraction(1)
-
     def diagonal(self, points: Points) -> list[Fraction]:
         return [self._of(dot, self.degree) for dot in Linear().diagonal(points)]
 
     def canonical(self, space: Space) -> Kernel:
         if self.degree < 2:
             return Sum.of([(Linear(), self.scale), (ONE, self.constant)]) if self.degree else ONE
-        if self.constant:
-            return Sum.of(
-                [(Polynomial(self.degree, self.scale / self.constant, Fraction(1)), self.constant**self.degree)]
-            )
-        return Sum.of([(Polynomial(self.degree, Fraction(1), Fraction(0)), self.scale**self.degree)])
+        unit = self.constant or self.scale
+        return Sum.of([(Polynomial(self.degree, self.scale / unit, self.constant / unit), unit**self.degree)])
 
     def curved_parts(self) -> list[tuple[Fraction, Kernel]]:
         return [(Fraction(1), self)] if self.degree > 1 else []
@@ -69,6 +90,3 @@ class Polynomial(Kernel):
         assert space.box is not None
         slope = self.scale * max(map(abs, space.box[feature]))
         return self.degree * (self.degree - 1) * slope**2 * self._of(Linear().kappa_squared(space), self.degree - 2)
-
-
-KERNEL = Polynomial

@@ -17,12 +17,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verify.model.frames import column_names
-from verify.model.keys import Spec, as_spec, check_keys, is_list, items, numbers
+from verify.model.kernel import NamedKernel
+from verify.model.keys import Spec, as_spec, check_keys, is_list, items, numbers, read_number
 from verify.model.measure import read_points
 from verify.model.shift import ROUNDING, Matrix, proved_shift
 from verify.trusted import limits
-from verify.trusted.errors import InputError, located
-from verify.trusted.numbers.exact import exact, exact_text
+from verify.trusted.errors import InputError
+from verify.trusted.numbers.exact import exact_text
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Kernel, Pairs
 from verify.trusted.problem.points import Points, Space
@@ -48,7 +49,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Precomputed(Kernel):
+class Precomputed(NamedKernel):
     name = "precomputed"
     takes_test_rows = True
     digest: str
@@ -67,18 +68,15 @@ class Precomputed(Kernel):
         return cls(hashlib.sha256(matrix.tobytes()).hexdigest(), proved, matrix, least, source, shift is not None)
 
     @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
-        if depth > 1:
-            raise InputError("a precomputed kernel is no part of a sum or product; combine the matrices instead")
+    def read(cls, spec: Spec) -> "Precomputed":
         if "file" in spec:
             raise InputError("file: only a suite or a command reads one; here give the matrix itself")
         check_keys(spec, (), ("matrix", "float64", "shift"))
         if ("matrix" in spec) == ("float64" in spec):
             raise InputError("a precomputed kernel needs one `matrix`")
-        with located("shift"):
-            shift = exact(spec["shift"]) if "shift" in spec else None
-            if shift is not None and not 0 <= shift <= _LARGEST:
-                raise InputError(f"it must lie between 0 and {_LARGEST}")
+        shift = read_number(spec["shift"], "shift") if "shift" in spec else None
+        if shift is not None and not 0 <= shift <= _LARGEST:
+            raise InputError(f"shift: it must lie between 0 and {_LARGEST}")
         return cls.of(spec["matrix"], shift) if "matrix" in spec else _stored(str(spec["float64"]), shift)
 
     def spec(self) -> dict[str, Any]:
@@ -104,9 +102,6 @@ class Precomputed(Kernel):
     @property
     def size(self) -> int:
         return len(self.matrix)
-
-    def kappa_squared(self, space: Space) -> Fraction:
-        return Fraction(self.matrix.diagonal().max()) + self.shift
 
     def diagonal(self, points: Points) -> list[Fraction]:
         unit = points.denominator
@@ -134,9 +129,8 @@ class Precomputed(Kernel):
 
     def test_rows(self, given: Any) -> Points:
         """From the callable's features if there is one, and else from a matrix with a column for each input."""
-        given = self.source.matrix_at(given) if self.source else given
         # Text stays exact, so that a stored test row comes back as it was.
-        rows = read_points(given.toarray() if hasattr(given, "toarray") else given, "rows")
+        rows = read_points(self.source.matrix_at(given) if self.source else given, "rows")
         if len(rows[0]) != self.size:
             raise InputError(
                 f"a test row holds the kernel's values at all {self.size:,} training rows, not {len(rows[0]):,}"
@@ -153,9 +147,7 @@ def of_rows(description: Any, x: Any) -> Precomputed | None:
     spec = as_spec(description) if isinstance(description, str | Mapping) else {}
     if spec.get("name") != Precomputed.name or spec.keys() & {"matrix", "float64", "file"}:
         return None
-    kernel = Precomputed.read({**spec, "matrix": x}, 1)
-    assert isinstance(kernel, Precomputed)
-    return kernel
+    return Precomputed.read({**spec, "matrix": x})
 
 
 def read_matrix(given: Any) -> Matrix:
@@ -220,6 +212,3 @@ def _as_features(rows: Any) -> Any:
 
 def row_count(rows: Any) -> int:
     return rows.shape[0] if getattr(rows, "shape", ()) else len(items(rows, "x"))
-
-
-KERNEL = Precomputed

@@ -2,24 +2,31 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any
 
 from flint import fmpq_mat
 
-from verify.model.keys import Spec, check_keys, items, numbers
+from verify.model.kernel import NamedKernel
+from verify.model.keys import items, numbers
 from verify.trusted import limits
 from verify.trusted.errors import InputError
 from verify.trusted.numbers.balls import rational
-from verify.trusted.numbers.exact import exact, exact_text
+from verify.trusted.numbers.exact import exact
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Embedding, Kernel, Pairs
 from verify.trusted.problem.points import Points, Space
 
 
+def _read_matrix(matrix: Any, key: str) -> tuple[tuple[Fraction, ...], ...]:
+    if len(rows := items(matrix, key)) > limits.TABLE_SIZE:
+        raise InputError(f"{key}: {len(rows):,} rows are past the limit of {limits.TABLE_SIZE}")
+    return tuple(numbers(row, f"{key}[{i}]") for i, row in enumerate(rows))
+
+
 @dataclass(frozen=True)
-class Table(Kernel):
+class Table(NamedKernel):
     name = "table"
-    matrix: tuple[tuple[Fraction, ...], ...]
+    matrix: Annotated[tuple[tuple[Fraction, ...], ...], _read_matrix]
 
     def __post_init__(self) -> None:
         size = len(self.matrix)
@@ -35,17 +42,6 @@ class Table(Kernel):
         if not any(map(any, self.matrix)):
             raise InputError("matrix: it is zero, and the theory assumes κ > 0")
 
-    @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
-        check_keys(spec, ["matrix"])
-        rows = items(spec["matrix"], "matrix")
-        if len(rows) > limits.TABLE_SIZE:
-            raise InputError(f"matrix: {len(rows):,} rows are past the limit of {limits.TABLE_SIZE}")
-        return cls(tuple(numbers(row, f"matrix[{i}]") for i, row in enumerate(rows)))
-
-    def spec(self) -> dict[str, Any]:
-        return {"name": self.name, "matrix": [list(map(exact_text, row)) for row in self.matrix]}
-
     def exact_matrix(self) -> fmpq_mat:
         return fmpq_mat([list(map(rational, row)) for row in self.matrix])
 
@@ -55,9 +51,6 @@ class Table(Kernel):
     @property
     def size(self) -> int:
         return len(self.matrix)
-
-    def kappa_squared(self, space: Space) -> Fraction:
-        return max(row[i] for i, row in enumerate(self.matrix))
 
     def diagonal(self, points: Points) -> list[Fraction]:
         return [self.matrix[int(i)][int(i)] for (i,) in points]
@@ -86,6 +79,3 @@ class Table(Kernel):
         eta_squared = max(self.matrix[i][i] - 2 * other.matrix[i][i] + inner.matrix[i][i] for i in range(size))
         trace = sum(exact(solution[i][i]) for i in range(size))
         return Embedding(Interval.point(eta_squared).sqrt(), inner, Interval.point(1), Interval.point(trace))
-
-
-KERNEL = Table

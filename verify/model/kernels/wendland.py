@@ -6,40 +6,26 @@ to φ(0) = 1. It has 2k derivatives, and is positive definite on ℝᵈ but not 
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Annotated, Any
 
 from flint import fmpq_poly
 
-from verify.model.kernel import power, whole
-from verify.model.keys import Spec, check_keys, positive
+from verify.model.kernel import NamedKernel, Positive, power, whole
 from verify.trusted import limits
 from verify.trusted.errors import InputError
-from verify.trusted.numbers.exact import exact, exact_text
+from verify.trusted.numbers.exact import exact
 from verify.trusted.problem.kernel import Kernel, Pairs
 from verify.trusted.problem.points import Space
 
 
 @dataclass(frozen=True)
-class Wendland(Kernel):
+class Wendland(NamedKernel):
     name = "wendland"
     decaying = radial = True
-    dimension: int
-    smoothness: int
-    width: Fraction
-
-    @classmethod
-    def read(cls, spec: Spec, depth: int) -> Kernel:
-        check_keys(spec, ["dimension", "smoothness", "width"])
-        return cls(
-            whole(spec["dimension"], "dimension", 1, limits.WENDLAND_DIMENSION),
-            whole(spec["smoothness"], "smoothness", 0, limits.KERNEL_DEGREE),
-            positive(spec["width"], "width"),
-        )
-
-    def spec(self) -> dict[str, Any]:
-        order = {"dimension": self.dimension, "smoothness": self.smoothness}
-        return {"name": self.name, **order, "width": exact_text(self.width)}
+    dimension: Annotated[int, partial(whole, 1, limits.WENDLAND_DIMENSION)]
+    smoothness: Annotated[int, partial(whole, 0, limits.KERNEL_DEGREE)]
+    width: Positive
 
     @property
     def _exponent(self) -> int:
@@ -79,6 +65,3 @@ class Wendland(Kernel):
         """−φ″(0): minus a second derivative of a positive definite function is one too, so it peaks at 0."""
         m, (_, linear, quadratic, *_) = self._exponent, [*self._coefficients, Fraction(0)]
         return (2 * m * linear - m * (m - 1) - 2 * quadratic) / self.width**2
-
-
-KERNEL = Wendland

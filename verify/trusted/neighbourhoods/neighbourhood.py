@@ -123,4 +123,4 @@ def _with_width(kernel: Kernel, key: str, width: Fraction) -> Kernel:
     spec = kernel.spec()
     if key not in WIDTH_KEYS or not any(isinstance(spec.get(own), str) for own in WIDTH_KEYS):
         raise InputError(f"a range of widths needs a kernel with one width, and this {kernel.name} has none")
-    return kernel.read({**{own: value for own, value in spec.items() if own not in WIDTH_KEYS}, key: width}, 1)
+    return kernel.read({**{own: value for own, value in spec.items() if own not in WIDTH_KEYS}, key: width})

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from flint import arb
 
+from verify.trusted.numbers.exact import exact_text
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.points import Points, Space
 
@@ -76,6 +77,15 @@ class Embedding:
     power: Fraction = Fraction(1)
 
 
+def as_stored(value: Any) -> Any:
+    """As JSON, with every fraction as exact text."""
+    if isinstance(value, tuple):
+        return list(map(as_stored, value))
+    if isinstance(value, Fraction):
+        return exact_text(value)
+    return value.spec() if hasattr(value, "spec") else value
+
+
 class Kernel(ABC):
     """A positive semidefinite kernel. Subclasses are frozen dataclasses, compared by their spelling."""
 
@@ -85,8 +95,7 @@ class Kernel(ABC):
 
     @classmethod
     @abstractmethod
-    def read(cls, spec: Mapping[str, Any], depth: int) -> "Kernel":
-        """The kernel that a table describes, `depth` levels inside another."""
+    def read(cls, spec: Mapping[str, Any]) -> "Kernel": ...
 
     @abstractmethod
     def spec(self) -> dict[str, Any]: ...
@@ -142,11 +151,13 @@ class Kernel(ABC):
         return None
 
     def kappa_squared(self, space: Space) -> Fraction:
-        """sup K(x, x), unless there is a reason `why_unbounded`."""
-        return Fraction(1)
+        """sup K(x, x). The diagonal of a kernel on ℝᵈ depends on ‖x‖ alone, and does not fall with it."""
+        if reason := self.why_unbounded(space):
+            raise ValueError(reason)
+        return max(self.diagonal(space.outermost))
 
     def diagonal(self, points: Points) -> list[Fraction]:
-        """At least K(x, x) at each point, so that |g(x)|² is at most this times ‖g‖². It needs no bounded kernel."""
+        """At least K(x, x) at each point, so that |g(x)|² is at most this times ‖g‖², and exact if κ has a value."""
         return [Fraction(1)] * len(points)
 
     def canonical(self, space: Space) -> "Kernel":

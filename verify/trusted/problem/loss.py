@@ -10,7 +10,7 @@ import sympy
 
 from verify.trusted.logic.algebra import rational_value
 from verify.trusted.logic.convert import as_formula
-from verify.trusted.logic.formula import Formula, Z, number
+from verify.trusted.logic.formula import Formula, number, symbol
 from verify.trusted.logic.grammar import parse_formula
 from verify.trusted.numbers.exact import exact, exact_text
 from verify.trusted.problem.piece import Piece, Span
@@ -38,12 +38,13 @@ class LossFamily:
         names = [parameter.name for parameter in self.parameters]
         known = {} if values is None else dict(zip(names, map(number, values), strict=True))
         given = tuple(map(as_formula, self.requires)) if values is None else ()
+        symbols = {name: symbol(name) for name in ("z", *names)}
         stated, start = [], None
         for until, value in self.pieces:
             end = None if until is sympy.oo else as_formula(until).substitute(known)
             if end is not None and (at := rational_value(end)) is not None:
                 end = number(at)
-            formula = parse_formula(value, {"z": Z}) if isinstance(value, str) else as_formula(value)
+            formula = parse_formula(value, symbols) if isinstance(value, str) else as_formula(value)
             # A piece can be empty, as the middle one of the ε-insensitive loss is at ε = 0.
             if end is None or end != start:
                 stated.append((Span(start, end, given), formula.substitute(known)))

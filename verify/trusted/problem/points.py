@@ -29,6 +29,13 @@ class Space:
         """The box alone: the data give the dimension, and the kernel the size."""
         return None if self.box is None else [list(map(exact_text, side)) for side in self.box]
 
+    @cached_property
+    def outermost(self) -> "Points":
+        """All of a finite set, or the corner of a box that is farthest from 0. On all of ℝᵈ, any one point."""
+        if self.size is not None:
+            return Points((Fraction(i),) for i in range(self.size))
+        return Points([tuple(max(side, key=abs) for side in self.box or [(Fraction(0),)] * self.dimension)])
+
     def __contains__(self, point: Point) -> bool:
         if len(point) != self.dimension:
             return self.test_rows and len(point) == self.size

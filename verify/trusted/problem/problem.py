@@ -13,7 +13,7 @@ from verify.trusted.logic.traits import INTERCEPT, NO_INTERCEPT, Trait
 from verify.trusted.numbers.balls import rational
 from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.intercept import require_optimal_intercepts
-from verify.trusted.problem.kernel import Kernel
+from verify.trusted.problem.kernel import Kernel, as_stored
 from verify.trusted.problem.loss import Loss
 from verify.trusted.problem.measure import Measure
 from verify.trusted.problem.noise import averaged
@@ -78,7 +78,7 @@ class FrozenProblem:
 
     def setting(self) -> dict[str, Any]:
         """All but the data as JSON, with every number as exact text."""
-        stated = {KEYS[name]: _stated(value) for name, value in self.parts.items() if value is not self.measure}
+        stated = {KEYS[name]: part and as_stored(part) for name, part in self.parts.items() if name != "measure"}
         return {key: value for key, value in stated.items() if value}
 
     def spec(self) -> dict[str, Any]:
@@ -148,12 +148,6 @@ class FrozenProblem:
                     raise InputError(f"y[{i}]: the loss {family.name} needs labels +1 and -1, not {exact_text(label)}")
         elif noise is not None:
             averaged(self.loss.profile, noise)
-
-
-def _stated(value: Any) -> Any:
-    if isinstance(value, Fraction):
-        return value and exact_text(value)
-    return value.spec() if hasattr(value, "spec") else value
 
 
 KEYS = {part.name: part.metadata["key"] for part in fields(FrozenProblem)}
