@@ -37,8 +37,8 @@ def produce(
     if_stopped: Callable[[str], AbstractContextManager[Any]] = nullcontext,
 ) -> tuple[Document, report.Written]:
     """Store what `find` returns as `stored`, and render it. `if_stopped` is told what would survive each stage."""
-    from verify.work.executors import job_count
     from verify.work.store import Store
+    from verify.work.workers import job_count
 
     with locked(folder):
         report.check_output(folder, stored)

@@ -19,6 +19,7 @@ from verify.suites.runner import tasks
 from verify.work import processes
 from verify.work.cluster import run_batch
 from verify.work.store import Store
+from verify.work.workers import Workers
 
 ONE = """
 digits = 30
@@ -188,7 +189,8 @@ def test_one_failing_experiment_loses_no_other(verify, undisturbed, monkeypatch)
 def test_a_worker_with_other_code_decides_nothing(tmp_path):
     (tmp_path / "suite.toml").write_text(ONE)
     suite = read_suite(tmp_path / "suite.toml")
-    (record,) = run_batch([tasks.Task(suite.experiments[0], (), 30)], "another digest")
+    workers = Workers(lambda batches: (outcome for outcome in run_batch(*batches, "another digest").items()))
+    (record,) = workers.run([tasks.Task(suite.experiments[0], (), 30)])
     assert {check["verdict"] for check in record["checks"]} == {"undecided"}
 
 

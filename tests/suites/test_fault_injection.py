@@ -21,8 +21,8 @@ from verify.suites.runner import run_suite
 from verify.trusted.certificates import optimal_intercepts
 from verify.trusted.certificates.gram import ArbGram
 from verify.trusted.problem.points import Points
-from verify.work.executors import in_this_process
 from verify.work.store import Store
+from verify.work.task import in_this_process
 from verify.work.workers import Workers
 
 X, Y = [["0"], ["0.8"], ["2"]], [1, -1, 1]

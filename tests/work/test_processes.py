@@ -2,11 +2,12 @@ import multiprocessing
 import os
 import sys
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
-from verify.work.executors import choose_executor, in_this_process
 from verify.work.processes import apart, spread
+from verify.work.workers import Workers, choose_executor
 
 
 @dataclass
@@ -19,24 +20,27 @@ class Square:
         kept[self.number] = None
         if len(kept) > self.room:
             os._exit(1)
-        return self.number, self.number**2
+        return {"square": self.number**2}
+
+    def answered_by(self, record):
+        return True
 
     def failed(self, cause):
-        return self.number, cause
+        return {"error": cause}
 
 
 @pytest.mark.parametrize("jobs", [1, 3, -1])
 def test_only_a_task_that_kills_a_new_worker_fails(jobs):
     rooms = {2: 0, 4: 1, 9: 0}
-    found = dict(choose_executor(jobs, None)([Square(i, rooms.get(i, 100)) for i in range(10)]))
-    assert all("exit status 1" in found.pop(i) for i in (2, 9))
-    assert found == {i: i * i for i in range(10) if i not in (2, 9)}
+    found = Workers(choose_executor(jobs, None)).run([Square(i, rooms.get(i, 100)) for i in range(10)])
+    assert all("exit status 1" in found.pop(i)["error"] for i in (9, 2))
+    assert found == [{"square": i * i} for i in range(10) if i not in (2, 9)]
 
 
 def test_workers_stop_when_no_more_is_wanted():
     before = multiprocessing.active_children()
-    outcomes = choose_executor(2, None)([Square(i) for i in range(20)])
-    assert next(outcomes) in in_this_process([Square(0), Square(3)])
+    outcomes = choose_executor(2, None)([{i: partial(abs, -i)} for i in range(20)])
+    assert next(outcomes) in [(0, 0), (1, 1)]
     outcomes.close()
     assert multiprocessing.active_children() == before
 

@@ -97,9 +97,8 @@ def report(
 def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None) -> dict[str, Any]:
     from verify.running import produce
     from verify.suites.runner import run_suite
-    from verify.work.executors import choose_executor
     from verify.work.progress import progress_bar
-    from verify.work.workers import Workers
+    from verify.work.workers import Workers, choose_executor
 
     executor = choose_executor(jobs, scheduler)
 

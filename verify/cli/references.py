@@ -70,11 +70,11 @@ def _solved(
     from verify.reference.document import reference_document
     from verify.solve.backends import GramCache
     from verify.solve.minimizer import minimize_unchecked
-    from verify.work.passes import spread_passes
     from verify.work.progress import report, showing_progress
+    from verify.work.workers import Workers
 
     grams = GramCache()
-    with spread_passes(jobs, scheduler), showing_progress("solving", started):
+    with Workers.of(jobs, scheduler).sharing_passes(), showing_progress("solving", started):
         minimizer = minimize_unchecked(problem, digits, grams)
         report("certifying the reference")
         return reference_document(minimizer, points, grams)

@@ -6,6 +6,7 @@ from typing import Any
 
 from verify.check.faults import digest
 from verify.check.stated import FORMAT, finest_digits
+from verify.floats import reproducible_floats
 from verify.reference.grading import enclosed_digits
 from verify.solve.backends import GramCache
 from verify.solve.minimizer import Minimizer
@@ -29,7 +30,7 @@ def reference_document(minimizer: Minimizer, at: Points | None, grams: GramCache
     """Its `digits` are those that its enclosures have: fewer than the minimizer's if that fell short, down to 0."""
     problem, written = minimizer.problem, minimizer.digits + _EXTRA_DIGITS
     places = _decimal_places(minimizer)
-    with precision(minimizer.bits):
+    with precision(minimizer.bits), reproducible_floats():
         coefficients = [round(balls.lower(a), places) for a in coefficients_by_row(problem, minimizer.certified)]
         pins = [KinkSlope(term, kink, round(share, places)) for term, kink, share in minimizer.certified.pins]
         gram = grams.gram(problem.canonical_kernel, problem.objective.points)

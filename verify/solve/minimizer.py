@@ -30,8 +30,8 @@ from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.objective import Objective
 from verify.trusted.problem.risk import Differences
 from verify.trusted.sealed import require
-from verify.work.passes import spread_passes
 from verify.work.progress import report
+from verify.work.workers import Workers
 
 _ATTEMPTS = 3
 
@@ -145,7 +145,7 @@ def minimize(
     check_size(problem, digits)
     if backend != "auto" and backend not in BACKENDS:
         raise unknown("back end", backend, ["auto", *BACKENDS])
-    with spread_passes(jobs, scheduler):
+    with Workers.of(jobs, scheduler).sharing_passes():
         return minimize_unchecked(problem, digits, GramCache(backend))
 
 

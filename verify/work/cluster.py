@@ -3,15 +3,17 @@
 import logging
 import sys
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from verify.floats import reproducible_floats
 from verify.trusted.errors import InputError, quoted
-from verify.work.task import Work, batches, source_digest
+from verify.work.shortage import WorkerDied
+from verify.work.task import Batch, Outcomes, source_digest
 
 CONNECTING_SECONDS = 10
 # Long enough for a batch system to start the workers.
@@ -21,18 +23,17 @@ _LOST = (OSError, CancelledError)
 
 # Arb's precision is global, so the threads of one worker take turns.
 _TURN = threading.Lock()
-_KEPT: dict[Any, Any] = {}
 
 
-def run_batch(batch: Sequence[Work], expected_source: str) -> list[Any]:
+def run_batch(batch: Batch, expected_source: str) -> dict[int, Any]:
     """What a worker does."""
     if source_digest() != expected_source:
-        return [task.failed("a worker has another version of total-stability than this command") for task in batch]
-    with _TURN:
-        return [task.run(_KEPT) for task in batch]
+        return dict.fromkeys(batch, WorkerDied("a worker has another version of total-stability than this command"))
+    with _TURN, reproducible_floats():
+        return {place: work() for place, work in batch.items()}
 
 
-def on_cluster(address: str, tasks: Sequence[Work]) -> Generator[Any, None, None]:
+def on_cluster(address: str, batches: Sequence[Batch]) -> Outcomes:
     try:
         from distributed import Client
     except ImportError:
@@ -44,7 +45,7 @@ def on_cluster(address: str, tasks: Sequence[Work]) -> Generator[Any, None, None
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler: no Dask scheduler answers at {quoted(address, 80)} ({error})") from None
     try:
-        yield from _outcomes(client, tasks)
+        yield from _outcomes(client, batches)
     except Exception as error:
         if isinstance(error, InputError) or (client.status == "running" and not isinstance(error, _LOST)):
             raise
@@ -54,43 +55,40 @@ def on_cluster(address: str, tasks: Sequence[Work]) -> Generator[Any, None, None
             client.close()
 
 
-def _outcomes(client: Any, tasks: Sequence[Work]) -> Generator[Any, None, None]:
+def _outcomes(client: Any, batches: Sequence[Batch]) -> Outcomes:
     from distributed import KilledWorker
 
     done: SimpleQueue[Any] = SimpleQueue()
     sent = {}
 
-    def submit(batch: Sequence[Work]) -> None:
+    def submit(batch: Batch) -> None:
         # Bound in advance, or Dask would search the data for tasks of its own.
         future = client.submit(partial(run_batch, batch, source_digest()), pure=False)
         sent[future] = batch
         future.add_done_callback(done.put)
 
-    for first_try in batches(tasks):
+    for first_try in batches:
         submit(first_try)
     while sent:
-        future = _next_done(client, done)
+        try:
+            future = done.get(timeout=_LOOKING_SECONDS)
+        except Empty:
+            _await_workers(client)
+            continue
         batch = sent.pop(future)
         try:
             outcomes = future.result()
         except KilledWorker:
-            if batch[1:]:
-                for task in batch:
-                    submit([task])
+            if len(batch) > 1:
+                for place, work in batch.items():
+                    submit({place: work})
                 continue
-            outcomes = [batch[0].failed("its worker died, most likely for lack of memory")]
+            outcomes = dict.fromkeys(batch, WorkerDied("its worker died, most likely for lack of memory"))
         except Exception as error:
             if future.status != "error":
                 raise ConnectionError from error
-            outcomes = [task.failed(f"the cluster could not run it: {error!r}") for task in batch]
-        yield from outcomes
-
-
-def _next_done(client: Any, done: "SimpleQueue[Any]") -> Any:
-    while True:
-        with suppress(Empty):
-            return done.get(timeout=_LOOKING_SECONDS)
-        _await_workers(client)
+            outcomes = dict.fromkeys(batch, WorkerDied(f"the cluster could not run it: {error!r}"))
+        yield from outcomes.items()
 
 
 def _await_workers(client: Any) -> None:

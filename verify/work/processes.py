@@ -11,14 +11,15 @@ import sys
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from verify.floats import reproducible_floats
 from verify.work.shortage import WorkerDied
-from verify.work.task import BATCH, Call, Work, batches
+from verify.work.task import Batch, Outcomes, gathered, in_this_process
 
 T = TypeVar("T")
 
@@ -27,32 +28,34 @@ _CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" el
 _PR_SET_PDEATHSIG = 1
 
 
-def in_processes(jobs: int, tasks: Sequence[Work]) -> Generator[Any, None, None]:
-    numbers = iter(range(len(tasks)))
-    waiting = deque([next(numbers) for _ in batch] for batch in batches(tasks))
+def in_processes(jobs: int, batches: Sequence[Batch]) -> Outcomes:
+    works, waiting = {place: batch[place] for batch in batches for place in batch}, deque(map(list, batches))
     workers: dict[Any, _Worker] = {}
     try:
         while waiting or workers:
             while waiting and len(workers) < jobs:
-                worker = _Worker(tasks, alone=jobs == 1)
+                worker = _Worker(works)
                 workers[worker.connection] = worker
                 worker.assign(waiting.popleft())
             for worker in [workers[ready] for ready in wait(list(workers))]:
                 try:
-                    outcome = worker.receive()
-                except WorkerDied as death:
-                    del workers[worker.connection]
+                    outcome, error = worker.connection.recv()
+                except (EOFError, OSError):
+                    workers.pop(worker.connection).stop()
                     # What it kept from earlier tasks may have filled its memory, so only a new worker's death counts.
-                    if not worker.finished:
-                        yield tasks[worker.pending.popleft()].failed(str(death))
+                    if worker.is_new:
+                        yield worker.pending.pop(0), WorkerDied(_cause_of_death(worker.process.exitcode))
                     if worker.pending:
-                        waiting.appendleft(list(worker.pending))
+                        waiting.appendleft(worker.pending)
                     continue
+                if error is not None:
+                    raise error
+                place, worker.is_new = worker.pending.pop(0), False
                 if not worker.pending and waiting:
                     worker.assign(waiting.popleft())
                 elif not worker.pending:
                     workers.pop(worker.connection).stop()
-                yield outcome
+                yield place, outcome
     finally:
         for worker in workers.values():
             worker.stop()
@@ -60,45 +63,28 @@ def in_processes(jobs: int, tasks: Sequence[Work]) -> Generator[Any, None, None]
 
 def apart(work: Callable[[], T]) -> T:
     """What `work` returns or raises in a process of its own, or else WorkerDied."""
-    (outcome,) = in_processes(1, [Call(work)])
-    return outcome
+    return gathered(partial(in_processes, 1), [work])[0]
 
 
 def spread(jobs: int, works: Sequence[Callable[[], T]]) -> list[T]:
     """What each returns, in order. They run here unless several forks can share them."""
-    if min(jobs, len(works)) < 2 or _CONTEXT.get_start_method() != "fork":
-        return [work() for work in works]
-    calls = [Call(partial(lambda number: (number, works[number]()), number), BATCH) for number in range(len(works))]
-    found = dict(in_processes(jobs, calls))
-    return [found[number] for number in range(len(works))]
+    forking = min(jobs, len(works)) > 1 and _CONTEXT.get_start_method() == "fork"
+    return gathered(partial(in_processes, jobs) if forking else in_this_process, works)
 
 
 class _Worker:
-    def __init__(self, tasks: Sequence[Work], alone: bool) -> None:
-        self.pending: deque[int] = deque()
-        self.finished = 0
+    def __init__(self, works: Batch) -> None:
+        self.is_new = True
         self.connection, theirs = _CONTEXT.Pipe()
-        self.process = _CONTEXT.Process(target=_serve, args=(tasks, theirs, alone, os.getpid()), daemon=True)
+        self.process = _CONTEXT.Process(target=_serve, args=(works, theirs, os.getpid()), daemon=True)
         with theirs:
             self.process.start()
 
-    def assign(self, numbers: list[int]) -> None:
-        self.pending.extend(numbers)
-        # If it has died, `receive` will say so.
+    def assign(self, places: list[int]) -> None:
+        self.pending = places
+        # If it has died, reading from it will say so.
         with suppress(ConnectionError):
-            self.connection.send(numbers)
-
-    def receive(self) -> Any:
-        try:
-            outcome, error = self.connection.recv()
-        except (EOFError, OSError):
-            self.stop()
-            raise WorkerDied(_cause_of_death(self.process.exitcode)) from None
-        if error is not None:
-            raise error
-        self.pending.popleft()
-        self.finished += 1
-        return outcome
+            self.connection.send(places)
 
     def stop(self) -> None:
         self.process.kill()
@@ -112,21 +98,18 @@ def _cause_of_death(status: int) -> str:
     return f"its worker died ({how}), most likely for lack of memory"
 
 
-def _serve(tasks: Sequence[Work], connection: Connection, alone: bool, parent: int) -> None:
+def _serve(works: Batch, connection: Connection, parent: int) -> None:
     _end_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # FLINT prints its last words to standard output, which may be the user's data.
     os.dup2(2, 1)
-    if not alone:
-        from threadpoolctl import threadpool_limits
-
-        os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1")
-        threadpool_limits(1)
-    kept: dict[Any, Any] = {}
+    # For the libraries that are yet to be loaded.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", OMP_NUM_THREADS="1")
     while True:
-        for number in connection.recv():
+        for place in connection.recv():
             try:
-                connection.send((tasks[number].run(kept), None))
+                with reproducible_floats():
+                    connection.send((works[place](), None))
             except BaseException as error:
                 error.add_note("In a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
                 connection.send((None, error))

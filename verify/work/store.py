@@ -32,10 +32,21 @@ def _code_version() -> str:
     return _digest([source_digest(), *map(version, _LIBRARIES)])
 
 
-class Storable(Protocol):
+class Task(Protocol):
+    """Work whose outcome is a record in JSON. One with the key "error" stands for a failure, and is not stored."""
+
     @property
     def key(self) -> object:
         """As JSON: all that the record depends on, apart from the code."""
+
+    @property
+    def cost(self) -> int:
+        """Roughly, in entries of a Gram matrix."""
+
+    def run(self, kept: dict[Any, Any]) -> Record:
+        """`kept` lives as long as the worker does, for caches."""
+
+    def failed(self, cause: str) -> Record: ...
 
     def answered_by(self, record: Record) -> bool: ...
 
@@ -47,10 +58,10 @@ class Store:
         self.folder, self.reused = out / FOLDER, 0
         check_writable(self.folder)
 
-    def _name(self, task: Storable) -> str:
+    def _name(self, task: Task) -> str:
         return f"{_digest([_code_version(), task.key])}.entry"
 
-    def read(self, task: Storable) -> Record | None:
+    def read(self, task: Task) -> Record | None:
         """None if the entry is missing or damaged, or if its record says that it is about something else."""
         try:
             checksum, record = json.loads((self.folder / self._name(task)).read_bytes())
@@ -63,7 +74,7 @@ class Store:
             os.utime(self.folder / self._name(task))
         return dict(record)
 
-    def write(self, task: Storable, record: Record) -> None:
+    def write(self, task: Task, record: Record) -> None:
         entry = json.dumps([_digest([self._name(task), record]), record]).encode()
         write_atomically({self.folder / self._name(task): entry}, durable=False)
 

@@ -1,54 +1,38 @@
-"""What an executor asks of a piece of work."""
+"""What an executor is: it runs batches of work somewhere, and yields each outcome with its place as it comes."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn, Protocol
+from typing import Any, TypeVar
 
+from verify.work.progress import report_detail
 from verify.work.shortage import WorkerDied
 
-# About a third of a second of work, in entries of a Gram matrix.
-BATCH = 40_000
+T = TypeVar("T")
+
+# Work by its place, for one worker. It must pickle, and so must its outcome.
+Batch = dict[int, Callable[[], Any]]
+# The outcome of work that was lost is a WorkerDied. Closing the generator stops the workers.
+Outcomes = Generator[tuple[int, Any], None, None]
+Executor = Callable[[Sequence[Batch]], Outcomes]
 
 
-class Work(Protocol):
-    """It must pickle, and so must its outcome. Outcomes come back in any order, so each should say whose it is."""
-
-    @property
-    def cost(self) -> int:
-        """Roughly, in entries of a Gram matrix."""
-
-    def run(self, kept: dict[Any, Any]) -> Any:
-        """The outcome. `kept` lives as long as the worker does, for caches."""
-
-    def failed(self, cause: str) -> Any:
-        """The outcome to report in place of one that was lost."""
+def in_this_process(batches: Sequence[Batch]) -> Outcomes:
+    return ((place, work()) for batch in batches for place, work in batch.items())
 
 
-@dataclass(frozen=True)
-class Call:
-    work: Callable[[], Any]
-    cost: int = 0
-
-    def run(self, kept: dict[Any, Any]) -> Any:
-        return self.work()
-
-    def failed(self, cause: str) -> NoReturn:
-        raise WorkerDied(cause)
-
-
-def batches(tasks: Sequence[Work]) -> Iterator[list[Work]]:
-    """Neighbours stay together, since they are the likeliest to share what a worker keeps."""
-    batch: list[Work] = []
-    for task in tasks:
-        batch.append(task)
-        if sum(member.cost for member in batch) >= BATCH:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+def gathered(executor: Executor, works: Sequence[Callable[[], T]]) -> list[T]:
+    """What each returns, in order. Raises WorkerDied if one is lost."""
+    found = {}
+    with closing(executor([{place: work} for place, work in enumerate(works)])) as outcomes:
+        for place, outcome in outcomes:
+            if isinstance(outcome, WorkerDied):
+                raise outcome
+            found[place] = outcome
+            report_detail(f"share {len(found)} of {len(works)}" if len(found) < len(works) else "")
+    return [found[place] for place in range(len(works))]
 
 
 @cache
