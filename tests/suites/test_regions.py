@@ -200,7 +200,7 @@ def test_an_edit_is_found(results, path, value, message):
 
 def test_enclosures_of_other_regions_are_refused():
     pair = suite_of(experiment("a", HALVES, CHANGES)).experiments[0].pair
-    links = settle(pair, inequalities_with(()), 20, MinimizerCache()).judgement.enclosure.links
+    links = settle(pair, inequalities_with(()), 20, MinimizerCache()).enclosure.links
     with pytest.raises(ValueError, match="another region"):
         LocalizedEnclosure(pair, links[::-1])
     wholes = [MinimizerCache().minimizer(problem, 20).certified for problem in pair.problems]

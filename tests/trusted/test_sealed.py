@@ -36,7 +36,7 @@ from verify.trusted.verdicts.record import record_of
 
 @pytest.fixture(scope="module")
 def judgement():
-    return compare(*reaching_pair())._settled.judgement
+    return compare(*reaching_pair())._judgement
 
 
 def sealed_values(judgement):
@@ -65,7 +65,7 @@ def test_a_sealed_value_cannot_be_changed_copied_with_changes_or_unpickled(judge
 
 def searched():
     first = random_problem("logistic", rows=40, intercept=True)
-    enclosure = compare(first, first.replace(kernel="gaussian:width=1.1"), digits=10)._settled.judgement.enclosure
+    enclosure = compare(first, first.replace(kernel="gaussian:width=1.1"), digits=10)._judgement.enclosure
     return enclosure.searched(10_000)
 
 
@@ -78,7 +78,7 @@ def used_gram(kernel):
 
 
 HELD = {
-    "a judgement": lambda: compare(*reaching_pair())._settled.judgement,
+    "a judgement": lambda: compare(*reaching_pair())._judgement,
     "a search for sup": searched,
     "a certificate with kinks": lambda: minimize(random_problem("hinge", rows=40), 10).certified,
     "a matrix given in floats": lambda: minimize(verify.Problem(np.eye(2), [1, -1], **PRECOMPUTED), 10).certified,

@@ -14,7 +14,7 @@ from verify.schema import Count, DecimalText, ExactText
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal, pin_faults
 from verify.trusted.certificates.gram import Gram
-from verify.trusted.enclosures.enclosure import Ceiling, Enclosure
+from verify.trusted.enclosures.enclosure import Ceiling, Enclosure, LeftSides
 from verify.trusted.enclosures.localized import LocalizedEnclosure, LocalizedPair
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.errors import InputError, located
@@ -32,7 +32,7 @@ _MOST_BITS = 256 * balls.bits_for(limits.DIGITS)
 _MOST_HINTS = 16
 
 
-def evidence_of(enclosure: Enclosure | LocalizedEnclosure) -> Record:
+def evidence_of(enclosure: LeftSides) -> Record:
     """With fingerprints in place of the problems, which `Archive` fills in."""
     if isinstance(enclosure, LocalizedEnclosure):
         return _of_regions(enclosure)

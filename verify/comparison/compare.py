@@ -1,13 +1,12 @@
 """Comparing two problems from Python."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any
 
 from verify.check.evidence import Archive, Evidence, Replay, StoredMinimizer, evidence_of
 from verify.comparison.admission import admitted
-from verify.comparison.settle import Settled, settle
+from verify.comparison.settle import explained, settle
 from verify.floats import reproducible_floats
 from verify.model.claim import Claim
 from verify.model.keys import plain_count, positive
@@ -18,27 +17,32 @@ from verify.solve.sharing import MinimizerCache
 from verify.theory.inequalities import check_claim_names, inequalities_with
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.symbols import SYMBOLS
-from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.points import Point
 from verify.trusted.verdicts.judge import Check, Judgement
 from verify.trusted.verdicts.record import Record
 from verify.trusted.verdicts.verdict import Verdict
 
 
-@dataclass(frozen=True, eq=False)
 class Comparison:
-    """`checks` maps the id of each theorem, and the name of each claim, to its verdict and its two sides."""
+    """`checks` maps the id of each theorem, and the name of each claim, to its verdict and its two sides.
 
-    checks: Mapping[str, Check]
-    _settled: Settled = field(repr=False)
-    _claims: tuple[Claim, ...] = field(repr=False)
+    `symbols` encloses lip, kappa, tv, delta and the rest, as far as the experiment has them. `quantities` encloses the
+    left sides: sup, lp, risk, rkhs where η is finite, and spread with an intercept. `witness` is the input that gives
+    the lower end of `sup`, or None if the two problems are the same. `minimizers` are those of the two problems.
+    """
+
+    def __init__(self, judgement: Judgement, problems: Sequence[Problem], claims: tuple[Claim, ...]) -> None:
+        self._judgement, self._claims, enclosure = judgement, claims, judgement.enclosure
+        self.checks = {check.inequality: check for check in explained(judgement)}
+        self.symbols = {name: enclosure.symbols[name] for name in SYMBOLS if name in enclosure.symbols}
+        self.quantities, self.witness = enclosure.quantities, enclosure.sup.witness
+        solved = zip(problems, enclosure.certificates, strict=True)
+        self.minimizers = tuple(Minimizer(problem, judgement.digits, f, f.bits) for problem, f in solved)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the evidence travels, as in results.json, and every verdict is decided again where it arrives."""
-        judgement, archive = self._settled.judgement, Archive()
+        judgement, archive, problems = self._judgement, Archive(), [each.problem for each in self.minimizers]
         evidence = archive.filed(evidence_of(judgement.enclosure), judgement.enclosure.pair)
-        solved = [(each.problem, each.digits) for each in self.minimizers]
-        return _judged_again, (archive.tables, evidence, solved, self._claims, judgement.asked, judgement.digits)
+        return _judged_again, (archive.tables, evidence, problems, self._claims, judgement.asked, judgement.digits)
 
     def __repr__(self) -> str:
         return f"Comparison({self._outcome()})"
@@ -56,26 +60,6 @@ class Comparison:
         header = "inequality", "quantity", "verdict", "left", "right", "ratio", "reason"
         return html_table(self._outcome(), map(row, self.checks.values()), header)
 
-    @property
-    def minimizers(self) -> tuple[Minimizer, ...]:
-        return self._settled.minimizers
-
-    @property
-    def symbols(self) -> dict[str, Interval]:
-        """Enclosures of lip, kappa, tv, delta and the rest, as far as the experiment has them."""
-        values = self._settled.judgement.enclosure.symbols
-        return {name: values[name] for name in SYMBOLS if name in values}
-
-    @property
-    def quantities(self) -> dict[str, Interval]:
-        """Enclosures of the left sides: sup, lp, risk, rkhs where η is finite, and spread with an intercept."""
-        return self._settled.judgement.enclosure.quantities
-
-    @property
-    def witness(self) -> Point | None:
-        """The input that gives the lower end of `sup`, or None if the two problems are the same."""
-        return self._settled.judgement.enclosure.sup.witness
-
 
 def compare(
     first: Problem, second: Problem, *, claims: Sequence[Claim] = (), digits: int = 50, p: Any = 2
@@ -85,27 +69,14 @@ def compare(
     second = second.aligned_with(first)
     check_claim_names(claims)
     pair = admitted(Pair(first, second, p), digits)
-    return _comparison(settle(pair, inequalities_with(claims, pair), digits, MinimizerCache()), claims)
-
-
-def _comparison(settled: Settled, claims: tuple[Claim, ...]) -> Comparison:
-    return Comparison({check.inequality: check for check in settled.checks}, settled, claims)
+    return Comparison(settle(pair, inequalities_with(claims, pair), digits, MinimizerCache()), (first, second), claims)
 
 
 def _judged_again(
-    tables: dict[str, list[Record]],
-    evidence: Record,
-    solved: list[tuple[Problem, int]],
-    claims: tuple[Claim, ...],
-    asked: int,
-    digits: int,
+    tables: Record, evidence: Record, problems: list[Problem], claims: tuple[Claim, ...], asked: int, digits: int
 ) -> Comparison:
     replay = Replay(tables["data"], [StoredMinimizer(**each) for each in tables["minimizers"]])
     with reproducible_floats():
         enclosure = replay.enclosure(Evidence(**evidence))
         judgement = Judgement(inequalities_with(claims, enclosure.pair), enclosure, asked, digits)
-    first, second = (
-        Minimizer(*own, certified, certified.bits)
-        for own, certified in zip(solved, enclosure.certificates, strict=True)
-    )
-    return _comparison(Settled(judgement, (first, second)), claims)
+    return Comparison(judgement, problems, claims)

@@ -15,7 +15,6 @@ from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.points import Point, Points, Space
 
-SEARCH_RANGE = f"it serves up to {SEARCH_DIMENSIONS} dimensions, or {COVER_DIMENSIONS} for most Gaussians"
 # Where no verdict waits, the search in float64 gets this many values for each entry of the Gram matrix.
 _COVER_PER_ENTRY = 200
 _LEAST_COVER = 3_000_000
@@ -42,36 +41,41 @@ def percent_wanted(enclosure: Enclosure) -> int:
     return 1 if enclosure.pair.first.space.dimension <= SEARCH_DIMENSIONS else 10
 
 
-def is_close(enclosure: Enclosure, value: Interval) -> bool:
+def _is_close(enclosure: Enclosure, value: Interval) -> bool:
     return value.width * (100 + percent_wanted(enclosure)) <= value.lower * percent_wanted(enclosure)
 
 
-def was_searched(enclosure: Enclosure) -> bool:
-    return any(
-        isinstance(hint, int) or (isinstance(hint, Ceiling) and hint.method == "cover") for hint in enclosure.hints
-    )
+def _is_at_floor(enclosure: Enclosure, value: Interval) -> bool:
+    """Whether the solutions' own radii are all that is left."""
+    return value.width <= 100 * enclosure.error + value.upper / 2 ** (SEARCH_BITS - 8)
+
+
+def is_wide(enclosure: Enclosure) -> bool:
+    """Whether hints could still bring `sup` to the percent that is wanted."""
+    value = enclosure.sup.value
+    return enclosure.takes_hints and not (_is_close(enclosure, value) or _is_at_floor(enclosure, value))
+
+
+def why_not_closer(enclosure: Enclosure) -> str:
+    if any(isinstance(hint, int) or (isinstance(hint, Ceiling) and hint.method == "cover") for hint in enclosure.hints):
+        return "its budget ran out"
+    return f"it serves up to {SEARCH_DIMENSIONS} dimensions, or {COVER_DIMENSIONS} for most Gaussians"
 
 
 def to_a_few_percent(enclosure: Enclosure) -> Enclosure:
     if not enclosure.takes_hints:
         return enclosure
-    likely = sorted(range(len(enclosure.points)), key=lambda i: -enclosure.heights[i])
-    function = FloatFunction(
-        enclosure.expansions, enclosure.points, enclosure.pair.first.space, float(enclosure.constant)
-    )
-    enclosure, percent = enclosure.at(highest_point(function, likely)), percent_wanted(enclosure)
-    dimension, ratio = enclosure.pair.first.space.dimension, 1 + Fraction(9 * percent, 1000)
-
-    def is_open() -> bool:
-        return not (is_close(enclosure, enclosure.sup.value) or is_at_floor(enclosure, enclosure.sup.value))
-
-    if dimension > 1 and is_open():
-        modest = min(max(_COVER_PER_ENTRY * len(enclosure.points) ** 2, _LEAST_COVER), limits.COVER_BUDGET // 4)
-        budget = limits.COVER_BUDGET if dimension <= SEARCH_DIMENSIONS else modest
+    space, points, at_rows = enclosure.pair.first.space, enclosure.points, enclosure.differences_at(enclosure.points)
+    likely = sorted(range(len(points)), key=lambda i: -at_rows[i].abs_lower())
+    function = FloatFunction(enclosure.expansions, points, space, float(enclosure.constant))
+    enclosure = enclosure.at(highest_point(function, likely))
+    if space.dimension > 1 and is_wide(enclosure):
+        modest = min(max(_COVER_PER_ENTRY * len(points) ** 2, _LEAST_COVER), limits.COVER_BUDGET // 4)
+        budget = limits.COVER_BUDGET if space.dimension <= SEARCH_DIMENSIONS else modest
+        ratio = 1 + Fraction(9 * percent_wanted(enclosure), 1000)
         enclosure = enclosure.covered(_short(enclosure.sup.value.lower * ratio), budget, float(ratio))
-    if dimension > 1 and is_open():
-        enclosure = enclosure.by_spectrum()
-    return narrowed(enclosure, lambda value: is_close(enclosure, value))
+        enclosure = enclosure.by_spectrum() if is_wide(enclosure) else enclosure
+    return narrowed(enclosure, lambda value: _is_close(enclosure, value))
 
 
 def below(enclosure: Enclosure, bounds: Sequence[Interval]) -> Enclosure:
@@ -87,15 +91,10 @@ def _short(value: Fraction) -> Fraction:
     return exact(round_down(value, 6), limits.NUMBER_LENGTH)
 
 
-def is_at_floor(enclosure: Enclosure, value: Interval) -> bool:
-    """Whether the solutions' own radii are all that is left."""
-    return value.width <= 100 * enclosure.error + value.upper / 2 ** (SEARCH_BITS - 8)
-
-
 def narrowed(enclosure: Enclosure, enough: Callable[[Interval], bool]) -> Enclosure:
     """Branch and bound in Arb until `enough`, or until it can gain no more."""
 
     def done(value: Interval) -> bool:
-        return enough(value) or is_at_floor(enclosure, value)
+        return enough(value) or _is_at_floor(enclosure, value)
 
     return enclosure if done(enclosure.sup.value) else enclosure.searched(limits.SEARCH_BUDGET, done)

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import inf
-from typing import NamedTuple
 
-from verify.comparison.narrowing import SEARCH_RANGE, below, kernel_witnesses, narrowed, to_a_few_percent, was_searched
+from verify.comparison.narrowing import below, kernel_witnesses, narrowed, to_a_few_percent, why_not_closer
 from verify.comparison.pairing import pairing_for
 from verify.floats import reproducible_floats
-from verify.solve.minimizer import Minimizer
 from verify.solve.numbers import log2_ceiling
 from verify.solve.sharing import MinimizerCache
 from verify.solve.size import memory_needed
 from verify.trusted import limits
-from verify.trusted.enclosures.enclosure import Enclosure
+from verify.trusted.enclosures.enclosure import Enclosure, LeftSides
 from verify.trusted.enclosures.localized import LocalizedEnclosure, LocalizedPair
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.symbols import BEST_BOUNDS
@@ -32,73 +30,59 @@ _ROUNDS = 4
 _NUDGE = Fraction(1, 10**9)
 
 
-class Settled(NamedTuple):
-    judgement: Judgement
-    minimizers: tuple[Minimizer, ...]  # two for each part of the pair
-
-    @property
-    def checks(self) -> list[Check]:
-        """Each one that is undecided says what stood in the way."""
-        return [
-            replace(c, reason=_obstacle(c, self)) if c.verdict is Verdict.UNDECIDED and c.reason is None else c
-            for c in self.judgement.checks
-        ]
-
-
-def settle(pair: Pair, inequalities: Sequence[Inequality], digits: int, cache: MinimizerCache) -> Settled:
-    working = max(digits, LEAST_DIGITS)
+def settle(pair: Pair, inequalities: Sequence[Inequality], digits: int, cache: MinimizerCache) -> Judgement:
+    working, problems = max(digits, LEAST_DIGITS), [problem for part in pair.parts for problem in part.problems]
     for _ in range(_ROUNDS):
         with reproducible_floats():
-            settled = _one_round(pair, inequalities, digits, working, cache)
-        working = max(_digits_wanted(check, settled.judgement) for check in settled.judgement.checks)
-        if not working or any(memory_needed(m.problem, working) > limits.MEMORY_BYTES for m in settled.minimizers):
+            judgement = _one_round(pair, inequalities, digits, working, cache)
+        working = max(_digits_wanted(check, judgement) for check in judgement.checks)
+        if not working or any(memory_needed(problem, working) > limits.MEMORY_BYTES for problem in problems):
             break
-    return settled
+    return judgement
+
+
+def explained(judgement: Judgement) -> list[Check]:
+    """Its checks, of which each one that is undecided says what stood in the way."""
+    return [replace(check, reason=check.reason or _obstacle(check, judgement)) for check in judgement.checks]
 
 
 def _one_round(
     pair: Pair, inequalities: Sequence[Inequality], asked: int, digits: int, cache: MinimizerCache
-) -> Settled:
-    if not isinstance(pair, LocalizedPair):
-        enclosure, minimizers = _enclosed(pair, inequalities, asked, digits, cache)
-        return Settled(Judgement(inequalities, enclosure, asked, digits), minimizers)
-    links, solved = zip(
-        *(_enclosed(part, bounds_on_sup(inequalities), asked, digits, cache) for part in pair.parts), strict=True
-    )
-    return Settled(
-        Judgement(inequalities, _at_likely_point(LocalizedEnclosure(pair, links)), asked, digits), sum(solved, ())
-    )
+) -> Judgement:
+    enclosure: LeftSides
+    if isinstance(pair, LocalizedPair):
+        links = [_enclosed(part, bounds_on_sup(inequalities), asked, digits, cache) for part in pair.parts]
+        enclosure = _at_likely_point(LocalizedEnclosure(pair, links))
+    else:
+        enclosure = _enclosed(pair, inequalities, asked, digits, cache)
+    return Judgement(inequalities, enclosure, asked, digits)
 
 
 def _enclosed(
     pair: Pair, inequalities: Sequence[Inequality], asked: int, digits: int, cache: MinimizerCache
-) -> tuple[Enclosure, tuple[Minimizer, Minimizer]]:
+) -> Enclosure:
     """Narrowed as far as the inequalities need."""
-    first, second = cache.minimizer(pair.first, digits), cache.minimizer(pair.second, digits)
+    first, second = (cache.minimizer(problem, digits).certified for problem in pair.problems)
     kernels, bits = (pair.first.objective.kernel, pair.second.objective.kernel), max(first.bits, second.bits)
     with precision(bits):
         witnesses = kernel_witnesses(*kernels, pair.first.space, bits)
         pairing = pairing_for(pair, witnesses, bits) if any(each.uses_pairing for each in inequalities) else ()
-        enclosure = Enclosure(pair, first.certified, second.certified, witnesses, cache.grams.gram, pairing)
-        enclosure = to_a_few_percent(enclosure)
+        enclosure = to_a_few_percent(Enclosure(pair, first, second, witnesses, cache.grams.gram, pairing))
         judgement = Judgement(inequalities, enclosure, asked, digits)
         if _open_bounds(judgement, "spread", "sup") and (middle := _middle(pair)) is not None:
             enclosure = enclosure.through(cache.minimizer(middle, digits).certified)
             judgement = Judgement(inequalities, enclosure, asked, digits)
         if bounds := _open_bounds(judgement, "sup"):
-            closely = 2 * judgement.agreeing_digits
-            enclosure = narrowed(
-                below(enclosure, bounds), lambda value: all(_settles(value, bound, closely) for bound in bounds)
-            )
-    return enclosure, (first, second)
+            enclosure, closely = below(enclosure, bounds), 2 * judgement.agreeing_digits
+            enclosure = narrowed(enclosure, lambda value: all(_settles(value, bound, closely) for bound in bounds))
+    return enclosure
 
 
 def _at_likely_point(enclosure: LocalizedEnclosure) -> LocalizedEnclosure:
     """In each cell, try the points nearest to where its links differ most."""
     witnesses = [link.sup.witness if link.takes_hints else None for link in enclosure.links]
     nearest = ((_clamped(x, box), box) for box, members in enclosure.pair.cells for i in members if (x := witnesses[i]))
-    points = [point for point, box in nearest if point in box]
-    return enclosure.at(max(points, key=lambda point: enclosure.height_at(point).lower)) if points else enclosure
+    return max([enclosure, *(enclosure.at(x) for x, box in nearest if x in box)], key=lambda each: each.sup.value.lower)
 
 
 def _clamped(point: Point, box: Box) -> Point:
@@ -152,17 +136,18 @@ def _wide_right(rhs: Interval, judgement: Judgement) -> bool:
     return rhs.width > max(abs(rhs).upper / 10**6, Fraction(1, 10 ** (judgement.digits // 2)))
 
 
-def _obstacle(check: Check, settled: Settled) -> str:
-    assert check.lhs is not None and check.rhs is not None  # noqa: PT018
-    judgement, enclosure = settled.judgement, settled.judgement.enclosure
-    if not all(minimizer.reached for minimizer in settled.minimizers):
+def _obstacle(check: Check, judgement: Judgement) -> str | None:
+    enclosure = judgement.enclosure
+    if check.verdict is not Verdict.UNDECIDED or check.lhs is None or check.rhs is None:
+        return None
+    if not all(certificate.reaches(judgement.digits) for certificate in enclosure.certificates):
         return "a minimizer could not be certified to enough digits"
     if _wide_right(check.rhs, judgement):
         return "the right side is known only roughly, because one of its symbols is, and the left side overlaps it"
     if _wide_left(check.lhs, judgement) and check.quantity == "sup":
         if not isinstance(enclosure, Enclosure):
             return "sup is known only roughly where regions cut it off, and the other side overlaps it"
-        cause = "its budget ran out" if was_searched(enclosure) else SEARCH_RANGE
+        cause = why_not_closer(enclosure)
         return f"the bound lies between the two ends of the supremum; branch and bound would close the gap, but {cause}"
     if _wide_left(check.lhs, judgement) and check.quantity == "spread":
         return "the bound lies between the spread over the rows and a bound on the spread over all inputs"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from verify.comparison.settle import settle
+from verify.comparison.settle import explained, settle
 from verify.model.claim import Claim
 from verify.model.problem import Problem
 from verify.notation.notebook import html_table
@@ -85,7 +85,8 @@ def example_of(
     """None if the claim does not apply."""
     pair, cache = pair_of(first, second, p, regions), MinimizerCache()
     # The theorems give each region its `sup_bound`.
-    *_, check = settle(pair, inequalities_with([claim], pair) if regions else [claimed(claim)], DIGITS, cache).checks
+    inequalities = inequalities_with([claim], pair) if regions else [claimed(claim)]
+    *_, check = explained(settle(pair, inequalities, DIGITS, cache))
     return (
         None
         if check.lhs is None

@@ -7,7 +7,7 @@ from flint import arb
 
 from verify.check.evidence import evidence_of
 from verify.check.results import description_of
-from verify.comparison.settle import Settled
+from verify.comparison.settle import explained
 from verify.comparison.witness import FloatFunction
 from verify.floats import reproducible_floats
 from verify.suites import Experiment
@@ -19,7 +19,7 @@ from verify.trusted.enclosures.pair import Pair
 from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.points import Points
 from verify.trusted.verdicts.inequality import Inequality
-from verify.trusted.verdicts.judge import is_for
+from verify.trusted.verdicts.judge import Judgement, is_for
 from verify.trusted.verdicts.record import Record, record_of
 from verify.trusted.verdicts.verdict import Verdict
 
@@ -40,10 +40,9 @@ def heading(experiment: Experiment) -> Record:
     }
 
 
-def findings(settled: Settled, at: Points | None) -> Record:
-    judgement, enclosure = settled.judgement, settled.judgement.enclosure
-    record = record_of(judgement, at)
-    for entry, check in zip(record["checks"], settled.checks, strict=True):
+def findings(judgement: Judgement, at: Points | None) -> Record:
+    enclosure, record = judgement.enclosure, record_of(judgement, at)
+    for entry, check in zip(record["checks"], explained(judgement), strict=True):
         entry |= {"reason": check.reason} if check.reason else {}
     remarks = on_rough_symbols(judgement)
     if isinstance(enclosure, Enclosure):

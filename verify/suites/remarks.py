@@ -1,6 +1,6 @@
 """What a reader should know before trusting, or being disappointed by, an experiment's bounds."""
 
-from verify.comparison.narrowing import SEARCH_RANGE, is_at_floor, is_close, percent_wanted, was_searched
+from verify.comparison.narrowing import is_wide, percent_wanted, why_not_closer
 from verify.notation.words import counted
 from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.logic.traits import NO_INTERCEPT
@@ -23,10 +23,10 @@ def on_rough_symbols(judgement: Judgement) -> list[str]:
 
 
 def remarks_on(enclosure: Enclosure, vacuous: bool) -> list[str]:
-    values, sup, remarks = enclosure.symbols, enclosure.sup.value, []
-    if enclosure.takes_hints and not (is_close(enclosure, sup) or is_at_floor(enclosure, sup)):
-        cause = "its budget ran out" if was_searched(enclosure) else SEARCH_RANGE
-        remarks.append(f"Branch and bound did not narrow sup to {percent_wanted(enclosure)}%: {cause}.")
+    values, remarks = enclosure.symbols, []
+    if is_wide(enclosure):
+        percent = percent_wanted(enclosure)
+        remarks.append(f"Branch and bound did not narrow sup to {percent}%: {why_not_closer(enclosure)}.")
     if enclosure.pairing:
         remarks.append(
             f"{counted(len({row for row, _, _ in enclosure.pairing}), 'row')} moved. The transport theorems measure "

@@ -58,7 +58,7 @@ SUP, RISK = sympy.symbols("sup risk", nonnegative=True)
 @cache
 def enclosure():
     """With a rough δ, sup = 2 and risk = 4."""
-    real = compare(*reaching_pair())._settled.judgement.enclosure
+    real = compare(*reaching_pair())._judgement.enclosure
     numbers = {"sup": real.sup._replace(value=between(2)), "_others": {"risk": between(4)}}
     return forged(real, symbols=VALUES, lacking={"smooth": "a kink", "rkhs": "no η"}, **numbers)
 

@@ -23,6 +23,8 @@ from verify.trusted.problem.points import Point, Points, Space
 
 # Pairs of inputs at which the two kernels are thought to differ most.
 KernelWitnesses = tuple[tuple[Point, Point], ...]
+_NEED_AN_INTERCEPT = ("diameter", "intercept_shift", "spread")
+_NEED_KAPPA = ("kappa", "kappa**2", "delta", "lip", "sup", "sup_bound", *_NEED_AN_INTERCEPT, *map(str, MOVES))
 
 
 class Distances(NamedTuple):
@@ -45,55 +47,46 @@ def data_symbols(pair: Pair) -> tuple[dict[str, Interval], dict[str, str]]:
 def distances_of(pair: Pair, witnesses: KernelWitnesses, bits: int, pairing: Pairing = ()) -> Distances:
     first, second = pair.problems
     space, kernels, lams = first.space, (first.objective.kernel, second.objective.kernel), (first.lam, second.lam)
-    constants = loss_constants(first.loss)
+    constants, one_kernel = loss_constants(first.loss), kernels[0] == kernels[1]
     exact = {"lam1": lams[0], "lam2": lams[1], "lam_min": min(lams), "lam_max": max(lams)}
     with precision(bits):
-        marginal = first.measure.support, tuple(first.measure.marginal)
-        values, lacking = data_symbols(pair)
+        values, reasons = data_symbols(pair)
         values |= {name: Interval.point(value) for name, value in exact.items()}
-        if reason := kernels[0].why_unbounded(space) or kernels[1].why_unbounded(space):
-            lacking |= dict.fromkeys(("kappa", "kappa**2", "sup", "sup_bound"), reason)
+        given = {"lip": constants.lip, "smooth": constants.smooth}
+        values |= {name: enclose(formula, {}) for name, formula in given.items() if formula is not None}
+        reasons["smooth"] = f"it needs a Lipschitz constant of the loss's slope, but {constants.why_not_smooth}"
+        if unbounded := kernels[0].why_unbounded(space) or kernels[1].why_unbounded(space):
+            values |= {"delta": Interval.point(0)} if one_kernel else {}
+            reasons |= dict.fromkeys(_NEED_KAPPA, unbounded)
         else:
             values["kappa**2"] = Interval.point(max(kernel.kappa_squared(space) for kernel in kernels))
-            values["kappa"] = values["kappa**2"].sqrt()
-        if reason and kernels[0] != kernels[1]:
-            lacking["delta"] = reason
-        else:
-            values["delta"] = Interval.point(0) if reason else kernel_distance(*kernels, space, witnesses, bits)
-        same = values.get("delta") == Interval.point(0)
+            values |= {"kappa": values["kappa**2"].sqrt(), "delta": kernel_distance(*kernels, space, witnesses, bits)}
+            if constants.lip is None:
+                centres = [best_constant(problem.objective) for problem in pair.problems if INTERCEPT in pair.traits]
+                values["lip"] = local_lipschitz(pair.problems, values["kappa**2"].upper, centres)
+            if INTERCEPT in pair.traits:
+                values["diameter"] = reduce(Interval.maximum, (diameter(each, space, bits) for each in set(kernels)))
+            else:
+                reasons |= dict.fromkeys(_NEED_AN_INTERCEPT, str(INTERCEPT.lacking))
+            if first.measure.noise != second.measure.noise:
+                reasons |= dict.fromkeys(map(str, MOVES), "it needs the same law of noise in both problems")
+            elif POINTWISE not in pair.traits:
+                reasons |= dict.fromkeys(map(str, MOVES), "it needs pointwise learning")
+            else:
+                values |= moves_of(pair, pairing, values.get("diameter", values["kappa"]), bits)
+        same, marginal = (
+            values.get("delta") == Interval.point(0),
+            (first.measure.support, tuple(first.measure.marginal)),
+        )
         values["delta_p"] = values["delta"] if same else _mean_distance(*kernels, space, *marginal, pair.p, bits)
-        if constants.lip is not None:
-            values["lip"] = enclose(constants.lip, {})
-        elif reason:
-            lacking["lip"] = reason
-        else:
-            centres = [best_constant(problem.objective) for problem in pair.problems if problem.intercept]
-            values["lip"] = local_lipschitz(pair.problems, values["kappa**2"].upper, centres)
-        if constants.smooth is None:
-            lacking["smooth"] = f"it needs a Lipschitz constant of the loss's slope, but {constants.why_not_smooth}"
-        else:
-            values["smooth"] = enclose(constants.smooth, {})
-        if reason or not first.intercept:
-            lacking |= dict.fromkeys(("diameter", "intercept_shift", "spread"), reason or str(INTERCEPT.lacking))
-        else:
-            values["diameter"] = reduce(Interval.maximum, (diameter(kernel, space, bits) for kernel in set(kernels)))
-        if why_not := reason or _why_unpaired(pair):
-            lacking |= dict.fromkeys(map(str, MOVES), why_not)
-        else:
-            values |= moves_of(pair, pairing, values.get("diameter", values["kappa"]), bits)
-        embedding = None if kernels[0] == kernels[1] else kernels[0].embedding_of(kernels[1], space)
+        embedding = None if one_kernel else kernels[0].embedding_of(kernels[1], space)
+    lacking = {name: reason for name, reason in reasons.items() if name not in values}
     if embedding is not None and "lip" in lacking:
         embedding = lacking["lip"]
     if isinstance(embedding, str):
         return Distances(values, {**lacking, "eta": embedding, "rkhs": embedding}, None)
     values["eta"] = Interval.point(0) if embedding is None else embedding.eta
     return Distances(values, lacking, embedding)
-
-
-def _why_unpaired(pair: Pair) -> str | None:
-    if pair.first.measure.noise != pair.second.measure.noise:
-        return "it needs the same law of noise in both problems"
-    return None if POINTWISE in pair.traits else "it needs pointwise learning"
 
 
 @lru_cache(maxsize=8)

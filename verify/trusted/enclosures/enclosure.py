@@ -1,11 +1,11 @@
 """Every symbol and left side of one pair. Hints narrow `sup`, and a bad one only fails to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from flint import arb
 
@@ -14,7 +14,7 @@ from verify.trusted.certificates.certificate import Certificate
 from verify.trusted.enclosures.carry import carried_radius
 from verify.trusted.enclosures.cells import Expansion
 from verify.trusted.enclosures.difference import Difference, GramMaker, magnitude
-from verify.trusted.enclosures.distances import Distances, KernelWitnesses, distances_of
+from verify.trusted.enclosures.distances import KernelWitnesses, distances_of
 from verify.trusted.enclosures.float_supremum import FloatSupremum
 from verify.trusted.enclosures.intercept import intercept_shift
 from verify.trusted.enclosures.pair import Pair
@@ -26,7 +26,7 @@ from verify.trusted.logic.symbols import QUANTITIES
 from verify.trusted.numbers.balls import Indeterminate, precision
 from verify.trusted.numbers.exact import exact, round_up
 from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.points import Point, Points, Space
+from verify.trusted.problem.points import Point, Points
 from verify.trusted.sealed import Sealed, require
 
 SEARCH_DIMENSIONS = 3
@@ -49,24 +49,68 @@ class Ceiling(NamedTuple):
     upper: Fraction
 
 
-class Enclosure(Sealed):
-    """`hints` lists what has narrowed `sup`, so that anyone can repeat it: points, certificates, ceilings, work."""
+class LeftSides(Sealed):
+    """Of two SVMs, or of two localized ones. `hints` lists what has narrowed `sup`, so that anyone can repeat it."""
 
     pair: Pair
-    certificates: tuple[Certificate, Certificate]
-    kernel_witnesses: KernelWitnesses
-    pairing: Pairing
+    certificates: tuple[Certificate, ...]  # two for each part of the pair
     bits: int
     symbols: Mapping[str, Interval]
     lacking: Mapping[str, str]  # why a symbol or a quantity has no value
-    sup: Sup  # with no witness and no meaning if it is `lacking`
-    hints: tuple[Point | Certificate | Ceiling | int, ...]
-    heights: tuple[Fraction, ...]  # at most |f₁* − f₂*| at each of `points`
+    error: Fraction  # how much of the width of `sup` the certificates account for
+    sup = Sup(Interval.point(0), None, "")  # with no meaning if it is `lacking`
+    hints: tuple[Point | Certificate | Ceiling | int, ...] = ()
+    kernel_witnesses: KernelWitnesses = ()
+    pairing: Pairing = ()
     links: tuple["Enclosure", ...] = ()  # only localized SVMs have any
-    masses: tuple[Mapping[str, Interval], ...] = ()
-    _others: dict[str, Interval]
+    masses: tuple[Mapping[str, Interval], ...] = ()  # of each link
+    takes_hints = False  # other than points
+    _others: Mapping[str, Interval]
+
+    @property
+    def quantities(self) -> dict[str, Interval]:
+        return dict(self._others) if "sup" in self.lacking else {"sup": self.sup.value, **self._others}
+
+    def differences_at(self, points: Points) -> list[arb]:
+        """f₁* − f₂*."""
+        raise NotImplementedError
+
+    def height_at(self, point: Point) -> Interval:
+        with precision(self.bits):
+            return magnitude(*self.differences_at(Points([point])))
+
+    def at(self, point: Point) -> Self:
+        """With a point at which the difference may be large."""
+        return self._with(sup=self._raised(point), hints=(*self.hints, point))
+
+    def _raised(self, point: Point) -> Sup:
+        height, sup = self.height_at(point).lower, self.sup
+        if sup.witness is None or self.pair.first.space.size is not None or height <= sup.value.lower:
+            return sup
+        return Sup(Interval(height, sup.value.upper), point, sup.method)
+
+    def _sampled(self, rows: Points) -> Points:
+        """The rows, or all of a finite space."""
+        size = self.pair.first.space.size
+        return rows if size is None else Points((Fraction(i),) for i in range(size))
+
+    def _first_sup(self, rows: Points, bound: Callable[[], Fraction], method: str) -> Sup:
+        """`bound` is asked only if the space is not finite."""
+        points = self._sampled(rows)
+        heights = list(map(magnitude, self.differences_at(points)))
+        least = [height.lower for height in heights]
+        if self.pair.first.space.size is None:
+            upper = bound()
+        else:
+            upper, method = max(height.upper for height in heights), "the maximum over the finite input space"
+        return Sup(Interval(max(least), upper), points[least.index(max(least))], method)
+
+
+class Enclosure(LeftSides):
+    """Of two SVMs."""
+
     _difference: Difference
-    _search: Supremum | None
+    _search: Supremum | None = None
 
     def __init__(
         self,
@@ -82,36 +126,35 @@ class Enclosure(Sealed):
         if type(pair) is not Pair or (first.problem, second.problem) != pair.problems:
             raise ValueError("a certificate belongs to another problem")
         bits = max(first.bits, second.bits)
-        distances = distances_of(pair, kernel_witnesses, bits, pairing)
-        values, lacking = distances.values, distances.lacking
+        values, lacking, embedding = distances_of(pair, kernel_witnesses, bits, pairing)
+        self._seal(pair=pair, certificates=(first, second), kernel_witnesses=kernel_witnesses, pairing=pairing)
+        self._seal(bits=bits, symbols=MappingProxyType(values), lacking=MappingProxyType(lacking))
         zeros = dict.fromkeys(vanishing_quantities(values), Interval.point(0))
         with precision(bits):
             difference = Difference(first, second, grams)
+            self._seal(_difference=difference, error=Interval.around(difference.error).width)
             others = {"lp": difference.lp(pair.first.measure.marginal, pair.p), "risk": difference.risk()}
             if "eta" in values:
-                others["rkhs"] = _rkhs(difference, distances)
-            heights: tuple[Fraction, ...]
-            same = zeros.pop("sup", None)
-            if "sup" in lacking:
-                sup, heights = Sup(Interval.point(0), None, ""), ()
-            elif same:
-                sup, heights = Sup(Interval.point(0), None, "the two problems are the same"), ()
-            else:
-                sup, heights = _first_sup(difference, values["delta"].upper)
+                radius = second.radius
+                if embedding is not None:
+                    smooth = values["smooth"].upper if "smooth" in values else None
+                    radius = carried_radius(second, embedding, values["lip"].upper, smooth)
+                others["rkhs"] = difference.rkhs(embedding, radius)
+            sup, same = self.sup, zeros.pop("sup", None)
+            if "sup" not in lacking and same:
+                sup = sup._replace(method="the two problems are the same")
+            elif "sup" not in lacking:
+                by_norm = partial(difference.sup_upper, values["delta"].upper)
+                sup = self._first_sup(difference.points, by_norm, "the norm of the difference")
             if "diameter" in values:
-                others["spread"] = _first_spread(difference, values)
-                sup = _by_spread(sup, difference, others["spread"])
+                sup, others["spread"] = self._by_spread(sup, [difference])
                 if (shift := intercept_shift(first, values["lip"], values["tv"])) is None:
                     lacking["intercept_shift"] = "it needs a smaller tv: this one can move the intercept anywhere"
                 else:
                     values["intercept_shift"] = shift
-        self._seal(pair=pair, certificates=(first, second), kernel_witnesses=kernel_witnesses, bits=bits)
-        self._seal(symbols=MappingProxyType(values), lacking=MappingProxyType(lacking), pairing=pairing)
-        self._seal(sup=sup, heights=heights, hints=(), _others=others | zeros, _difference=difference, _search=None)
-
-    @property
-    def quantities(self) -> dict[str, Interval]:
-        return dict(self._others) if "sup" in self.lacking else {"sup": self.sup.value, **self._others}
+        # Hints do not serve where `sup` is lacking, 0, or a maximum over a finite set.
+        takes_hints = sup.witness is not None and pair.first.space.size is None
+        self._seal(sup=sup, takes_hints=takes_hints, _others=others | zeros)
 
     @property
     def points(self) -> Points:
@@ -127,36 +170,11 @@ class Enclosure(Sealed):
         """What the two intercepts add to `expansions`."""
         return self._difference.constant
 
-    @property
-    def error(self) -> Fraction:
-        """How much of the width of `sup` the two certificates account for."""
-        with precision(self.bits):
-            return Interval.around(self._difference.error).width
-
-    @property
-    def takes_hints(self) -> bool:
-        """Not where `sup` is lacking, 0, or a maximum over a finite set."""
-        return self.sup.witness is not None and self.pair.first.space.size is None
-
-    @property
-    def searchable(self) -> bool:
-        space = self.pair.first.space
-        confined = space.box is not None or all(kernel.decaying for kernel in self._difference.kernels)
-        return self.takes_hints and confined and space.dimension <= SEARCH_DIMENSIONS
-
     def differences_at(self, points: Points) -> list[arb]:
         """f₁* − f₂*, and exactly 0 wherever the two are known to agree."""
         vanishing, rows = vanishing_quantities(self.symbols), self.pair.first.measure.by_input
         agree = ["sup" in vanishing or ("lp" in vanishing and point in rows) for point in points]
         return [arb(0) if zero else gap for zero, gap in zip(agree, self._difference.at(points), strict=True)]
-
-    def height_at(self, point: Point) -> Interval:
-        with precision(self.bits):
-            return magnitude(*self._difference.at(Points([point])))
-
-    def at(self, point: Point) -> "Enclosure":
-        """With a point at which the difference may be large."""
-        return self._with(sup=self._raised(point), hints=(*self.hints, point))
 
     def through(self, middle: Certificate) -> "Enclosure":
         """With the triangle inequality, through the minimizer of any problem that has one of the two kernels."""
@@ -171,16 +189,16 @@ class Enclosure(Sealed):
             upper = sum((leg.sup_upper(delta) for leg in legs), Fraction(0))
             sup = _lowered(self.sup, upper, "norms of differences, through an intermediate minimizer")
             if "spread" in others:
-                upper = sum((leg.spread_upper(delta, self.symbols["diameter"].upper) for leg in legs), Fraction(0))
-                others["spread"] = others["spread"].meet(Interval(Fraction(0), upper))
-                sup = _by_spread(sup, self._difference, others["spread"])
+                sup, spread = self._by_spread(sup, legs)
+                others["spread"] = others["spread"].meet(spread)
         return self._with(sup=sup, hints=(*self.hints, middle), _others=others)
 
     def searched(self, budget: int, enough: Callable[[Interval], bool] = lambda _: False) -> "Enclosure":
         """With branch and bound, for `budget` more values of a kernel. `enough` can only stop it sooner."""
-        if not self.searchable:
+        difference, space, known = self._difference, self._difference.space, self.sup.value
+        confined = space.box is not None or all(kernel.decaying for kernel in difference.kernels)
+        if not (self.takes_hints and confined and space.dimension <= SEARCH_DIMENSIONS):
             return self
-        difference, known = self._difference, self.sup.value
         with precision(self.bits):
             # A search is valid at every stage, so the narrower enclosures may share it.
             search = self._search or difference.search(known.lower or known.upper, SEARCH_BITS)
@@ -218,11 +236,17 @@ class Enclosure(Sealed):
                 return self._with(sup=sup, hints=(*raised.hints, Ceiling("cover", upper)))
         return self
 
-    def _raised(self, point: Point) -> Sup:
-        height, sup = self.height_at(point).lower, self.sup
-        if not self.takes_hints or height <= sup.value.lower:
-            return sup
-        return Sup(Interval(height, sup.value.upper), point, sup.method)
+    def _by_spread(self, sup: Sup, legs: Sequence[Difference]) -> tuple[Sup, Interval]:
+        """`sup` and the spread, by the triangle inequality along a path from f₁* to f₂*."""
+        values = list(map(Interval.around, self._difference.at(self._sampled(self.points))))
+        least, greatest = reduce(Interval.minimum, values), reduce(Interval.maximum, values)
+        seen = (greatest - least).maximum(Interval.point(0))
+        delta, diameter = self.symbols["delta"].upper, self.symbols["diameter"].upper
+        upper = sum((leg.spread_upper(delta, diameter) for leg in legs), Fraction(0))
+        spread = Interval(seen.lower, upper if self.pair.first.space.size is None else min(upper, seen.upper))
+        # No value lies further than the spread from any other, nor from 0 if the sign changes.
+        highest = spread.upper + max(least.upper, -greatest.lower, Fraction(0))
+        return _lowered(sup, highest, "the spread of the difference"), spread
 
 
 def _lowered(sup: Sup, upper: Fraction, method: str) -> Sup:
@@ -244,45 +268,3 @@ def vanishing_quantities(values: Mapping[str, Interval]) -> tuple[str, ...]:
     if "delta" in values and values["delta"].upper == 0:
         return tuple(name for name in QUANTITIES if name != "spread" or "diameter" in values)
     return ("lp", "risk") if values["delta_p"].upper == 0 else ()
-
-
-def sampled(rows: Points, space: Space) -> Points:
-    """The rows, or all of a finite space."""
-    return rows if space.size is None else Points((Fraction(i),) for i in range(space.size))
-
-
-def _extremes(difference: Difference) -> tuple[Interval, Interval]:
-    values = list(map(Interval.around, difference.at(sampled(difference.points, difference.space))))
-    return reduce(Interval.minimum, values), reduce(Interval.maximum, values)
-
-
-def _first_spread(difference: Difference, values: Mapping[str, Interval]) -> Interval:
-    least, greatest = _extremes(difference)
-    seen = (greatest - least).maximum(Interval.point(0))
-    upper = difference.spread_upper(values["delta"].upper, values["diameter"].upper)
-    return Interval(seen.lower, upper if difference.space.size is None else min(upper, seen.upper))
-
-
-def _by_spread(sup: Sup, difference: Difference, spread: Interval) -> Sup:
-    """No value lies further than the spread from any other, nor from 0 if the sign changes."""
-    least, greatest = _extremes(difference)
-    return _lowered(sup, spread.upper + max(least.upper, -greatest.lower, Fraction(0)), "the spread of the difference")
-
-
-def _first_sup(difference: Difference, delta: Fraction) -> tuple[Sup, tuple[Fraction, ...]]:
-    size, points = difference.space.size, sampled(difference.points, difference.space)
-    heights = [magnitude(value) for value in difference.at(points)]
-    least = tuple(height.lower for height in heights)
-    if size is None:
-        upper, method = difference.sup_upper(delta), "the norm of the difference"
-    else:
-        upper, method = max(height.upper for height in heights), "the maximum over the finite input space"
-    return Sup(Interval(max(least), upper), points[least.index(max(least))], method), least
-
-
-def _rkhs(difference: Difference, distances: Distances) -> Interval:
-    (values, _, embedding), second = distances, difference.functions[1]
-    if embedding is None:
-        return difference.rkhs(None, second.radius)
-    smooth = values["smooth"].upper if "smooth" in values else None
-    return difference.rkhs(embedding, carried_radius(second, embedding, values["lip"].upper, smooth))

@@ -4,7 +4,7 @@ A link joins an SVM of the first predictor to one of the second: that of the sam
 each one that it meets. Either way f₁(x) − f₂(x) is the mean of the differences of the links that hold x.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
 from types import MappingProxyType
@@ -13,19 +13,19 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from verify.trusted import limits
-from verify.trusted.enclosures.difference import lp_norm, magnitude
+from verify.trusted.enclosures.difference import lp_norm
 from verify.trusted.enclosures.distances import data_symbols
-from verify.trusted.enclosures.enclosure import Enclosure, Sup, sampled
+from verify.trusted.enclosures.enclosure import Enclosure, LeftSides
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.errors import InputError, located
-from verify.trusted.logic.symbols import OF_CLAIMS
+from verify.trusted.logic.symbols import SYMBOLS
 from verify.trusted.logic.traits import LOCALIZED, NO_INTERCEPT, PARTITIONS, POINTWISE, SAME_REGIONS, Trait
 from verify.trusted.numbers.balls import precision, total
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.points import Point, Points
 from verify.trusted.problem.problem import FrozenProblem
 from verify.trusted.problem.regions import Box, Cell, Region, cells_of, conditioned, mass_of
-from verify.trusted.sealed import Sealed, require
+from verify.trusted.sealed import require
 
 Regions = tuple[tuple[Region, ...], tuple[Region, ...]]
 
@@ -86,11 +86,9 @@ class LocalizedPair(Pair):
 
     @property
     def changes(self) -> list[str]:
-        local = {what for part in self.parts for what in part.changes} - {"P"}
-        changed = local | {"P"}.intersection(super().changes)
-        return [what for what in ("P", "lambda", "K") if what in changed] + ["regions"] * (
-            SAME_REGIONS not in self.traits
-        )
+        local = {what for part in self.parts for what in part.changes}
+        changed = {"P": "P" in super().changes, "lambda": "lambda" in local, "K": "K" in local}
+        return [what for what, differs in (changed | {"regions": SAME_REGIONS not in self.traits}).items() if differs]
 
     @property
     def identity(self) -> list[Any]:
@@ -115,67 +113,36 @@ def _local_problems(whole: FrozenProblem, regions: Sequence[Region]) -> tuple[Fr
     return tuple(problems)
 
 
-class LocalizedEnclosure(Sealed):
-    """The left sides of the two whole predictors, and the symbols of each link. `hints` have raised `sup`."""
+class LocalizedEnclosure(LeftSides):
+    """Of the two whole predictors. Its `symbols` are those that belong to no region."""
 
     pair: LocalizedPair
-    links: tuple[Enclosure, ...]
-    bits: int
-    symbols: Mapping[str, Interval]  # those that belong to no region
-    lacking: Mapping[str, str]
-    masses: tuple[Mapping[str, Interval], ...]  # of each link
-    sup: Sup
     hints: tuple[Point, ...]
-    _lp: Interval
-    takes_hints = False
 
     def __init__(self, pair: LocalizedPair, links: Sequence[Enclosure]) -> None:
         require(LocalizedPair, pair)
         require(Enclosure, *links)
         if not pair.has_links([each.pair for each in links]):
             raise ValueError("an enclosure belongs to another region")
-        self._seal(pair=pair, links=tuple(links), bits=max(each.bits for each in links), hints=())
-        measure = pair.first.measure
+        self._seal(pair=pair, links=tuple(links), certificates=[f for each in links for f in each.certificates])
+        self._seal(bits=max(each.bits for each in links), error=max(each.error for each in links))
+        first, second = (problem.measure for problem in pair.problems)
+        lacking = {name: f"each region has its own {name}; take a sum or a maximum over them" for name in SYMBOLS}
+        lacking |= dict.fromkeys(("spread", "rkhs", "risk"), "a localized SVM has only sup and lp")
+        # What one link lacks, the whole lacks for the same reason.
+        missing = {n: each.lacking[n] for each in links[::-1] for n in ("lip", "smooth", "sup") if n in each.lacking}
         with precision(self.bits):
-            symbols, lacking = data_symbols(pair)
-            for name in ("lip", "smooth"):
-                if missing := [each.lacking[name] for each in links if name not in each.symbols]:
-                    lacking[name] = missing[0]
-                else:
-                    symbols[name] = reduce(Interval.maximum, (each.symbols[name] for each in links))
-            reasons = {name: f"each region has its own {name}; take a sum or a maximum over them" for name in OF_CLAIMS}
-            lacking = (
-                reasons | dict.fromkeys(("spread", "rkhs", "risk"), "a localized SVM has only sup and lp") | lacking
-            )
-            unbounded = [each.lacking["sup"] for each in links if "sup" in each.lacking]
-            self._seal(
-                symbols=MappingProxyType(symbols),
-                lacking=MappingProxyType(lacking | ({"sup": unbounded[0]} if unbounded else {})),
-                masses=tuple(MappingProxyType(_masses(pair, link)) for link in pair.links),
-                sup=Sup(Interval.point(0), None, "") if unbounded else self._first_sup(),
-                _lp=lp_norm(self._differences(measure.support), measure.marginal, pair.p),
-            )
+            symbols, of_data = data_symbols(pair)
+            for name in {"lip", "smooth"} - missing.keys():
+                symbols[name] = reduce(Interval.maximum, (each.symbols[name] for each in links))
+            if "sup" not in missing:
+                method = "the differences of the regions' SVMs, on all inputs"
+                self._seal(sup=self._first_sup(first.support.union(second.support), self._highest_mean, method))
+            self._seal(symbols=MappingProxyType(symbols), lacking=MappingProxyType(lacking | missing | of_data))
+            self._seal(masses=[MappingProxyType(_masses(pair, link)) for link in pair.links])
+            self._seal(_others={"lp": lp_norm(self.differences_at(first.support), first.marginal, pair.p)})
 
-    @property
-    def quantities(self) -> dict[str, Interval]:
-        return {"sup": self.sup.value, "lp": self._lp} if self.sup.method else {"lp": self._lp}
-
-    @property
-    def error(self) -> Fraction:
-        return max(link.error for link in self.links)
-
-    def height_at(self, point: Point) -> Interval:
-        with precision(self.bits):
-            return magnitude(*self._differences(Points([point])))
-
-    def at(self, point: Point) -> "LocalizedEnclosure":
-        """With a point at which the difference may be large."""
-        height, sup = self.height_at(point).lower, self.sup
-        if not sup.method or height <= sup.value.lower:
-            return self
-        return self._with(sup=Sup(Interval(height, sup.value.upper), point, sup.method), hints=(*self.hints, point))
-
-    def _differences(self, points: Points) -> list[arb]:
+    def differences_at(self, points: Points) -> list[arb]:
         found: dict[Point, list[arb]] = {point: [] for point in points}
         for link, enclosure in zip(self.pair.links, self.links, strict=True):
             if inside := Points(filter(link.holds, found)):
@@ -183,19 +150,9 @@ class LocalizedEnclosure(Sealed):
                     found[point].append(difference)
         return [total(found[point]) / len(found[point]) for point in points]
 
-    def _first_sup(self) -> Sup:
-        first, second = self.pair.problems
-        size, rows = first.space.size, first.measure.support.union(second.measure.support)
-        points = sampled(rows, first.space)
-        heights = list(map(magnitude, self._differences(points)))
-        least = [height.lower for height in heights]
-        if size is None:
-            uppers = [each.sup.value.upper for each in self.links]
-            upper = max(sum(uppers[i] for i in members) / Fraction(len(members)) for _, members in self.pair.cells)
-            method = "the differences of the regions' SVMs, on all inputs"
-        else:
-            upper, method = max(height.upper for height in heights), "the maximum over the finite input space"
-        return Sup(Interval(max(least), upper), points[least.index(max(least))], method)
+    def _highest_mean(self) -> Fraction:
+        uppers = [each.sup.value.upper for each in self.links]
+        return max(sum(uppers[i] for i in members) / Fraction(len(members)) for _, members in self.pair.cells)
 
 
 def _masses(pair: LocalizedPair, link: Link) -> dict[str, Interval]:

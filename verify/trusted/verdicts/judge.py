@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from types import MappingProxyType
 
-from verify.trusted.enclosures.enclosure import Enclosure
-from verify.trusted.enclosures.localized import LocalizedEnclosure
+from verify.trusted.enclosures.enclosure import LeftSides
 from verify.trusted.logic.evaluate import enclose, holds
 from verify.trusted.logic.symbols import BEST_BOUNDS, QUANTITIES
 from verify.trusted.logic.traits import Trait
@@ -44,11 +43,7 @@ class Check:
         return None if self.lhs is None or self.rhs is None or self.rhs.lower <= 0 else self.lhs / self.rhs
 
     def __repr__(self) -> str:
-        sides = (
-            f", {self.quantity} {self.lhs:.4g} against {self.rhs:.4g}"
-            if self.lhs is not None and self.rhs is not None
-            else ""
-        )
+        sides = f", {self.quantity} {self.lhs:.4g} against {self.rhs:.4g}" if self.lhs and self.rhs else ""
         return f"Check({self.inequality}: {self.verdict}{sides}{f'; {self.reason}' if self.reason else ''})"
 
 
@@ -58,7 +53,7 @@ class Judgement(Sealed):
     Two sides that share the digits `asked` for are tight. Numbers are written to a few more than the `digits` used.
     """
 
-    enclosure: Enclosure | LocalizedEnclosure
+    enclosure: LeftSides
     inequalities: tuple[Inequality, ...]
     checks: tuple[Check, ...]
     values: Values  # of the symbols, the quantities and any `sup_bound`
@@ -68,11 +63,9 @@ class Judgement(Sealed):
     agreeing_digits: int
     written_digits: int
 
-    def __init__(
-        self, inequalities: Sequence[Inequality], enclosure: Enclosure | LocalizedEnclosure, asked: int, digits: int
-    ) -> None:
+    def __init__(self, inequalities: Sequence[Inequality], enclosure: LeftSides, asked: int, digits: int) -> None:
         require(Inequality, *inequalities)
-        require(LocalizedEnclosure if type(enclosure) is LocalizedEnclosure else Enclosure, enclosure)
+        require(LeftSides, enclosure)
         # The theorems among the inequalities give each link its `sup_bound`.
         links = (Judgement(bounds_on_sup(inequalities), link, asked, digits).values for link in enclosure.links)
         regions = (MappingProxyType({**own, **masses}) for own, masses in zip(links, enclosure.masses, strict=True))
@@ -132,7 +125,7 @@ def bounds_on_sup(inequalities: Sequence[Inequality]) -> list[Inequality]:
     return [each for each in theorems if not each.uses_pairing]
 
 
-def _lacking(enclosure: Enclosure | LocalizedEnclosure) -> dict[str, str]:
+def _lacking(enclosure: LeftSides) -> dict[str, str]:
     return {**{s.name: f"no bound on {q} could be enclosed" for q, s in BEST_BOUNDS.items()}, **enclosure.lacking}
 
 

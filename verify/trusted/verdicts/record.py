@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
 from verify.trusted.enclosures.difference import size_of
-from verify.trusted.enclosures.enclosure import Enclosure
-from verify.trusted.enclosures.localized import LocalizedEnclosure
+from verify.trusted.enclosures.enclosure import LeftSides
+from verify.trusted.enclosures.localized import LocalizedPair
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.symbols import MOVES, OF_A_REGION, SYMBOLS
 from verify.trusted.logic.traits import INTERCEPT
@@ -42,27 +42,24 @@ def fingerprint(pair: Pair, inequalities: Iterable[Inequality], asked: int, at: 
 
 def record_of(judgement: Judgement, at: Points | None = None) -> Record:
     require(Judgement, judgement)
-    enclosure, digits = judgement.enclosure, judgement.written_digits
+    enclosure, pair, digits = judgement.enclosure, judgement.enclosure.pair, judgement.written_digits
     witness = None if enclosure.sup.witness is None else list(map(exact_text, enclosure.sup.witness))
     with precision(enclosure.bits):
-        own = (
-            _of_two_svms(enclosure, digits, at) if isinstance(enclosure, Enclosure) else _of_links(enclosure, judgement)
-        )
         return {
-            "fingerprint": fingerprint(enclosure.pair, judgement.inequalities, judgement.asked, at),
-            "reached": all(f.reaches(judgement.digits) for part in _parts(judgement) for f in part.certificates),
+            "fingerprint": fingerprint(pair, judgement.inequalities, judgement.asked, at),
+            "reached": all(f.reaches(judgement.digits) for f in enclosure.certificates),
             "digits": judgement.digits,
             "radii": [round_up(radius, 2) for radius in radii_of(judgement)],
             "symbols": _decimals(enclosure.symbols, SYMBOLS, digits),
             "quantities": {name: value.decimals(digits) for name, value in enclosure.quantities.items()},
             "witness": witness,
             "method": enclosure.sup.method,
-            **own,
+            **(_of_links(judgement, pair) if isinstance(pair, LocalizedPair) else _of_two_svms(enclosure, digits, at)),
             "checks": [_check(check, digits, witness) for check in judgement.checks],
         }
 
 
-def _of_two_svms(enclosure: Enclosure, digits: int, at: Points | None) -> Record:
+def _of_two_svms(enclosure: LeftSides, digits: int, at: Points | None) -> Record:
     intercepts = [certificate.enclose_intercept().decimals(digits) for certificate in enclosure.certificates]
     return {
         "sizes": [size_of(f).decimals(SHORT_DIGITS) for f in enclosure.certificates if "sup" in enclosure.quantities],
@@ -71,21 +68,17 @@ def _of_two_svms(enclosure: Enclosure, digits: int, at: Points | None) -> Record
     }
 
 
-def _of_links(enclosure: LocalizedEnclosure, judgement: Judgement) -> Record:
+def _of_links(judgement: Judgement, pair: LocalizedPair) -> Record:
     links = [
         {"regions": list(link.numbers), "symbols": _decimals(values, _OF_A_LINK, SHORT_DIGITS)}
-        for link, values in zip(enclosure.pair.links, judgement.regions, strict=True)
+        for link, values in zip(pair.links, judgement.regions, strict=True)
     ]
     return {"sizes": [], "links": links}
 
 
-def _parts(judgement: Judgement) -> Sequence[Enclosure]:
-    return [judgement.enclosure] if isinstance(judgement.enclosure, Enclosure) else judgement.enclosure.links
-
-
 def radii_of(judgement: Judgement) -> list[Fraction]:
     """The largest on each side."""
-    return [max(part.certificates[side].radius for part in _parts(judgement)) for side in (0, 1)]
+    return [max(f.radius for f in judgement.enclosure.certificates[side::2]) for side in (0, 1)]
 
 
 def _decimals(values: Mapping[str, Interval], names: Iterable[str], digits: int) -> Record:
@@ -109,7 +102,7 @@ def _check(check: Check, digits: int, witness: list[str] | None) -> Record:
     return {key: value for key, value in entries.items() if value}
 
 
-def _predictions(enclosure: Enclosure, points: Points, digits: int) -> Iterator[Record]:
+def _predictions(enclosure: LeftSides, points: Points, digits: int) -> Iterator[Record]:
     """Signs are those of f plus the offset. A value that cannot be told from 0 has none."""
     offset = Interval.point(enclosure.pair.first.offset)
     firsts, seconds = (certificate.enclose(points) for certificate in enclosure.certificates)
@@ -126,9 +119,7 @@ def _predictions(enclosure: Enclosure, points: Points, digits: int) -> Iterator[
 def unsupported(stated: Any, proved: Any, place: str = "", enclosure: bool = False) -> Iterator[str]:
     """Where a stored record says more than a fresh one, or something else. A wider enclosure is still true."""
     if enclosure:
-        if not (
-            isinstance(stated, list) and Interval.read(stated).hull(Interval.read(proved)) == Interval.read(stated)
-        ):
+        if not (isinstance(stated, list) and (wide := Interval.read(stated)).hull(Interval.read(proved)) == wide):
             yield f"{place}: it does not hold the certified {Interval.read(proved)}"
     elif isinstance(proved, dict) and isinstance(stated, dict):
         for key in dict.fromkeys([*proved, *stated]):
