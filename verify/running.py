@@ -35,8 +35,11 @@ def produce(
     stored: str = "results.json",
     jobs: int = 1,
     if_stopped: Callable[[str], AbstractContextManager[Any]] = nullcontext,
-) -> tuple[Document, report.Written]:
-    """Store what `find` returns as `stored`, and render it. `if_stopped` is told what would survive each stage."""
+) -> tuple[Document, str | None]:
+    """Store what `find` returns as `stored`, and render it. Returns that, and why there is no PDF if so.
+
+    `if_stopped` is told what would survive each stage.
+    """
     from verify.work.store import Store
     from verify.work.workers import job_count
 

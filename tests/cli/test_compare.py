@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from verify.report.blocks import Lettered
+from verify.report.blocks import Picture
 
 HUBER = "--loss huber:alpha=1 --kernel gaussian:width=1 --digits 20"
 
@@ -12,7 +12,7 @@ HUBER = "--loss huber:alpha=1 --kernel gaussian:width=1 --digits 20"
 @pytest.fixture(autouse=True)
 def _no_figures(monkeypatch):
     for name in ("strips", "sweep", "band"):
-        monkeypatch.setattr(f"verify.report.drawing.{name}", lambda *_: (b"", b"", Lettered(b"", 1, 1, [])))
+        monkeypatch.setattr(f"verify.report.drawing.{name}", lambda *_: Picture(b"", b"", b"", ""))
 
 
 def record():

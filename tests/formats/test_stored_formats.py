@@ -1,10 +1,12 @@
 """What users stored with an earlier release still opens. tests/references does the same for references."""
 
+import json
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
+from verify import InputError, write_report
 from verify.check.results import check_results
 from verify.report import read_results
 from verify.report.render import render
@@ -49,3 +51,16 @@ def test_an_audit_without_its_proof_says_so(verify):
 def test_an_audit_of_format_2(verify):
     done = verify("check", HERE / "audit-2.json")
     assert (done.status, "is borne out" in done.out, "bears it out" in done.out) == (0, True, True)
+
+
+@pytest.mark.parametrize("name", ["audit-2.json", "results-1-evidence.json"])
+@pytest.mark.parametrize("lost", [False, True])
+def test_a_file_that_was_changed_is_not_rendered(verify, name, lost):
+    document = json.loads((HERE / name).read_text()) | {"version": "9"}
+    if lost:
+        del document["sha256"]
+    done = verify("report edited.json --out out", edited_json=json.dumps(document))
+    assert (done.status, "edited.json: sha256: the file was changed" in done.err) == (2, True)
+    with pytest.raises(InputError, match="sha256"):
+        write_report(document, "out")
+    assert not Path("out").exists()

@@ -18,9 +18,9 @@ def results():
 def undrawn(monkeypatch):
     """Skips the slow drawing, and keeps what each figure was asked to show."""
     from verify.report import drawing
-    from verify.report.blocks import Lettered
+    from verify.report.blocks import Picture
 
-    blank = b"", b"", Lettered(b"", 1, 1, [])
+    blank = Picture(b"", b"", b"", "")
     calls = {"strips": [], "sweep": [], "band": []}
     for name, made in calls.items():
         monkeypatch.setattr(drawing, name, lambda *arguments, made=made: made.append(arguments) or blank)

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import sys
 
 import pytest
@@ -36,9 +37,8 @@ FAILING = "open('report.log', 'w').write('! Emergency stop.'); sys.exit(1)"
 
 def test_without_tex_everything_else_is_written(results, out):
     write_results(results, out)
-    written = write_report(results, out)
-    assert written.pdf is None
-    assert "no pdflatex found" in written.notice
+    assert "no pdflatex found" in write_report(results, out)
+    assert not (out / "report.pdf").exists()
     assert json.loads((out / "results.json").read_text()) == results
     assert {"report.tex", "report.html", "macros.tex", "fragments", "figures"} <= set(os.listdir(out))
 
@@ -53,16 +53,15 @@ def test_rendering_again_leaves_the_results_alone(results, out):
 @pytest.mark.slow
 def test_a_failure_of_tex_names_the_log_and_leaves_no_stale_pdf(results, out, install):
     install(WORKING)
-    assert "-no-shell-escape" in write_report(results, out).pdf.read_text()
+    write_report(results, out)
+    assert "-no-shell-escape" in (out / "report.pdf").read_text()
     install(FAILING)
-    written = write_report(results, out)
-    assert written.pdf is None
-    assert str(out / "report.log") in written.notice
+    assert str(out / "report.log") in write_report(results, out)
     assert (out / "report.log").read_text() == "! Emergency stop."
     assert (out / "report.html").exists()
     assert not (out / "report.pdf").exists()
     install(WORKING)
-    assert write_report(results, out).notice is None
+    assert write_report(results, out) is None
     assert not (out / "report.log").exists()
 
 
@@ -70,7 +69,7 @@ def test_a_users_log_is_kept(results, out, install):
     out.mkdir()
     (out / "report.log").write_text("mine")
     install(FAILING)
-    assert "log was not written" in write_report(results, out).notice
+    assert "log was not written" in write_report(results, out)
     assert (out / "report.log").read_text() == "mine"
 
 
@@ -118,9 +117,18 @@ def test_figures_take_any_name_and_numbers_beyond_floats():
         drawing.strips([("$\\bad 中", [(-5000, False), (900, True)])]),
         drawing.sweep("δ", [-900, -899.9], nothing, nothing, [("_hidden", [400, 400])], True),
     ]
-    assert all(pdf.startswith(b"%PDF") and b"Date" not in pdf and b"date" not in svg for pdf, svg, _ in pictures)
-    assert b"$\\bad [U+4E2D]" in pictures[0][1]
-    assert b"_hidden" in pictures[1][1]
+    assert all(p.pdf.startswith(b"%PDF") and b"Date" not in p.pdf and b"date" not in p.svg for p in pictures)
+    assert b"$\\bad [U+4E2D]" in pictures[0].svg
+    assert b"_hidden" in pictures[1].svg
+
+
+def test_all_the_text_that_is_drawn_is_lifted_and_no_other():
+    stages = [[0, 1, 1, 1, 1], [4, -2, 2, -1, 1.5]]
+    picture = drawing.reach("lead", "rows changed", [("one", stages, [0]), ("two", stages, [0])])
+    words = re.findall(r"\\smash\{(.*?)\}", picture.lettering)
+    assert {"one", "two", "lead", "rows changed", "proved range"} <= set(words)
+    assert len(words) == picture.svg.count(b'<g id="text_')
+    assert (b"DejaVu" in picture.pdf, b"DejaVu" in picture.bare_pdf) == (True, False)
 
 
 def test_the_package_is_light_and_never_loads_sympy():

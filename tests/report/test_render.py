@@ -11,7 +11,6 @@ from decimal import Decimal
 import pytest
 
 from verify.report import plots, survey
-from verify.report.survey import Choice
 from verify.trusted.errors import InputError
 
 TITLE = r"[1] 5% of a_b & \foo{x} λ <script>"
@@ -197,11 +196,11 @@ def test_a_statement_takes_the_abbreviated_bound(results, rendered):
 
 def test_rows_and_curves_can_be_chosen_and_the_outcome_still_counts_all(results, rendered, undrawn):
     series = results["experiments"][0]["series"]["name"]
-    files = rendered(results, Choice([series], ["*-smooth"]))
+    files = rendered(results, [series], ["*-smooth"])
     assert [name for name, _ in undrawn["sweep"][0][4]] == ["total-smooth"]
     assert "reaches" not in files["fragments/table-movement.tex"]
     assert "lipschitz" not in files["fragments/table-verdicts.tex"]
     assert macros(files)["violated"] == "1"
     assert "Only 3 of the 4 experiments" in visible(files)
     with pytest.raises(InputError, match="did you mean 'total-smooth'"):
-        rendered(results, Choice(inequalities=["total-smoth"]))
+        rendered(results, [], ["total-smoth"])

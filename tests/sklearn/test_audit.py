@@ -122,7 +122,7 @@ def test_classes_that_json_lacks_are_given_as_text():
 @slow
 def test_the_report_sets_the_names_of_classes_in_the_column_that_wraps():
     document = audit(SVC(gamma=0.5, tol=1e-9).fit(X, Y), X, Y, TEST, drop=1).document
-    table = next(block for section in compose(document).sections for block in section.blocks if hasattr(block, "rows"))
+    table = next(block for block in compose(document).blocks if hasattr(block, "rows"))
     assert re.search(r"v\w+\W+drop row \d+\W+gives class v\w+", table.rows[0].cells[0])
     assert not any("class" in str(row.cells[1:]) for row in table.rows)
 

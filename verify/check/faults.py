@@ -8,6 +8,7 @@ from typing import Any
 from verify.trusted.errors import InputError, printable
 
 _LISTED = 5
+CHANGED = "sha256: the file was changed after it was written"
 
 
 class NotBorneOut(InputError):
@@ -20,10 +21,12 @@ def digest(document: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode("ascii")).hexdigest()
 
 
-def require_borne_out(subject: str, faults: Sequence[str], document: dict[str, Any]) -> None:
+def was_changed(document: dict[str, Any]) -> bool:
     """The digest catches an edit that leaves every statement true. It is no signature, and nothing rests on it."""
-    listed = [*faults[:_LISTED], *([f"and {len(faults) - _LISTED:,} more"] if faults[_LISTED:] else [])]
-    if document["sha256"] != digest(document):
-        listed.append("sha256: the file was changed after it was written")
-    if listed:
+    return bool(document.get("sha256") != digest(document))
+
+
+def require_borne_out(subject: str, faults: Sequence[str], document: dict[str, Any]) -> None:
+    more = [f"and {len(faults) - _LISTED:,} more"] if faults[_LISTED:] else []
+    if listed := [*faults[:_LISTED], *more, *[CHANGED] * was_changed(document)]:
         raise NotBorneOut("\n  ".join([f"{subject} not borne out:", *map(printable, listed)]))

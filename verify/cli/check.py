@@ -106,7 +106,7 @@ def _audit(name: str, document: Any) -> list[str]:
     if document["format"] == 1:
         return [f"{name} was written without its proof, so it cannot be checked; run the audit again"]
     with showing_progress("checking", time.monotonic()):
-        require_borne_out("the audit is", check_audit(document), {"sha256": None, **document})
+        require_borne_out("the audit is", check_audit(document), document)
     print(f"{name} is borne out: {', '.join(f'{count:,} {status}' for status, count in summary.items())}")
     if document["proof"]["model"]["refitted"]:
         print(

@@ -12,7 +12,6 @@ from verify.files import locked
 from verify.trusted.errors import InputError, located
 
 if TYPE_CHECKING:
-    from verify.report import Written
     from verify.suites import Suite
     from verify.work.store import Store
 
@@ -87,11 +86,11 @@ def report(
     ] = None,
 ) -> None:
     """Render the report again from results.json or audit.json, without solving."""
-    from verify.report import read_results
+    from verify.report import read_results, write_report
 
     results, out = read_results(results_file), out or results_file.parent
     with locked(out):
-        render_report(results, out, experiments=experiment or [], inequalities=inequality or [])
+        print_written(write_report(results, out, experiment or (), inequality or ()), out)
 
 
 def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None) -> dict[str, Any]:
@@ -109,22 +108,22 @@ def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None)
             print(f"{store.reused} of {len(suite.experiments)} experiments were taken from an earlier run.")
         return results
 
-    results, written = produce(out, find, jobs=jobs, if_stopped=if_stopped)
-    print_written(written, out, "results.json")
+    results, why_no_pdf = produce(out, find, jobs=jobs, if_stopped=if_stopped)
+    print_written(why_no_pdf, out, "results.json")
     return results
 
 
-def render_report(results: dict[str, Any], out: Path, *beside: str, **choice: Any) -> None:
+def render_report(results: dict[str, Any], out: Path, *beside: str) -> None:
     from verify.report import write_report
 
-    print_written(write_report(results, out, **choice), out, *beside)
+    print_written(write_report(results, out), out, *beside)
 
 
-def print_written(written: "Written", out: Path, *beside: str) -> None:
-    names = [*beside, "report.tex", "report.html"] + ["report.pdf"] * bool(written.pdf)
+def print_written(why_no_pdf: str | None, out: Path, *beside: str) -> None:
+    names = [*beside, "report.tex", "report.html"] + ["report.pdf"] * (why_no_pdf is None)
     print(f"Wrote {', '.join(names)} in {out}")
-    if written.notice:
-        print(written.notice)
+    if why_no_pdf:
+        print(f"There is no report.pdf: {why_no_pdf}")
 
 
 COMMANDS = (run, compare, report)

@@ -1,6 +1,6 @@
 """An audit's pages, from audit.json alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from decimal import ROUND_CEILING, Decimal
 from fractions import Fraction
 from typing import Any
@@ -8,23 +8,9 @@ from typing import Any
 from verify.auditing import wording
 from verify.auditing.wording import Record
 from verify.report import drawing
-from verify.report.blocks import (
-    Block,
-    Bullets,
-    Document,
-    Figure,
-    Line,
-    Number,
-    Paragraph,
-    Row,
-    Section,
-    Span,
-    Styled,
-    Table,
-)
+from verify.report.blocks import Block, Bullets, Document, Figure, Line, Number, Paragraph, Row, Styled, Table, prose
 from verify.report.names import clipped, slugs
 from verify.report.numbers import count, rounding, up
-from verify.report.plots import as_csv
 from verify.schema import Experiment, Results
 from verify.schema_audit import parse_audit
 
@@ -42,50 +28,42 @@ _TERMS = (
 
 
 def compose(audit: Record) -> Document:
-    sections = [
-        Section("Outcome", [*_outcome(audit, "audit"), *_ranges(audit, "audit")]),
-        Section("As more rows change", [*_followed(audit), *_growth(audit)]),
-        Section("The predictions that are not stable", [*_points(audit), *_frequent_rows(audit)]),
-        Section("What the words mean", [Bullets(_TERMS)]),
-    ]
+    sections: dict[str, Any] = {
+        "Outcome": [*_outcome(audit, "audit"), _ranges(audit, "audit")],
+        "As more rows change": [_followed(audit), _growth(audit)],
+        "The predictions that are not stable": [_points(audit), _frequent_rows(audit)],
+        "What the words mean": [Bullets(_TERMS)],
+    }
     subtitle = f"Certified by total-stability {clipped(audit['version'], 40)}"
-    return Document("An audit of a model's predictions", subtitle, [each for each in sections if each.blocks])
+    return Document("An audit of a model's predictions", subtitle, sections)
 
 
-def beside_the_theorems(results: Results) -> Section:
+def beside_the_theorems(results: Results) -> list[Block]:
     blocks: list[Block] = []
     audited = [experiment for experiment in results.experiments if experiment.name in results.audits]
     for experiment, slug in zip(audited, slugs(experiment.name for experiment in audited), strict=True):
         audit, key = parse_audit(results.audits[experiment.name]), f"audit-{slug}"
-        opening: Line = [
-            Styled(f"{clipped(experiment.name)}. ", "strong"),
-            "The audit is of the first problem, at its own rows.",
-        ]
-        blocks += [Paragraph(opening), *_outcome(audit, key), *_against_the_bound(audit, experiment, key)]
-        blocks += _ranges(audit, key)
-    return Section("An audit, beside the theorems", blocks)
+        name = Styled(f"{clipped(experiment.name)}. ", "strong")
+        blocks += [Paragraph([name, "The audit is of the first problem, at its own rows."]), *_outcome(audit, key)]
+        blocks += [Paragraph(_against_the_bound(audit, experiment, key)), _ranges(audit, key)]
+    return blocks
 
 
 def _outcome(audit: Record, key: str) -> list[Block]:
-    model: Line = [
-        f"{clipped(wording.model(audit), 600)} The audit found ",
-        *(
-            span
-            for status, number in audit["summary"].items()
-            for span in (count(number, f"{key}/{status}"), " ", Styled(status, _STYLES[status]), ", ")
-        ),
-        "with the work of ",
-        count(audit["refits"]["spent"]),
-        " refits.",
+    found = [
+        (count(n, f"{key}/{word}"), " ", Styled(word, _STYLES[word]), ", ") for word, n in audit["summary"].items()
     ]
-    remarks = [clipped(remark, 600) for remark in wording.remarks(audit)]
-    sentence = Styled(clipped(wording.sentence(audit), 1000), "strong")
-    return [Paragraph(sentence), Paragraph(model), *[Bullets(remarks)] * bool(remarks)]
+    model, spent = clipped(wording.model(audit), 600), count(audit["refits"]["spent"])
+    return [
+        Paragraph(Styled(clipped(wording.sentence(audit), 1000), "strong")),
+        Paragraph(prose("{} The audit found {}with the work of {} refits.", model, found, spent)),
+        Bullets([clipped(remark, 600) for remark in wording.remarks(audit)]),
+    ]
 
 
-def _against_the_bound(audit: Record, experiment: Experiment, key: str) -> list[Block]:
+def _against_the_bound(audit: Record, experiment: Experiment, key: str) -> Line:
     if experiment.best is None:
-        return []
+        return ""
     bound, tolerance, upward = experiment.best.rhs.upper, audit["tolerance"], rounding(ROUND_CEILING, 20)
     ends = [(*map(Decimal, point["value"]), *map(Decimal, point["range"])) for point in audit["points"]]
     moved = max(max(upward.subtract(high, least), upward.subtract(most, low)) for low, high, least, most in ends)
@@ -96,116 +74,79 @@ def _against_the_bound(audit: Record, experiment: Experiment, key: str) -> list[
     else:
         least = min(map(Fraction, [tolerance] if isinstance(tolerance, str) else tolerance))
         proved = sum(least * (max(low, -high) if audit["target"]["relative"] else 1) > bound for low, high in values)
-    line: list[Span] = [
-        f"For the change that this experiment makes, {clipped(experiment.best.inequality)} bounds the movement by ",
-        up(bound, f"{key}/bound"),
-        ", which would settle ",
-        count(proved, f"{key}/by-the-bound"),
-        " of these predictions.",
-    ]
-    if moved.is_finite():
-        line += [" By the audit, none moves by more than ", up(moved, f"{key}/moved"), " in the whole neighbourhood."]
-    return [Paragraph(line)]
+    text = "For the change that this experiment makes, {} bounds the movement by {}, which would settle {} of these "
+    text += "predictions." + " By the audit, none moves by more than {} in the whole neighbourhood." * moved.is_finite()
+    numbers = up(bound, f"{key}/bound"), count(proved, f"{key}/by-the-bound"), up(moved, f"{key}/moved")
+    return prose(text, clipped(experiment.best.inequality), *numbers)
 
 
-def _frame(audit: Record, i: int) -> tuple[float, float, list[float]]:
-    """What is taken from a point's numbers, what they are then divided by, and the limits in those terms."""
-    tolerance, value = audit["tolerance"], float(wording.middle(audit["points"][i]["value"]))
+def _scale(audit: Record, i: int) -> tuple[str, Callable[[Any], float], list[float]]:
+    """What the figures show of a point: its name, how it follows from a prediction, and its limits."""
+    point, tolerance, relative = audit["points"][i], audit["tolerance"], audit["target"]["relative"]
     if tolerance is None:
-        return 0, 1, [float(wording.number(audit["target"]["threshold"]))]
+        noun = "coefficient" if audit["problem"]["coefficients"] else "prediction"
+        limit = float(wording.number(audit["target"]["threshold"]))
+        return "lead of the class" if "class" in point else noun, float, [limit]
+    value = float(wording.middle(point["value"]))
     own = float(wording.number(tolerance if isinstance(tolerance, str) else tolerance[i % len(tolerance)]))
-    if isinstance(tolerance, str) and not audit["target"]["relative"]:
-        return value, 1, [-own, own]
-    return value, own * (abs(value) if audit["target"]["relative"] else 1) or 1, [-1, 1]
+    if isinstance(tolerance, str) and not relative:
+        return "change", lambda end: float(end) - value, [-own, own]
+    unit = own * (abs(value) if relative else 1) or 1
+    return "change over its tolerance", lambda end: (float(end) - value) / unit, [-1, 1]
 
 
-def _quantity(audit: Record) -> str:
-    if audit["tolerance"] is not None:
-        return (
-            "change"
-            if isinstance(audit["tolerance"], str) and not audit["target"]["relative"]
-            else "change over its tolerance"
-        )
-    return (
-        "lead of the class"
-        if "class" in audit["points"][0]
-        else "coefficient"
-        if audit["problem"]["coefficients"]
-        else "prediction"
-    )
-
-
-def _ranges(audit: Record, key: str) -> list[Block]:
-    points, what, marks = audit["points"], _quantity(audit), list[Any]()
+def _ranges(audit: Record, key: str) -> Figure:
+    points, marks = audit["points"], list[Any]()
     order = sorted(range(len(points)), key=lambda i: wording.middle(points[i]["value"]))
     names = [clipped(str(points[i].get("name", f"point {i}")), 10) for i in order]
     for i in order:
-        origin, unit, limits = _frame(audit, i)
-        ends = wording.middle(points[i]["value"]), *points[i]["range"]
-        marks.append((points[i]["status"], *((float(end) - origin) / unit for end in ends)))
+        what, shown, limits = _scale(audit, i)
+        marks.append((points[i]["status"], *map(shown, [wording.middle(points[i]["value"]), *points[i]["range"]])))
     caption = (
         f"Each {what}, with the range that holds it whichever allowed change is made, in the order of the fitted "
         "values. An arrow marks a range that leaves the figure."
     )
-    rows: list[Sequence[str | Decimal | float]] = [
-        ("point", "status", "value_lower", "value_upper", "range_lower", "range_upper"),
-        *((i, p["status"], *map(Decimal, p["value"] + p["range"])) for i, p in enumerate(points)),
-    ]
-    return [Figure(f"{key}-ranges", caption, *drawing.ranges(what, marks, limits, names), as_csv(rows))]
+    header = "point", "status", "value_lower", "value_upper", "range_lower", "range_upper"
+    rows = [(i, point["status"], *map(Decimal, point["value"] + point["range"])) for i, point in enumerate(points)]
+    return Figure(f"{key}-ranges", caption, drawing.ranges(what, marks, limits, names), [header, *rows])
 
 
-def _followed(audit: Record) -> list[Block]:
+def _followed(audit: Record) -> Figure | None:
     growth, panels = audit["growth"], []
-    rows: list[Sequence[str | float]] = [
-        ("point", "rows", "range_lower", "range_upper", "reached_lower", "reached_upper")
-    ]
+    rows: list[Any] = [("point", "rows", "range_lower", "range_upper", "reached_lower", "reached_upper")]
     for place, i in enumerate(own["point"] for own in (growth[0]["points"][:3] if growth else ())):
-        (origin, unit, limits), value = _frame(audit, i), [wording.middle(audit["points"][i]["value"])] * 2
+        (what, shown, limits), value = _scale(audit, i), [wording.middle(audit["points"][i]["value"])] * 2
         stages: list[Any] = [(0, *value, *value)] * (growth[0]["rows"] > 0)
-        stages += [
-            (each["rows"], *(own := each["points"][place])["range"], *(own.get("reached") or value)) for each in growth
-        ]
+        for stage in growth:
+            own = stage["points"][place]
+            stages.append((stage["rows"], *own["range"], *(own.get("reached") or value)))
         rows += [(i, size, *map(float, ends)) for size, *ends in stages]
-        ends = [[size, *((float(end) - origin) / unit for end in own)] for size, *own in stages]
-        panels.append(
-            (
-                f"{'' if audit['problem']['coefficients'] else 'point '}{clipped(wording.name_of(audit, i), 24)}",
-                ends,
-                limits,
-            )
-        )
-    if not panels or len(panels[0][1]) < 2:
-        return []
+        title = ("" if audit["problem"]["coefficients"] else "point ") + clipped(wording.name_of(audit, i), 24)
+        panels.append((title, [[size, *map(shown, ends)] for size, *ends in stages], limits))
+    if not panels or len(stages) < 2:
+        return None
+    units = "groups" if "groups" in audit["neighbourhood"] else "rows"
     caption = (
-        f"How far the {_quantity(audit)} can go as more {_changed(audit)}: the proved range, and within it what actual "
+        f"How far the {what} can go as more {units} change: the proved range, and within it what actual "
         "refits reached. The true extremes lie between the two. The black line is the limit."
     )
-    return [Figure("audit-reach", caption, *drawing.reach(_quantity(audit), _changed(audit), panels), as_csv(rows))]
+    return Figure("audit-reach", caption, drawing.reach(what, f"{units} changed", panels), rows)
 
 
-def _changed(audit: Record) -> str:
-    return "groups change" if "groups" in audit["neighbourhood"] else "rows change"
-
-
-def _growth(audit: Record) -> list[Block]:
-    growth, total = audit["growth"], len(audit["points"])
+def _growth(audit: Record) -> Figure | None:
+    growth, total, allowed = audit["growth"], len(audit["points"]), audit["neighbourhood"]
     if len(growth) < 2:
-        return []
-    allowed = audit["neighbourhood"]
+        return None
     caption = "The share of the predictions that is stable, as the most rows that may change, K, grows."
     caption += " K limits the dropped rows and the flipped ones each." * bool(allowed["drop"] and allowed["flip"])
-    shares = {status: [100 * size[status] / total for size in growth] for status in _STYLES}
-    rows: list[Sequence[str | float]] = [
-        ("rows", *_STYLES),
-        *([size[k] for k in ("rows", *_STYLES)] for size in growth),
-    ]
-    return [Figure("audit-growth", caption, *drawing.shares([size["rows"] for size in growth], shares), as_csv(rows))]
+    shares = {status: [100 * stage[status] / total for stage in growth] for status in _STYLES}
+    header = "rows", *_STYLES
+    rows = [header, *([stage[key] for key in header] for stage in growth)]
+    return Figure("audit-growth", caption, drawing.shares([stage["rows"] for stage in growth], shares), rows)
 
 
-def _points(audit: Record) -> list[Block]:
-    points = wording.not_stable(audit)
-    if not points:
-        return []
+def _points(audit: Record) -> Table:
+    points, header = wording.not_stable(audit), []
     # Only the first column wraps, so all text of any length goes there.
     worded, rows = ("point", "coefficient", "class", "witness", "gives"), []
 
@@ -223,12 +164,10 @@ def _points(audit: Record) -> list[Block]:
         rows.append(Row([f"{name}{': ' * bool(rest)}{'; '.join(rest)}", *(line(key, row[key]) for key in header)]))
     caption = "The most fragile first. Survives, where shown, is the most rows whose removal is proved harmless."
     caption += f" These are {_MOST_POINTS} of {len(points):,}; audit.json has them all." * bool(points[_MOST_POINTS:])
-    return [Table("audit-points", caption, ["what is known", *header], rows)]
+    return Table("audit-points", caption, ["what is known", *header], rows)
 
 
-def _frequent_rows(audit: Record) -> list[Block]:
-    rows = [
-        Row([f"row {clipped(str(row), 60)}", count(times)]) for row, times in wording.frequent_rows(audit)[:_MOST_ROWS]
-    ]
-    caption = "The rows of the training data that most witnesses hold."
-    return [Table("audit-rows", caption, ["row", "witnesses"], rows)] * bool(rows)
+def _frequent_rows(audit: Record) -> Table:
+    frequent = wording.frequent_rows(audit)[:_MOST_ROWS]
+    rows = [Row([f"row {clipped(str(row), 60)}", count(times)]) for row, times in frequent]
+    return Table("audit-rows", "The rows of the training data that most witnesses hold.", ["row", "witnesses"], rows)

@@ -1,7 +1,9 @@
 """The report as plain data, which the LaTeX and the HTML both set. A `str` is always text, never markup."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
 
 
@@ -32,35 +34,30 @@ class Notated(str):
 
 
 Span = str | Math | Number | Styled
-Line = Span | list[Span]
+Line = Span | Sequence["Line"]
 
 
 def spans(line: Line) -> list[Span]:
-    return line if isinstance(line, list) else [line]
+    return [line] if isinstance(line, Span) else [span for part in line for span in spans(part)]
 
 
-def joined(lines: Sequence[Line], separator: str) -> list[Span]:
-    return [span for line in lines for span in (separator, *spans(line))][1:]
+def joined(lines: Iterable[Line], separator: str) -> Line:
+    return [part for line in lines for part in (separator, line)][1:]
 
 
-def prose(text: str) -> list[Span]:
-    """One of the report's own sentences, with $mathematics$ in it. Never for a user's text."""
-    return [Math(part, part) if i % 2 else part for i, part in enumerate(text.split("$")) if part]
-
-
-class Block:
-    @property
-    def kind(self) -> str:
-        return type(self).__name__
+def prose(text: str, *values: Line) -> Line:
+    """One of the report's own sentences, with $mathematics$ in it. A user's text comes in as the value for a {}."""
+    given, parts = iter(values), filter(None, re.split(r"(\$.*?\$|\{\})", text))
+    return [next(given) if part == "{}" else Math(part[1:-1], part[1:-1]) if part[0] == "$" else part for part in parts]
 
 
 @dataclass(frozen=True)
-class Paragraph(Block):
+class Paragraph:
     line: Line
 
 
 @dataclass(frozen=True)
-class Bullets(Block):
+class Bullets:
     items: Sequence[Line]
 
 
@@ -73,7 +70,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table(Block):
+class Table:
     """The first column holds names and wraps. The others are short and set flush right."""
 
     name: str
@@ -83,7 +80,7 @@ class Table(Block):
 
 
 @dataclass(frozen=True)
-class Statement(Block):
+class Statement:
     name: str
     title: str
     source: str
@@ -95,50 +92,33 @@ class Statement(Block):
 
 
 @dataclass(frozen=True)
-class Label:
-    """A text in a figure. Lengths are in points, and the alignments are matplotlib's."""
-
-    text: str
-    x: float
-    y: float
-    horizontal: str
-    vertical: str
-    turned: bool
-    size: float
-
-
-@dataclass(frozen=True)
-class Lettered:
-    """A figure without its text, and that text."""
-
-    pdf: bytes
-    width: float
-    height: float
-    labels: Sequence[Label]
-
-
-@dataclass(frozen=True)
-class Figure(Block):
-    name: str
-    caption: Line
+class Picture:
     pdf: bytes
     svg: bytes
-    lettered: Lettered
-    csv: bytes
+    bare_pdf: bytes  # without its text
+    lettering: str  # that text, in LaTeX
 
 
 @dataclass(frozen=True)
-class Section:
-    title: str
-    blocks: Sequence[Block]
+class Figure:
+    name: str
+    caption: Line
+    picture: Picture
+    numbers: Sequence[Sequence[str | Decimal | float | None]]  # the rows of its CSV file
 
 
-@dataclass(frozen=True)
+Block = Paragraph | Bullets | Table | Statement | Figure
+
+
 class Document:
-    title: str
-    subtitle: str
-    sections: Sequence[Section]
+    """`sections` go by their titles. A block or a section with nothing in it is left out."""
 
-    @property
-    def blocks(self) -> list[Block]:
-        return [block for section in self.sections for block in section.blocks]
+    def __init__(self, title: str, subtitle: str, sections: dict[str, Sequence[Block | None]]) -> None:
+        self.title, self.subtitle = title, subtitle
+        filled = {name: [block for block in own if block and not _is_empty(block)] for name, own in sections.items()}
+        self.sections = {name: own for name, own in filled.items() if own}
+        self.blocks = [block for own in filled.values() for block in own]
+
+
+def _is_empty(block: Block) -> bool:
+    return block in (Paragraph(""), Bullets([])) or (isinstance(block, Table) and not block.rows)

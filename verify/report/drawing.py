@@ -17,11 +17,9 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import MaxNLocator
 
-from verify.report.blocks import Lettered
+from verify.report.blocks import Picture
 from verify.report.escape import code_point
-from verify.report.lettering import PDF_METADATA, lifted
-
-Pictures = tuple[bytes, bytes, Lettered]
+from verify.report.lettering import lifted
 
 _INK, _BLUE, _RED, _GREY = "#1a1a1a", "#1f4e79", "#b3261e", "#d9d9d9"
 _BOUND_STYLES = (
@@ -38,6 +36,7 @@ _WIDTH = 3.7  # inches, a little over one column
 _LABEL_LENGTH = 26
 _RATIO_RANGE = (-8, 4)
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_OMITTED = {"pdf": ("CreationDate", "Creator", "Producer"), "svg": ("Date", "Creator", "Format", "Type")}
 _STYLE = {
     "font.family": "DejaVu Serif",
     "font.size": 7.5,
@@ -59,21 +58,28 @@ _STYLE = {
 
 
 @contextmanager
-def _canvas(height: float, left: float, below: float) -> Iterator[tuple[Figure, Axes]]:
+def _canvas(
+    height: float, left: float, below: float, above: float = 0.08, panels: int = 1
+) -> Iterator[tuple[Figure, Axes]]:
     """Sizes are in inches. Fixed margins spare a layout pass, and the user's own matplotlibrc is set aside."""
     settings: Any = {**matplotlib.rcParamsDefault, **_STYLE}
     del settings["backend"]
     with matplotlib.rc_context(settings):
-        whole = height + below + 0.08
+        whole = height + below + above
+        margins = {"left": left / _WIDTH, "right": 1 - 0.14 / _WIDTH, "bottom": below / whole, "top": 1 - above / whole}
         figure = Figure((_WIDTH, whole), dpi=72)
-        yield figure, figure.add_axes((left / _WIDTH, below / whole, (_WIDTH - left - 0.14) / _WIDTH, height / whole))
+        figure.subplots(1, panels, gridspec_kw={**margins, "wspace": 0.2 * panels})
+        yield figure, figure.axes[0]
 
 
-def _pictures(figure: Figure) -> Pictures:
-    pdf, svg = io.BytesIO(), io.BytesIO()
-    figure.savefig(pdf, format="pdf", metadata=PDF_METADATA)
-    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return pdf.getvalue(), svg.getvalue(), lifted(figure)
+def _picture(figure: Figure, legend_columns: int = 0) -> Picture:
+    def saved(kind: str) -> bytes:
+        figure.savefig(stream := io.BytesIO(), format=kind, metadata=dict.fromkeys(_OMITTED[kind]))
+        return stream.getvalue()
+
+    if legend_columns:
+        figure.legend(loc="lower center", ncols=legend_columns, handlelength=3, columnspacing=1, borderaxespad=0)
+    return Picture(saved("pdf"), saved("svg"), lettering=lifted(figure), bare_pdf=saved("pdf"))
 
 
 @cache
@@ -103,12 +109,7 @@ def _logarithmic(axis: Axis) -> None:
     axis.set_ticks(list(inside), list(inside.values()))
 
 
-def _legend(figure: Figure, entries: Sequence[tuple[Any, str]], columns: int) -> None:
-    handles, labels = zip(*entries, strict=True)
-    figure.legend(handles, labels, loc="lower center", ncols=columns, handlelength=3, columnspacing=1, borderaxespad=0)
-
-
-def strips(rows: Sequence[tuple[str, Sequence[tuple[float, bool]]]]) -> Pictures:
+def strips(rows: Sequence[tuple[str, Sequence[tuple[float, bool]]]]) -> Picture:
     """A row of marks for each name. A point is the logarithm of a ratio, and whether that check is violated."""
     labels = [_label(name) for name, _ in rows]
     least, most = _RATIO_RANGE
@@ -131,7 +132,7 @@ def strips(rows: Sequence[tuple[str, Sequence[tuple[float, bool]]]]) -> Pictures
         axes.tick_params(axis="y", length=0)
         axes.grid(True)
         _logarithmic(axes.xaxis)
-        return _pictures(figure)
+        return _picture(figure)
 
 
 def sweep(
@@ -141,28 +142,24 @@ def sweep(
     upper: Sequence[float],
     bounds: Sequence[tuple[str, Sequence[float]]],
     guides: bool,
-) -> Pictures:
+) -> Picture:
     """All numbers are logarithms, with NaN for what cannot be drawn. `xs` ascends."""
     bounds, every = bounds[:MOST_BOUNDS], 1 + len(xs) // 25
     with _canvas(1.95, 0.55, 0.48 + 0.135 * math.ceil((len(bounds) + 2) / 2)) as (figure, axes):
         axes.fill_between(xs, lower, upper, color=_GREY, linewidth=0)
-        entries = [
-            (axes.plot(xs, upper, color="#777777", marker="_", markevery=every)[0], "movement, at most"),
-            (axes.plot(xs, lower, color=_INK, marker="o", markevery=every)[0], "movement, at least"),
-        ]
+        axes.plot(xs, upper, color="#777777", marker="_", markevery=every, label="movement, at most")
+        axes.plot(xs, lower, color=_INK, marker="o", markevery=every, label="movement, at least")
         for (name, ys), (colour, dashes, marker) in zip(bounds, _BOUND_STYLES, strict=False):
-            (line,) = axes.plot(
-                xs, ys, color=colour, linestyle=dashes, marker=marker, fillstyle="none", markevery=every
-            )
-            entries.append((line, _label(name)))
+            # A legend leaves out what starts with an underscore.
+            name = " " * name.startswith("_") + _label(name)
+            axes.plot(xs, ys, color=colour, ls=dashes, marker=marker, fillstyle="none", markevery=every, label=name)
         if guides:
             _slope_guides(axes)
         axes.set(xlabel=label, ylabel="sup |f₁ − f₂|")
         axes.grid(True)
         _logarithmic(axes.xaxis)
         _logarithmic(axes.yaxis)
-        _legend(figure, entries, 2)
-        return _pictures(figure)
+        return _picture(figure, 2)
 
 
 def _slope_guides(axes: Axes) -> None:
@@ -175,18 +172,15 @@ def _slope_guides(axes: Axes) -> None:
         axes.text(x + run, y + slope * run, f" {name}", color="#555555", verticalalignment="center")
 
 
-def band(label: str, xs: Sequence[float], first: Sequence[float], second: Sequence[float], bound: float) -> Pictures:
+def band(label: str, xs: Sequence[float], first: Sequence[float], second: Sequence[float], bound: float) -> Picture:
     with _canvas(1.8, 0.6, 0.62) as (figure, axes):
-        region = axes.fill_between(xs, [y - bound for y in first], [y + bound for y in first], color=_GREY, linewidth=0)
-        entries = [
-            (axes.plot(xs, first, color=_INK)[0], "f₁"),
-            (axes.plot(xs, second, color=_BLUE, linestyle="--", linewidth=1.3)[0], "f₂"),
-            (region, "guaranteed band"),
-        ]
+        axes.plot(xs, first, color=_INK, label="f₁")
+        axes.plot(xs, second, color=_BLUE, linestyle="--", linewidth=1.3, label="f₂")
+        edges = [y - bound for y in first], [y + bound for y in first]
+        axes.fill_between(xs, *edges, color=_GREY, linewidth=0, label="guaranteed band")
         axes.set(xlabel=label, xmargin=0)
         axes.locator_params(nbins=6)
-        _legend(figure, entries, 3)
-        return _pictures(figure)
+        return _picture(figure, 3)
 
 
 def _window(values: Sequence[float], ends: Sequence[float], limits: Sequence[float]) -> tuple[float, float]:
@@ -199,36 +193,32 @@ def _window(values: Sequence[float], ends: Sequence[float], limits: Sequence[flo
 
 def reach(
     label: str, changed: str, panels: Sequence[tuple[str, Sequence[Sequence[float]], Sequence[float]]]
-) -> Pictures:
+) -> Picture:
     """A panel is a title, its limits, and for each size that size, the proved ends and the reached ones."""
-    with _canvas(1.7, 0.6, 0.62) as (figure, whole):
-        whole.set_axis_off()
-        for k, (title, stages, limits) in enumerate(panels):
-            axes = whole.inset_axes((k / len(panels) * 1.14, 0, 1.14 / len(panels) - 0.14, 0.9))
+    with _canvas(1.53, 0.6, 0.62, above=0.25, panels=len(panels)) as (figure, first):
+        for axes, (title, stages, limits) in zip(figure.axes, panels, strict=True):
             sizes, *ends = zip(*stages, strict=True)
             bottom, top = _window([*ends[2], *ends[3]], [end for each in ends for end in each], limits)
             low, high, least, most = ([min(max(end, bottom), top) for end in each] for each in ends)
-            entries = [
-                (axes.fill_between(sizes, low, high, color=_BLUE, alpha=0.2, linewidth=0), "proved range"),
-                (axes.fill_between(sizes, least, most, color=_BLUE, alpha=0.55, linewidth=0), "reached by refits"),
-            ]
+            proved = axes.fill_between(sizes, low, high, color=_BLUE, alpha=0.2, linewidth=0)
+            reached = axes.fill_between(sizes, least, most, color=_BLUE, alpha=0.55, linewidth=0)
             axes.hlines(limits, 0, sizes[-1], color=_INK, linewidth=0.8)
-            axes.set(
-                xlabel=changed.replace("change", "changed"), ylabel="" if k else label, ylim=(bottom, top), xmargin=0
-            )
-            axes.set_title(title, fontsize="medium", parse_math=False)
-            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        _legend(figure, entries, 2)
-        return _pictures(figure)
+            axes.set(xlabel=changed, ylim=(bottom, top), xmargin=0)
+            axes.set_title(title, fontsize="medium")
+            axes.locator_params("x", nbins=4, integer=True)
+        first.set_ylabel(label)
+        proved.set_label("proved range")
+        reached.set_label("reached by refits")
+        return _picture(figure, 2)
 
 
 def ranges(
     label: str, marks: Sequence[tuple[str, float, float, float]], limits: Sequence[float], names: Sequence[str]
-) -> Pictures:
+) -> Picture:
     """A mark is a status, a value and the two ends of its range, which may be infinite."""
     bottom, top = _window([mark[1] for mark in marks], [end for mark in marks for end in mark[2:]], limits)
     with _canvas(2.0, 0.6, 0.62) as (figure, axes):
-        entries, thickness = [], min(1.5, 130 / len(marks))
+        thickness = min(1.5, 130 / len(marks))
         for level in limits:
             axes.axhline(level, color=_INK, linewidth=0.6)
         for status, (colour, marker) in _STATUS_STYLES.items():
@@ -237,33 +227,28 @@ def ranges(
                 ends = [max(low, bottom) for low in lows], [min(high, top) for high in highs]
                 axes.vlines(xs, *ends, color=colour, alpha=0.55, linewidth=max(thickness, 0.7 * (status != "stable")))
                 size = min(2.5, 1.4 * thickness) if status == "stable" else 3.2
-                entries.append(
-                    (axes.plot(xs, values, marker, color=colour, markersize=size)[0], f"{len(own):,} {status}")
-                )
+                axes.plot(xs, values, marker, color=colour, markersize=size, label=f"{len(own):,} {status}")
                 for arrow, edge, outer in (("v", bottom, lows), ("^", top, highs)):
                     beyond = [x for x, end in zip(xs, outer, strict=True) if not bottom <= end <= top]
                     axes.plot(beyond, [edge] * len(beyond), arrow, color=colour, markersize=2, clip_on=False)
         axes.set(xlabel="points, by their fitted value", ylabel=label, ylim=(bottom, top), xmargin=0.02)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         if len(names) <= 6:
-            axes.set_xticks(range(len(names)), names, parse_math=False)
+            axes.set_xticks(range(len(names)), names)
             axes.set(xlabel="", xmargin=0.15)
-        _legend(figure, entries, 3)
-        return _pictures(figure)
+        return _picture(figure, 3)
 
 
-def shares(sizes: Sequence[int], percents: Mapping[str, Sequence[float]]) -> Pictures:
+def shares(sizes: Sequence[int], percents: Mapping[str, Sequence[float]]) -> Picture:
     with _canvas(1.5, 0.6, 0.62) as (figure, axes):
-        entries, below = [], [0.0] * len(sizes)
+        below = [0.0] * len(sizes)
         for status, hatch in (("stable", None), ("undecided", "////"), ("fragile", "xxxx")):
             colour = _STATUS_STYLES[status][0]
-            style: Any = {"color": colour} if hatch is None else {"color": "white", "hatch": hatch}
-            bars = axes.bar(range(len(sizes)), percents[status], 0.6, below, edgecolor=colour, linewidth=0.5, **style)
-            entries.append((bars, status))
+            style: Any = {"color": "white" if hatch else colour, "hatch": hatch, "edgecolor": colour, "linewidth": 0.5}
+            axes.bar(range(len(sizes)), percents[status], 0.6, below, label=status, **style)
             below = [low + own for low, own in zip(below, percents[status], strict=True)]
         for x, share in enumerate(percents["stable"]):
             axes.text(x, 102, f"{math.floor(share)}%", horizontalalignment="center", color=_BLUE)
         axes.set(xlabel="rows changed, at most", ylabel="% of the predictions", ylim=(0, 112))
         axes.set_xticks(range(len(sizes)), list(map(str, sizes)))
-        _legend(figure, entries, 3)
-        return _pictures(figure)
+        return _picture(figure, 3)

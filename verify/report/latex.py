@@ -2,28 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verify.notation import macros
 from verify.report import latex_tables
-from verify.report.blocks import (
-    Document,
-    Figure,
-    Label,
-    Line,
-    Math,
-    Notated,
-    Number,
-    Paragraph,
-    Span,
-    Statement,
-    Table,
-    spans,
-)
+from verify.report.blocks import Document, Figure, Line, Math, Notated, Number, Span, Statement, Table, spans
 from verify.report.escape import TYPED_MACRO, escape
 from verify.report.formulas import is_harmless, terms
 
@@ -35,7 +20,6 @@ _SYMBOL = re.compile(r"(\|L′?\|₁|[λκδηρ][₁₂₊₋]?²?|(?<![\w-])(?
 _TYPED = {"λ": r"\lambda", "κ": r"\kappa", "δ": r"\delta", "η": r"\eta", "ρ": r"\rho", "′": "'", "²": "^2"}
 _LETTERS = str.maketrans(_TYPED | {index: f"_{plain}" for index, plain in zip("₀₁₂₊₋", "012+-", strict=True)})
 _EXPONENTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_ANCHORS = {"left": "l", "right": "r", "top": "t", "bottom": "b", "baseline": "b"}
 
 
 def number(text: str) -> str:
@@ -58,18 +42,10 @@ class Setter:
     """Sets lines as LaTeX. A bare fragment cannot count on the report's colours, and its symbols are macros."""
 
     bare: bool
+    quoted: list[Number] = field(default_factory=list)  # those with a key, as they are set
 
     def line(self, line: Line) -> str:
         return "".join(map(self._span, spans(line)))
-
-    def label(self, label: Label) -> str:
-        anchor = _ANCHORS.get(label.horizontal, "") + _ANCHORS.get(label.vertical, "")
-        # With a strut, labels in a row share their baseline.
-        strut = r"\strut" * (label.vertical != "baseline")
-        text = rf"\fontsize{{{round(label.size)}}}{{8}}\selectfont{strut}\smash{{{self.line(Notated(label.text))}}}"
-        box = rf"\makebox(0,0)[{anchor}]{{{text}}}"
-        # TeX's powers of ten are wider than those that the axis made room for.
-        return rf"\kern-3pt\rotatebox{{90}}{{{box}}}" if label.turned else box
 
     def _formula(self, latex: str) -> str:
         return f"${macros.in_formula(latex) if self.bare else latex}$"
@@ -81,6 +57,7 @@ class Setter:
         if isinstance(span, str):
             return escape(span, not self.bare)
         if isinstance(span, Number):
+            self.quoted.extend([span] if span.key else [])
             return f"${number(span.text)}$"
         if isinstance(span, Math):
             return self.math(span, "")
@@ -118,39 +95,21 @@ def tex_environment(package: str) -> Environment:
     )
 
 
-@cache
-def _templates() -> Environment:
-    environment = tex_environment("verify.report")
-    environment.globals.update(layout=latex_tables.layout, pages=latex_tables.pages, number=number)
-    environment.globals.update(bound_to_next=latex_tables.bound_to_next)
-    return environment
+_TEMPLATES = tex_environment("verify.report")
+_TEMPLATES.globals.update(tables=latex_tables, number=number, typed_macro=TYPED_MACRO)
 
 
-def _source(template: str, bare: bool, **context: object) -> str:
-    text = _templates().get_template(f"{template}.tex.j2").render(tex=Setter(bare), **context)
-    text = macros.with_defaults(text) if bare else text
+def _source(template: str, tex: Setter, **context: object) -> str:
+    text = _TEMPLATES.get_template(f"{template}.tex.j2").render(tex=tex, **context)
+    text = macros.with_defaults(text) if tex.bare else text
     # TeX reads a line into a buffer of fixed size.
-    return "\n".join(
-        line if len(line) <= _SOURCE_WIDTH or line[0] == "%" else _folded(line) for line in text.split("\n")
-    )
+    return "\n".join(map(_folded, text.split("\n")))
 
 
 def _folded(line: str) -> str:
+    if len(line) <= _SOURCE_WIDTH or line[0] == "%":
+        return line
     return re.sub(rf"(.{{{_SOURCE_WIDTH // 2},}}?\}})(?=[^ ])", "\\1%\n", line)
-
-
-def _lines(document: Document) -> Iterator[Line]:
-    for block in document.blocks:
-        if isinstance(block, Paragraph):
-            yield block.line
-        elif isinstance(block, Figure):
-            yield block.caption
-        elif isinstance(block, Table):
-            yield from (cell for row in block.rows for cell in row.cells)
-
-
-def _quoted_numbers(document: Document) -> Sequence[Number]:
-    return [span for line in _lines(document) for span in spans(line) if isinstance(span, Number) and span.key]
 
 
 def fragment(line: Line) -> str:
@@ -158,15 +117,13 @@ def fragment(line: Line) -> str:
 
 
 def files(document: Document) -> dict[str, str]:
-    sources = {
-        "report.tex": _source("report", False, document=document, typed_macro=TYPED_MACRO),
-        f"{macros.PACKAGE}.sty": macros.package(),
-        "macros.tex": _source("macros", True, numbers=_quoted_numbers(document)),
-    }
+    report, bare = Setter(bare=False), Setter(bare=True)
+    sources = {"report.tex": _source("report", report, document=document), f"{macros.PACKAGE}.sty": macros.package()}
+    sources["macros.tex"] = _source("macros", bare, numbers=report.quoted)
     for block in document.blocks:
         if isinstance(block, Statement):
-            sources[f"fragments/{block.name}.tex"] = _source("statement", True, block=block)
+            sources[f"fragments/{block.name}.tex"] = _source("statement", bare, block=block)
         elif isinstance(block, Table | Figure):
-            kind = block.kind.lower()
-            sources[f"fragments/{kind}-{block.name}.tex"] = _source(kind, True, block=block)
+            kind = type(block).__name__.lower()
+            sources[f"fragments/{kind}-{block.name}.tex"] = _source(kind, bare, block=block)
     return sources

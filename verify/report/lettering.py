@@ -1,28 +1,23 @@
 """The text of a figure, lifted off it so that TeX can set it in the document's own font and notation."""
 
-import io
 from collections.abc import Iterator
 
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from verify.report.blocks import Label, Lettered
+from verify.report.blocks import Notated
+from verify.report.latex import Setter
 
-PDF_METADATA = {"CreationDate": None, "Creator": None, "Producer": None}
+_ANCHORS = {"left": "l", "right": "r", "top": "t", "bottom": "b", "baseline": "b"}
 
 
-def lifted(figure: Figure) -> Lettered:
-    """For a figure of 72 dots an inch that has just been drawn. It is left without its text."""
-    labels = []
-    for text in list(_texts(figure)):
-        if text.get_visible() and text.get_text():
-            x, y = (round(float(each), 1) for each in text.get_transform().transform(text.get_unitless_position()))
-            anchor = text.get_horizontalalignment(), text.get_verticalalignment()
-            labels.append(Label(text.get_text(), x, y, *anchor, bool(text.get_rotation()), float(text.get_fontsize())))
-            text.set_visible(False)
-    pdf = io.BytesIO()
-    figure.savefig(pdf, format="pdf", metadata=PDF_METADATA)
-    return Lettered(pdf.getvalue(), round(figure.bbox.width, 1), round(figure.bbox.height, 1), labels)
+def lifted(figure: Figure) -> str:
+    """A LaTeX picture, for a figure of 72 dots an inch that has just been drawn. That is left without its text."""
+    drawn = [text for text in _texts(figure) if text.get_visible() and text.get_text()]
+    lines = [rf"\begin{{picture}}({figure.bbox.width:.1f},{figure.bbox.height:.1f})", *map(_put, drawn)]
+    for text in drawn:
+        text.set_visible(False)
+    return "\n".join([*lines, r"\end{picture}"])
 
 
 def _texts(figure: Figure) -> Iterator[Text]:
@@ -36,3 +31,15 @@ def _texts(figure: Figure) -> Iterator[Text]:
             yield from (axis.label, axis.get_offset_text())
     for legend in figure.legends:
         yield from legend.get_texts()
+
+
+def _put(text: Text) -> str:
+    x, y = text.get_transform().transform(text.get_unitless_position())
+    horizontal, vertical = text.get_horizontalalignment(), text.get_verticalalignment()
+    # With a strut, labels in a row share their baseline.
+    font = rf"\fontsize{{{text.get_fontsize():.0f}}}{{8}}\selectfont" + r"\strut" * (vertical != "baseline")
+    anchor, words = _ANCHORS.get(horizontal, "") + _ANCHORS.get(vertical, ""), Notated(text.get_text())
+    box = rf"\makebox(0,0)[{anchor}]{{{font}\smash{{{Setter(bare=True).line(words)}}}}}"
+    # TeX's powers of ten are wider than those that the axis made room for.
+    box = rf"\kern-3pt\rotatebox{{90}}{{{box}}}" if text.get_rotation() else box
+    return rf"\put({x:.1f},{y:.1f}){{{box}}}"

@@ -4,7 +4,7 @@ import math
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import lru_cache
 
-from verify.report.blocks import Number, Span
+from verify.report.blocks import Line, Number
 from verify.schema import Ends
 
 DIGITS = 4
@@ -31,6 +31,10 @@ def up(value: Decimal, key: str | None = None, digits: int = DIGITS) -> Number:
     return Number(_text(rounding(ROUND_CEILING, digits).plus(value)), key)
 
 
+def outward(ends: Ends, key: str) -> list[Number]:
+    return [down(ends.lower, f"{key}-lower"), up(ends.upper, f"{key}-upper")]
+
+
 def count(value: int, key: str | None = None) -> Number:
     return Number(f"{value:,}", key)
 
@@ -55,7 +59,7 @@ def enclose(text: str, digits: int = 30) -> Ends:
     return Ends(*(rounding(direction, digits).divide(*quotient) for direction in (ROUND_FLOOR, ROUND_CEILING)))
 
 
-def exact(text: str, key: str | None = None) -> list[Span]:
+def exact(text: str, key: str | None = None) -> Line:
     """An exact number in full where it is short, else marked as rounded."""
     if len(text) > _EXACT_LENGTH:
         return ["≈", down(enclose(text).lower, key, digits=8)]

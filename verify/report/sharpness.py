@@ -1,10 +1,11 @@
 """How loose each bound is, and how the derived bounds compare with the quoted ones."""
 
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
-from verify.report.blocks import Block, Line, Notated, Number, Paragraph, Row, Section, Table, joined
+from verify.report.blocks import Block, Line, Notated, Number, Paragraph, Row, Table
 from verify.report.names import clipped, slugs
-from verify.report.numbers import count, down, exact, rounding, up
+from verify.report.numbers import count, down, exact, outward, rounding, up
 from verify.report.survey import Survey
 from verify.schema import Ends, Published
 
@@ -13,7 +14,7 @@ _RIVALS = {"published-sup": "total-lipschitz", "published-lp": "total-lp"}
 _RIVALS |= {f"published-localized-{name}": f"localized-{name}" for name in ("sup", "lp", "moved")}
 
 
-def ratio_table(survey: Survey) -> list[Block]:
+def ratio_table(survey: Survey) -> Table:
     rows = []
     for inequality in survey.inequalities:
         key = survey.keys[inequality.id]
@@ -33,18 +34,11 @@ def ratio_table(survey: Survey) -> list[Block]:
         "A tight check is shown as ≈1."
     )
     header = ["Inequality", "checks", "least ≥", "median ≥", "greatest ≥", "greatest ≤"]
-    return [Table("ratios", joined([caption, *survey.cut_inequalities()], " "), header, rows)] if rows else []
+    return Table("ratios", caption + survey.cut_inequalities, header, rows)
 
 
-def _greatest(ratio: Ends, tight: bool, key: str) -> list[Line]:
-    if tight:
-        return [["≈", Number("1", f"{key}-{end}")] for end in Ends._fields]
-    return [down(ratio.lower, f"{key}-lower"), up(ratio.upper, f"{key}-upper")]
-
-
-def published(survey: Survey) -> Section:
-    quoted = survey.results.published
-    return Section("Against the published bounds", [*_factors(survey), *([_gaussians(quoted)] if quoted else [])])
+def _greatest(ratio: Ends, tight: bool, key: str) -> Sequence[Line]:
+    return [["≈", Number("1", f"{key}-{end}")] for end in Ends._fields] if tight else outward(ratio, key)
 
 
 def _quotients(survey: Survey, quoted: str, derived: str) -> list[Ends]:
@@ -58,7 +52,7 @@ def _quotients(survey: Survey, quoted: str, derived: str) -> list[Ends]:
     return quotients
 
 
-def _factors(survey: Survey) -> list[Block]:
+def factors(survey: Survey) -> list[Block]:
     rows, sentences = [], []
     for quoted in survey.inequalities:
         derived, name, key = _RIVALS.get(quoted.id, ""), clipped(quoted.id), survey.keys[quoted.id]
@@ -75,17 +69,14 @@ def _factors(survey: Survey) -> list[Block]:
         "The quoted right side divided by the derived one, over the experiments in which the derived one is positive."
     )
     table = Table("factors", caption, ["Quotient", "experiments", "least ≥", "greatest ≤"], rows)
-    return [Paragraph(" ".join(sentences)), table] if rows else []
+    return [Paragraph(" ".join(sentences)), table]
 
 
-def _gaussians(quoted: Published) -> Table:
-    def both(ends: Ends, key: str) -> list[Number]:
-        return [down(ends.lower, f"{key}-lower"), up(ends.upper, f"{key}-upper")]
-
-    rows = []
-    for row, key in zip(quoted.table, slugs(row.ratio for row in quoted.table), strict=True):
-        cells: list[Line] = [*both(row.delta, f"widths-{key}/delta"), *both(row.term, f"widths-{key}/term")]
-        rows.append(Row([exact(row.ratio), *cells]))
+def gaussians(quoted: Published) -> Table:
+    rows = [
+        Row([exact(row.ratio), *outward(row.delta, f"widths-{key}/delta"), *outward(row.term, f"widths-{key}/term")])
+        for row, key in zip(quoted.table, slugs(row.ratio for row in quoted.table), strict=True)
+    ]
     caption = (
         "The distance δ between two Gaussian kernels, and the term δ/2 + √δ of the published bound, computed here "
         f"for the ratios of widths that its authors tabulate: {clipped(quoted.citation, 600).rstrip('.')}."

@@ -3,7 +3,7 @@
 import re
 
 from verify.notation.meanings import MEANINGS
-from verify.report.blocks import Block, Bullets, Line, Math, Paragraph, Section, Statement, Styled, prose
+from verify.report.blocks import Block, Bullets, Line, Math, Paragraph, Statement, Styled, prose
 from verify.report.names import clipped
 from verify.report.survey import Survey
 from verify.schema import Formula, Inequality
@@ -27,24 +27,20 @@ _SETTING = prose(
 )
 
 
-def inequalities(survey: Survey) -> Section:
+def inequalities(survey: Survey) -> list[Block]:
     named = {name for each in survey.inequalities for name in re.findall(r"\w+", f"{each.quantity} {each.bound.text}")}
     symbols = prose("; ".join(meaning for name, meaning in MEANINGS.items() if name in named) + ".")
     localized = any(experiment.regions for experiment in survey.results.experiments)
-    blocks: list[Block] = [*map(Paragraph, [_SETTING, symbols, *[_OF_REGIONS] * localized, *survey.cut_inequalities()])]
-    blocks += [_statement(inequality, survey.keys[inequality.id]) for inequality in survey.inequalities]
+    texts = _SETTING, symbols, _OF_REGIONS if localized else "", survey.cut_inequalities.strip()
+    statements = [_statement(inequality, survey.keys[inequality.id]) for inequality in survey.inequalities]
     used = {name for inequality in survey.inequalities for name in inequality.axioms}
     facts: list[Line] = [
         [Styled(f"{clipped(a.name)}:", "label"), " ", clipped(a.text, 1000)]
         for a in survey.results.axioms
         if a.name in used
     ]
-    if facts:
-        blocks += [
-            Paragraph("The derivations that z3 checks take these facts from the textbooks, without proof."),
-            Bullets(facts),
-        ]
-    return Section("The inequalities", blocks)
+    taken = "The derivations that z3 checks take these facts from the textbooks, without proof." if facts else ""
+    return [*map(Paragraph, texts), *statements, Paragraph(taken), Bullets(facts)]
 
 
 def _math(formula: Formula) -> Math:
