@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from verify.proofs import coq
-from verify.theory.catalogue import outlines
+from verify.theory.catalogue import theorems
 from verify.theory.constants import render
 
 FOLDER = Path(__file__).parents[2] / "proofs/coq"
@@ -33,7 +33,7 @@ def test_coq_states_and_proves_every_shipped_theorem():
         r"^Theorem \w+ :\s+(?:Forall )?holds \[?([\w;\s]+)", (FOLDER / "Theorems.v").read_text("utf-8"), re.M
     )
     names = {name.replace("_", "-") for name in re.findall(r"\w+", " ".join(proved))}
-    assert set(claims()) == names - {"shipped"} == {outline.id for outline in outlines()}
+    assert set(claims()) == names - {"shipped"} == {theorem.id for theorem in theorems()}
     assert "shipped" in names
     assert "Forall has_example shipped." in (FOLDER / "Examples.v").read_text("utf-8")
 

@@ -112,7 +112,7 @@ def test_the_trace_prints_every_step_once_as_it_was_checked():
             checked = in_formula(latex(step.statement, chapter.theorem.names))
             assert displays[str(chapter.labels[step])] == checked.replace(" ", "")
             assert all(chapter.labels[used] < chapter.labels[step] for used in step.uses)
-            if step.premise is None:
+            if step.uses:
                 assert sources()[step_file(chapter, step)].decode().endswith(step.smtlib)
     assert printed.count("By z3, from") == len({step for each in theorems() for step in each.steps if step.smtlib})
 

@@ -12,9 +12,9 @@ from verify.refutation.family import families
 from verify.refutation.scope import read_scope
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh
-from verify.theory.catalogue import outlines
+from verify.theory.catalogue import theorems
 
-QUANTITIES = {each.id: each.quantity for each in outlines() if each.id.startswith(("intercept", "transport"))}
+QUANTITIES = {each.id: each.quantity for each in theorems() if each.id.startswith(("intercept", "transport"))}
 
 
 def theorem(name, factor=1, when=None):

@@ -74,7 +74,7 @@ def test_a_bound_over_regions_takes_names_and_is_a_claim():
 
 
 def test_the_rule_for_regions_takes_only_a_bound_on_the_term_with_no_condition():
-    whole, one, _ = (step.fact for step in theorem_named("localized-sup").steps[-1].uses)
+    whole, one, _ = theorem_named("localized-sup").fact.uses
     conditional = Premise("a", one.statement, (), "", theorem_named("regularization").hypotheses)
     for facts in ((one, one), (whole, assume(Premise("b", tv <= 2, (), ""))), (whole, assume(conditional))):
         with pytest.raises(Unproved):

@@ -14,13 +14,12 @@ from verify import InputError, Interval
 from verify.own_theorems.results import _derivation
 from verify.theory import library
 from verify.theory.catalogue import theorem_named
-from verify.theory.derivation import premise_step
 from verify.theory.maximise import envelope, move, plan
 from verify.theory.maximise.plan import bounded
 from verify.theory.own import KNOWN, Outcome, Statement, derived, derived_in_time
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.evaluate import enclose, holds
-from verify.trusted.logic.facts import restrict
+from verify.trusted.logic.facts import assume, restrict
 from verify.trusted.logic.grammar import parse_formula
 from verify.trusted.logic.symbols import SYMBOLS
 from verify.trusted.logic.traits import Trait
@@ -153,7 +152,7 @@ def test_the_bound_is_the_one_worked_out_on_paper(name):
         conditions.append(as_formula(SYMBOLS["delta"] <= 2 * SYMBOLS["kappa"] ** 2))
     conditions += [as_formula(SYMBOLS["n"] >= 1)] * ("n" in kept)
     assert_equal(parse_formula(outcome.bound, kept), parse_formula(expected, kept), kept, conditions)
-    assert outcome.lines[-1].smtlib is not None
+    assert outcome.steps[-1].smtlib is not None
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -170,7 +169,7 @@ def test_the_paper_bound_is_proved_and_one_percent_less_is_refuted(name):
 @pytest.mark.parametrize("name", ["total-contraction", "regularization", "pairwise-risk"])
 def test_a_shipped_bound_is_found_again_without_its_moves(name):
     theorem = theorem_named(name)
-    steps, keep = list(map(premise_step, theorem.fact.premises)), frozenset([*SYMBOLS, "sup_bound"])
+    steps, keep = list(map(assume, theorem.fact.premises)), frozenset([*SYMBOLS, "sup_bound"])
     found = bounded(steps, theorem.fact.statement.lhs, keep).statement.args[1]
     names = {each.name: as_formula(each) for each in sorted(theorem.bound.free_symbols, key=str)}
     conditions = [as_formula(SYMBOLS["tv"] <= 2)] * ("tv" in names)

@@ -123,7 +123,7 @@ def measurements(first, second, p):
         found = []
         for theorem in theorems():
             if theorem.fact.requires <= Pair(first, second, Fraction(p)).traits:
-                values = common | {s.symbol.name: on_leg(s.leg)[s.kind] for s in theorem.scalars if s.leg}
+                values = common | {s.name: on_leg(s.leg)[s.kind] for s in theorem.scalars if s.leg}
                 symbols = set().union(*(step.statement.free_symbols for step in theorem.steps))
                 symbols |= set(SYMBOLS.values())
                 known = {s: values.get(str(s)) for s in symbols}

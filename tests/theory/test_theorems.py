@@ -1,14 +1,16 @@
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 import pytest
 import sympy
 from sympy import Abs, Eq, Le, Rational, sqrt
 
-from verify.theory.catalogue import form_constants, outlines, parts, theorem_named, theorems
-from verify.theory.derivation import derive
+from verify.model.keys import modules_of
+from verify.theory import lemmas, moves
+from verify.theory.catalogue import form_constants, parts, theorem_named, theorems
 from verify.trusted.logic.evaluate import enclose
-from verify.trusted.logic.facts import deduce
+from verify.trusted.logic.facts import assume, deduce
 from verify.trusted.logic.regions import max_over_regions, norm_over_regions, sum_over_regions
 from verify.trusted.logic.smt import Script, Unproved
 from verify.trusted.logic.symbols import (
@@ -136,7 +138,7 @@ def test_the_hypotheses_are_those_of_the_premises_used():
     assert conditions("pairwise-total-contraction") == [None, lam_max > kappa**2 * smooth]
     assert conditions("regularization") == conditions("pairwise-regularization") == [Eq(tv, 0), Eq(delta, 0)]
     assert conditions("total-lipschitz") == conditions("total-lp") == []
-    assert all(("co-coercive" in {axiom.name for axiom in t.axioms}) == ("smooth" in t.id) for t in theorems())
+    assert all(("co-coercive" in {axiom.name for axiom in t.fact.axioms}) == ("smooth" in t.id) for t in theorems())
 
 
 @pytest.mark.parametrize("name", [*IDS, *NEWER])
@@ -144,7 +146,7 @@ def test_z3_rejects_a_bound_one_percent_smaller(name):
     last = theorem_named(name).steps[-1]
     smaller = Le(last.statement.lhs, last.statement.rhs * Rational(99, 100))
     with pytest.raises(Unproved, match="counterexample"):
-        deduce(smaller, [step.fact for step in last.uses])
+        deduce(smaller, last.uses)
 
 
 @pytest.mark.parametrize("name", IDS)
@@ -163,19 +165,26 @@ def test_z3_rejects_the_steps_without_any_one_premise():
         if step.name == "all-regions":
             statement, uses = Le(uses[0].statement.rhs.args[0], statement.rhs.args[0]), uses[1:]
         # A hypothesis that another line needs too stays in force without its own line.
-        standing = [need.condition for used in uses for need in used.fact.hypotheses]
-        for dropped in (used for used in uses if used.premise and standing.count(used.statement) < 2):
+        standing = [need.condition for used in uses for need in used.hypotheses]
+        for dropped in (used for used in uses if not used.uses and standing.count(used.statement) < 2):
             with pytest.raises(Unproved, match=r"counterexample|denominator"):
-                deduce(statement, [used.fact for used in uses if used is not dropped])
+                deduce(statement, [used for used in uses if used is not dropped])
 
 
 def with_premise(name, premise_name, change):
-    (outline,) = (outline for outline in outlines() if outline.id == name)
-    premises = tuple(
-        replace(premise, statement=change(premise.statement)) if premise.name == premise_name else premise
-        for premise in outline.proof.premises
-    )
-    return derive(replace(outline, proof=replace(outline.proof, premises=premises)))
+    def changed(premise):
+        return assume(
+            replace(premise, statement=change(premise.statement)) if premise.name == premise_name else premise
+        )
+
+    # `premise` is cached, and the theorems' modules hold it by name.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(moves, "assume", changed)
+        for module in (lemmas, *modules_of("verify.theory.theorems")):
+            patch.setattr(module, "premise", cache(moves.premise.__wrapped__))
+        theorem = replace(theorem_named(name))
+        assert theorem.steps
+    return theorem
 
 
 def scaled(factor):
@@ -213,9 +222,10 @@ def test_a_premise_that_points_the_wrong_way_gives_no_theorem():
 
 
 def test_a_proof_that_stops_short_gives_no_theorem():
-    outline = outlines()[0]
-    with pytest.raises(Unproved, match="does not bound"):
-        derive(replace(outline, proof=replace(outline.proof, moves=outline.proof.moves[:-1])))
+    theorem = theorem_named("total-smooth")
+    for short, message in ((theorem.steps[-1].uses[-1], "does not bound"), (theorem.steps[-1].uses[0], "still holds")):
+        with pytest.raises(Unproved, match=message):
+            _ = replace(theorem, proof=lambda _, last=short: last).bound
 
 
 @pytest.mark.parametrize("name", IDS)
@@ -231,8 +241,8 @@ def test_the_steps_hold_what_an_appendix_needs(name):
     assert len({step.name for step in theorem.steps}) == len(theorem.steps)
     for i, step in enumerate(theorem.steps):
         assert set(step.uses) <= set(theorem.steps[:i])
-        assert (step.premise is None) == bool(step.uses) == (step.smtlib is not None)
-    assert {step.premise for step in theorem.steps if step.premise} == set(theorem.fact.premises)
+        assert bool(step.uses) == (step.smtlib is not None)
+    assert {step.premises[0] for step in theorem.steps if not step.uses} == set(theorem.fact.premises)
     assert len(set(theorem.names.values())) == len(theorem.scalars)
     assert sympy.Add(*parts(theorem).values()) == theorem.bound
 

@@ -9,6 +9,7 @@ from verify.own_theorems.results import Derivation
 from verify.own_theorems.tex import theorems_tex
 from verify.refutation.replay import replay_suite
 from verify.trusted.errors import printable
+from verify.trusted.logic.convert import as_formula
 
 FIXED = ("theorems.json", "theorems.tex", "counterexample.toml")
 PATTERNS = (*FIXED, "smt/*.smt2")
@@ -42,17 +43,18 @@ def _script_name(theorem: int, step: int) -> str:
 
 def _scripts(number: int, found: Derivation) -> Iterator[tuple[str, str]]:
     heading = "".join(f"; assumed: {printable(each)}\n" for each in found.assumed)
-    for i, line in enumerate(found.outcome.lines, 1):
-        if line.smtlib:
-            yield _script_name(number, i), heading + line.smtlib
+    for i, step in enumerate(found.outcome.steps, 1):
+        if step.smtlib:
+            yield _script_name(number, i), heading + step.smtlib
 
 
 def _entry(number: int, found: Derivation) -> dict[str, Any]:
     statement, outcome = found.outcome.statement, found.outcome
+    labels = {step: f"{i}-{step.name}" for i, step in enumerate(outcome.steps, 1)}
     steps = [
-        {"name": line.name, "statement": text(line.statement)}
-        | ({"from": list(line.uses), "smt": _script_name(number, i)} if line.smtlib else {})
-        for i, line in enumerate(outcome.lines, 1)
+        {"name": labels[step], "statement": text(as_formula(step.statement))}
+        | ({"from": [labels[used] for used in step.uses], "smt": _script_name(number, i)} if step.smtlib else {})
+        for i, step in enumerate(outcome.steps, 1)
     ]
     example = found.counterexample.example if found.counterexample else None
     return {

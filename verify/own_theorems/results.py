@@ -123,7 +123,7 @@ def _derivation(outcome: Outcome, counterexample: Refutation | None) -> Derivati
 
 
 def _refuted(outcome: Outcome, reason: str) -> Outcome:
-    return replace(outcome, bound=None, lines=(), reason=reason, refuted=True)
+    return replace(outcome, bound=None, steps=(), reason=reason, refuted=True)
 
 
 def _with_advice(outcome: Outcome, attack: Attack, earlier: Mapping[str, Cited], seconds: float) -> Outcome:

@@ -11,6 +11,7 @@ from verify.report.escape import escape
 from verify.theory.library import GROWTH, with_defaults
 from verify.theory.own import KNOWN, Outcome
 from verify.theory.relations import OF_TRAITS, RELATIONS
+from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.formula import Formula, apply, conjuncts
 from verify.trusted.logic.traits import NO_INTERCEPT, PAIRWISE
 
@@ -77,7 +78,7 @@ def _proof(outcome: Outcome, labels: Mapping[str, str], meanings: dict[str, str]
         source = _SOURCES.get(used.name) or rf"Theorem~\verifyref{{{labels.get(used.name, used.name)}}}"
         yield rf"By {source}{',' * (used.name != GROWTH)} \[ {latex(used.conclusion)}. \]"
         yield from _explained([used.conclusion], meanings)
-    *before, last = [(line.name.partition("-")[2], line.statement) for line in outcome.lines]
+    *before, last = [(step.name, as_formula(step.statement)) for step in outcome.steps]
     loss = outcome.statement.loss
     relations = {each.name for each in (*RELATIONS, *OF_TRAITS.values())}
     known = [statement for name, statement in before if name in relations and statement.op in ("<=", ">=")]

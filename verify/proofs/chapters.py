@@ -7,10 +7,11 @@ from functools import cache
 
 from verify.notation.words import with_and
 from verify.theory.catalogue import theorems
-from verify.theory.derivation import Step, Theorem
+from verify.theory.derivation import Theorem
 from verify.theory.scalars import Leg
 from verify.theory.settings import SETTINGS
 from verify.theory.shape import by_change
+from verify.trusted.logic.facts import Fact
 
 
 @dataclass(frozen=True, order=True)
@@ -28,10 +29,10 @@ class Chapter:
 
     number: int
     theorem: Theorem
-    labels: dict[Step, Label]
+    labels: dict[Fact, Label]
 
     @property
-    def own(self) -> list[Step]:
+    def own(self) -> list[Fact]:
         return [step for step in self.theorem.steps if self.labels[step].theorem == self.number]
 
     @property
@@ -39,17 +40,17 @@ class Chapter:
         """The definitions of those that its own steps hold, by their leg."""
         held, groups = set().union(*(step.statement.free_symbols for step in self.own)), defaultdict(list)
         for scalar in self.theorem.scalars:
-            if scalar.symbol in held:
+            if scalar in held:
                 groups[scalar.leg].append(f"{scalar.latex} = {scalar.meaning}")
         return groups
 
-    def cited(self, steps: Sequence[Step]) -> str:
+    def cited(self, steps: Sequence[Fact]) -> str:
         return with_and([f"({label})" for label in sorted(self.labels[step] for step in steps)])
 
 
 @cache
 def chapters() -> tuple[Chapter, ...]:
-    labels: dict[Step, Label] = {}
+    labels: dict[Fact, Label] = {}
     found: list[Chapter] = []
     # In each setting the theorem with a single change comes first, since its proof is the pattern of the others.
     ordered = sorted(

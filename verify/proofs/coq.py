@@ -27,10 +27,10 @@ def statements_source() -> str:
 
 def _claim(theorem: Theorem) -> str:
     traits = " /\\ ".join(sorted(f"{trait.name.replace(' ', '_')} c" for trait in theorem.fact.requires))
-    conditions = [each.condition for each in theorem.hypotheses if each.condition is not None]
-    kind, given = "", _given(theorem.bound, conditions)
+    kind, given = "", _given(theorem.bound, theorem.conditions)
     if (over := theorem.bound.func.__name__) in OVER_REGIONS:
-        kind, given = "regional_", f"{over} c (fun c bound =>\n  {_given(theorem.bound.args[0], conditions)}) bound"
+        term = _given(theorem.bound.args[0], theorem.conditions)
+        kind, given = "regional_", f"{over} c (fun c bound =>\n  {term}) bound"
     return f"Claim {kind}{theorem.quantity}_at_most (fun c bound =>\n  {traits} /\\\n  {given})"
 
 

@@ -12,9 +12,10 @@ from verify.notation.meanings import MEANINGS
 from verify.notation.words import with_and
 from verify.proofs.tex import has_template, written
 from verify.theory.catalogue import theorem_named
-from verify.theory.derivation import Step, Theorem
+from verify.theory.derivation import Theorem
 from verify.theory.published import BETWEEN_REGIONS
 from verify.theory.settings import INTERCEPT, LOCALIZED, PAIRWISE, POINTWISE, TRANSPORT, Setting
+from verify.trusted.logic.facts import Fact
 
 # In the order of reading. A pairwise one with no template of its own has that of its pointwise twin.
 LEMMAS = (
@@ -49,7 +50,7 @@ _IN_A_REGION = {
 class Checked:
     """The steps that a template may quote, by name."""
 
-    steps: Mapping[str, Step]
+    steps: Mapping[str, Fact]
     names: Mapping[str, str]
     symbols: Mapping[str, sympy.Symbol]  # by kind
 
@@ -58,8 +59,8 @@ class Checked:
         scalars = [scalar for theorem in theorems for scalar in theorem.scalars]
         return Checked(
             {step.name: step for theorem in theorems for step in theorem.steps},
-            {scalar.symbol.name: _READABLE.get(scalar.kind, scalar.latex) for scalar in scalars} | names,
-            {scalar.kind: scalar.symbol for scalar in scalars},
+            {scalar.name: _READABLE.get(scalar.kind, scalar.latex) for scalar in scalars} | names,
+            {scalar.kind: scalar for scalar in scalars},
         )
 
     def __getitem__(self, name: str) -> sympy.Basic:
@@ -117,9 +118,8 @@ def theorems_before(theorem: Theorem) -> list[Theorem]:
 
 def statement(theorem: Theorem) -> str:
     bound, definitions = theorem.abbreviated
-    conditions = [each.condition for each in theorem.hypotheses if each.condition is not None]
     used = {theorem.quantity, *(symbol.name for symbol in theorem.bound.free_symbols)}
-    used |= {symbol.name for each in conditions if not each.is_Equality for symbol in each.free_symbols}
+    used |= {symbol.name for each in theorem.conditions if not each.is_Equality for symbol in each.free_symbols}
     meanings = [meaning for name, meaning in MEANINGS.items() if name in used]
     if theorem.setting == LOCALIZED:
         meanings = [meaning for name, meaning in _IN_A_REGION.items() if name in used]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from verify.notation.typeset import text
 from verify.proofs.chapters import Chapter, chapters
 from verify.proofs.sharpness import studies
-from verify.theory.derivation import Step
 from verify.theory.generalization import stability
 from verify.theory.published import QUOTED
+from verify.trusted.logic.facts import Fact
 
 
-def step_file(chapter: Chapter, step: Step) -> str:
+def step_file(chapter: Chapter, step: Fact) -> str:
     """A shared step lies with the theorem that first uses it."""
     label = chapter.labels[step]
     return f"smt/{chapters()[label.theorem - 1].theorem.id}/{label.step:02}-{step.name}.smt2"

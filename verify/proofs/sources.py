@@ -86,8 +86,8 @@ def _theorem(chapter: Chapter) -> dict[str, Any]:
             "label": str(chapter.labels[step]),
             "statement": text(step.statement),
             **(
-                {"rests_on": [axiom.name for axiom in step.premise.axioms]}
-                if step.premise
+                {"rests_on": [axiom.name for axiom in step.axioms]}
+                if not step.uses
                 else {"from": [str(chapter.labels[used]) for used in step.uses], "smt": smtlib.step_file(chapter, step)}
             ),
         }

@@ -5,7 +5,7 @@ from functools import cache
 import sympy
 
 from verify.model.keys import modules_of, unknown
-from verify.theory.derivation import Outline, Theorem, derive
+from verify.theory.derivation import Theorem
 from verify.theory.settings import ONE_ROW, SETTINGS, Setting
 from verify.theory.shape import LAMBDA_DISTANCE, by_change
 from verify.trusted.errors import InputError
@@ -15,27 +15,22 @@ from verify.trusted.logic.symbols import QUANTITIES, delta, tv
 
 
 @cache
-def outlines() -> tuple[Outline, ...]:
+def theorems() -> tuple[Theorem, ...]:
     """By setting, and in each by quantity."""
-    found = [outline for module in modules_of("verify.theory.theorems") for outline in module.OUTLINES]
+    found = [theorem for module in modules_of("verify.theory.theorems") for theorem in module.THEOREMS]
     return tuple(sorted(found, key=lambda each: (SETTINGS.index(each.setting), QUANTITIES.index(each.quantity))))
 
 
-@cache
-def theorems() -> tuple[Theorem, ...]:
-    return tuple(map(derive, outlines()))
-
-
 def theorem_named(name: str) -> Theorem:
-    by_id = {outline.id: outline for outline in outlines()}
+    by_id = {theorem.id: theorem for theorem in theorems()}
     if name not in by_id:
         raise unknown("theorem", name, by_id)
-    return derive(by_id[name])
+    return by_id[name]
 
 
 def chosen_theorems(name: str | None, only: Setting | None = None) -> tuple[Theorem, ...]:
     if name is None:
-        return tuple(derive(outline) for outline in outlines() if only in (None, outline.setting))
+        return tuple(theorem for theorem in theorems() if only in (None, theorem.setting))
     theorem = theorem_named(name)
     if only and theorem.setting != only:
         raise InputError(f"the theorem {name} is not for {only.name} learning")

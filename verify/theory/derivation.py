@@ -1,89 +1,49 @@
-"""A theorem's outline, which holds its premises and never its bound, and the derivation that completes it."""
+"""A theorem. It states its premises and its moves, and its bound is derived when it is first asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 import sympy
 
-from verify.notation import typeset
-from verify.theory.moves import Move
 from verify.theory.scalars import Scalar
 from verify.theory.settings import Setting
 from verify.theory.shape import with_cases
 from verify.trusted.logic import symbols
-from verify.trusted.logic.axioms import Axiom
-from verify.trusted.logic.facts import Fact, Hypothesis, Premise, assume, restrict
+from verify.trusted.logic.facts import Fact, Hypothesis, restrict
 from verify.trusted.logic.smt import Unproved
 
-QUANTITY_SYMBOLS = {name: sympy.Symbol(name, nonnegative=True) for name in symbols.QUANTITIES}
 
-
-@dataclass(frozen=True)
-class Lemma:
-    """Scalars, premises about them, and moves. A move names the premises and earlier moves that it uses."""
-
-    scalars: tuple[Scalar, ...] = ()
-    premises: tuple[Premise, ...] = ()
-    moves: tuple[Move, ...] = ()
-
-    def __add__(self, other: "Lemma") -> "Lemma":
-        return Lemma(self.scalars + other.scalars, self.premises + other.premises, self.moves + other.moves)
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What a file of verify/theory/theorems states. The last move of `proof` must bound `quantity`."""
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """`quantity` ≤ `bound` under `hypotheses`. `proof` takes the setting, and gives the last step."""
 
     name: str
     setting: Setting
     quantity: str
     counterpart: str
-    proof: Lemma
+    proof: Callable[[Setting], Fact]
 
     @property
     def id(self) -> str:
         return self.setting.prefix + self.name
 
+    @cached_property
+    def steps(self) -> tuple[Fact, ...]:
+        """Raises Unproved if z3 rejects one, or if the last is no bound on the quantity."""
+        try:
+            last = self.proof(self.setting)
+        except Unproved as error:
+            raise Unproved(f"{self.id}, {error}", error.point) from None
+        if last.statement.func is not sympy.Le or last.statement.lhs != symbols.OF_CLAIMS[self.quantity]:
+            raise Unproved(f"{self.id}: the last step does not bound {self.quantity}")
+        if any(isinstance(s, Scalar) or s.name in symbols.QUANTITIES for s in last.statement.rhs.free_symbols):
+            raise Unproved(f"{self.id}: the bound still holds a scalar of the proof")
+        return last.steps
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One line of a proof: a premise, or what z3 found to follow from the steps that it `uses`.
-
-    Steps that theorems share are one object.
-    """
-
-    name: str
-    fact: Fact
-    uses: tuple["Step", ...] = ()
-
-    @property
-    def statement(self) -> sympy.Basic:
-        return self.fact.statement
-
-    @property
-    def smtlib(self) -> str | None:
-        return self.fact.smtlib
-
-    @property
-    def premise(self) -> Premise | None:
-        return self.fact.premises[0] if self.smtlib is None else None
-
-
-@dataclass(frozen=True, eq=False)
-class Theorem:
-    """`quantity` ≤ `bound` under `hypotheses`. Each of `steps` comes after those that it uses."""
-
-    id: str
-    setting: Setting
-    quantity: str
-    counterpart: str
-    steps: tuple[Step, ...]
-    scalars: tuple[Scalar, ...]
-
-    @property
+    @cached_property
     def fact(self) -> Fact:
-        return restrict(self.steps[-1].fact, self.setting.requires)
+        return restrict(self.steps[-1], self.setting.requires)
 
     @property
     def bound(self) -> sympy.Expr:
@@ -94,8 +54,14 @@ class Theorem:
         return self.fact.hypotheses
 
     @property
-    def axioms(self) -> tuple[Axiom, ...]:
-        return self.fact.axioms
+    def conditions(self) -> list[sympy.Basic]:
+        """The hypotheses that are formulas."""
+        return [each.condition for each in self.hypotheses if each.condition is not None]
+
+    @property
+    def scalars(self) -> list[Scalar]:
+        """In the order in which the steps bring them in."""
+        return list(dict.fromkeys(s for step in self.steps for s in sorted(step.statement.atoms(Scalar), key=str)))
 
     @property
     def abbreviated(self) -> tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]:
@@ -109,49 +75,4 @@ class Theorem:
     @property
     def names(self) -> Mapping[str, str]:
         """The LaTeX of the scalars, for `typeset.latex`."""
-        return {scalar.symbol.name: scalar.latex for scalar in self.scalars}
-
-    def __repr__(self) -> str:
-        return f"Theorem({self.id}: {typeset.text(self.fact.statement)})"
-
-
-def derive(outline: Outline) -> Theorem:
-    """Raises Unproved if z3 rejects a step, or if the last one is no bound on the quantity."""
-    known = {premise.name: premise_step(premise) for premise in outline.proof.premises}
-    for move in outline.proof.moves:
-        try:
-            known[move.name] = last = moved_step(move, tuple(known[name] for name in move.uses))
-        except Unproved as error:
-            raise Unproved(f"{outline.id}, step {move.name}: {error}", error.point) from None
-    result = last.statement
-    allowed = {*symbols.OF_A_REGION.values(), *symbols.BEST_BOUNDS.values()} - set(QUANTITY_SYMBOLS.values())
-    if result.func is not sympy.Le or result.lhs != QUANTITY_SYMBOLS[outline.quantity]:
-        raise Unproved(f"{outline.id}: the last step does not bound {outline.quantity}")
-    if not result.rhs.free_symbols <= allowed:
-        raise Unproved(f"{outline.id}: the bound still holds a scalar of the proof")
-    needed = steps_behind(last)
-    moved = [known[move.name] for move in outline.proof.moves if known[move.name] in needed]
-    steps = tuple(dict.fromkeys(step for each in moved for step in (*each.uses, each)))
-    used = set().union(*(step.statement.free_symbols for step in steps))
-    scalars = tuple(scalar for scalar in dict.fromkeys(outline.proof.scalars) if scalar.symbol in used)
-    return Theorem(outline.id, outline.setting, outline.quantity, outline.counterpart, steps, scalars)
-
-
-@cache
-def premise_step(premise: Premise) -> Step:
-    return Step(premise.name, assume(premise))
-
-
-@cache
-def moved_step(move: Move, uses: tuple[Step, ...]) -> Step:
-    statements = [step.statement for step in uses]
-    condition = move.condition(*statements)
-    if condition is not None:
-        need = Hypothesis(condition, typeset.readable(condition), typeset.latex(condition))
-        uses += (premise_step(Premise(f"{move.name}-hypothesis", condition, (), needs=(need,))),)
-        statements.append(condition)
-    return Step(move.name, move.concluded(statements, [step.fact for step in uses]), uses)
-
-
-def steps_behind(step: Step) -> set[Step]:
-    return {step}.union(*map(steps_behind, step.uses))
+        return {scalar.name: scalar.latex for scalar in self.scalars}

@@ -1,17 +1,14 @@
 """From uniform stability to generalization: the stability is derived, and what follows from it is quoted."""
 
-from functools import cache
-
 import sympy
 
 from verify.theory.catalogue import theorem_named
-from verify.theory.derivation import QUANTITY_SYMBOLS, Step, moved_step, premise_step
-from verify.theory.moves import Substitute
+from verify.theory.moves import premise, substituted
 from verify.trusted.logic.axioms import LIPSCHITZ
 from verify.trusted.logic.convert import as_sympy
-from verify.trusted.logic.facts import Premise
+from verify.trusted.logic.facts import Fact
 from verify.trusted.logic.grammar import parse_formula
-from verify.trusted.logic.symbols import lip, n
+from verify.trusted.logic.symbols import lip, n, sup
 
 THEOREM = "uniform-drop"
 SOURCE = "Theorem 12 of Bousquet and Elisseeff, Stability and generalization, JMLR 2, 2002"
@@ -20,9 +17,6 @@ beta, M, xi = (sympy.Symbol(name, nonnegative=True) for name in ("beta", "M", "x
 GAP = as_sympy(parse_formula("2*beta + (4*n*beta + M)*sqrt(log(1/xi)/(2*n))", {s.name: s for s in (beta, n, M, xi)}))
 
 
-@cache
-def stability() -> Step:
+def stability() -> Fact:
     """The bound on β, the most that the loss at any point changes when one row is dropped."""
-    loss = Premise("loss-change", beta <= lip * QUANTITY_SYMBOLS["sup"], (LIPSCHITZ,), "The loss is Lipschitz.")
-    move = Substitute("stability", (loss.name, "bound"))
-    return moved_step(move, (premise_step(loss), theorem_named(THEOREM).steps[-1]))
+    return substituted("stability", premise("loss-change", beta <= lip * sup, LIPSCHITZ), theorem_named(THEOREM).fact)

@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.model.claim import Claim
 from verify.notation import typeset
-from verify.theory.catalogue import constants_of, form_constants, outlines, parts, theorem_named
+from verify.theory.catalogue import constants_of, form_constants, parts, theorem_named, theorems
 from verify.theory.constants import hypothesis_entry
 from verify.theory.derivation import Theorem
 from verify.theory.published import CITATION, QUOTED, gaussian_table
@@ -34,7 +34,7 @@ def _proved(name: str) -> Inequality:
 def inequalities_with(claims: Sequence[Claim], pair: Pair | None = None) -> list[Inequality]:
     """The judge leaves out those of another kind than its pair's. Given that `pair`, they are not even derived."""
     having = None if pair is None else pair.traits | pair.first.traits
-    needs = {each.id: each.setting.requires for each in outlines()}
+    needs = {each.id: each.setting.requires for each in theorems()}
     kept = [name for name in needs if having is None or is_for(needs[name], having)]
     published = (claimed(each.claim, needs[each.rival], each.case) for each in QUOTED if each.rival in kept)
     return [*map(_proved, kept), *published, *map(claimed, claims)]
@@ -70,7 +70,7 @@ def best_bound(judgement: Judgement) -> dict[str, Any] | None:
 
 
 def check_claim_names(claims: Sequence[Claim], free_constants: bool = False) -> None:
-    taken = {outline.id for outline in outlines()} | {each.claim.name for each in QUOTED}
+    taken = {each.id for each in theorems()} | {each.claim.name for each in QUOTED}
     for claim in claims:
         if not isinstance(claim, Claim):
             raise InputError(f"claims: expected a Claim, not {quoted(claim)}")
@@ -92,10 +92,11 @@ def describe(claims: Sequence[Claim], ids: Container[str] | None = None) -> list
             "source": f"Derived here: {theorem.counterpart}",
             "hypotheses": [*_on_the_intercept(theorem), *map(hypothesis_entry, theorem.hypotheses)],
             "constants": {name: _formula(value) for name, value in form_constants(theorem).items()},
-            "axioms": [axiom.name for axiom in theorem.axioms],
+            "axioms": [axiom.name for axiom in theorem.fact.axioms],
             **_abbreviated(*theorem.abbreviated),
         }
-        for theorem in (theorem_named(each.id) for each in outlines() if ids is None or each.id in ids)
+        for theorem in theorems()
+        if ids is None or theorem.id in ids
     ]
     published = [_described_claim(each.claim, "quoted", each.source) for each in QUOTED]
     published = [entry for entry in published if ids is None or entry["id"] in ids]

@@ -7,18 +7,29 @@ from itertools import product
 
 from sympy import Le, Symbol
 
-from verify.theory.catalogue import outlines, theorem_named
-from verify.theory.derivation import QUANTITY_SYMBOLS, premise_step
+from verify.theory.catalogue import theorem_named, theorems
 from verify.theory.maximise.plan import bounded
 from verify.theory.settings import LOCALIZED
 from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING, TRIANGLE, Axiom
 from verify.trusted.logic.convert import as_formula
-from verify.trusted.logic.facts import Hypothesis, Premise, restrict
+from verify.trusted.logic.facts import Hypothesis, Premise, assume, restrict
 from verify.trusted.logic.formula import Formula, apply
-from verify.trusted.logic.symbols import BEST_BOUNDS, MOVES, QUANTITIES, SYMBOLS, kappa, lam1, lam2, lip
+from verify.trusted.logic.symbols import (
+    BEST_BOUNDS,
+    MOVES,
+    OF_CLAIMS,
+    QUANTITIES,
+    SYMBOLS,
+    kappa,
+    lam1,
+    lam2,
+    lip,
+    lp,
+    rkhs,
+    sup,
+)
 from verify.trusted.logic.traits import INTERCEPT, NO_INTERCEPT, PAIRWISE, POINTWISE, Trait
 
-sup, lp, rkhs = (QUANTITY_SYMBOLS[name] for name in ("sup", "lp", "rkhs"))
 _NORMS = {lam: Symbol(f"norm_{j}", nonnegative=True) for j, lam in enumerate((lam1, lam2), 1)}
 _IN_ONE_SPACE = Hypothesis(None, "f₂ in H₁", r"f_2 \in H_1")
 GROWTH = "the growth of the loss"
@@ -59,19 +70,19 @@ class Cited:
 
 
 def citable() -> list[str]:
-    return [*(outline.id for outline in outlines() if outline.setting != LOCALIZED), *LEMMAS]
+    return [*(each.id for each in theorems() if each.setting != LOCALIZED), *LEMMAS]
 
 
 @cache
 def cited(name: str) -> Cited:
     if name in LEMMAS:
-        steps = list(map(premise_step, LEMMAS[name]))
-        fact = (bounded(steps, sup, frozenset(SYMBOLS)) if steps[1:] else steps[0]).fact
+        steps = list(map(assume, LEMMAS[name]))
+        fact = bounded(steps, sup, frozenset(SYMBOLS)) if steps[1:] else steps[0]
         fact = restrict(fact, () if name == "jensen" else [NO_INTERCEPT])
     else:
         fact = theorem_named(name).fact
     # The theorems on the risk hold for any bound on sup, and so for sup itself.
-    best = {each.name: as_formula(QUANTITY_SYMBOLS[quantity]) for quantity, each in BEST_BOUNDS.items()}
+    best = {each.name: as_formula(OF_CLAIMS[quantity]) for quantity, each in BEST_BOUNDS.items()}
     conclusion = as_formula(fact.statement).substitute(best)
     conditions = tuple(as_formula(each.condition) for each in fact.hypotheses if each.condition is not None)
     needs = tuple(each for each in fact.hypotheses if each.condition is None and "_bound" not in each.text)
@@ -90,7 +101,7 @@ def routes(quantity: str, names: Set[str], traits: Set[Trait]) -> Iterator[tuple
     The problems have these `traits`, and values for these symbols.
     """
     having = set[str]().union(*(group for group in _GROUPS if group & {quantity, *names}))
-    fitting = [each for each in outlines() if each.setting.requires <= traits]
+    fitting = [each for each in theorems() if each.setting.requires <= traits]
 
     def chains(goal: str, seen: frozenset[str]) -> Iterator[tuple[str, ...]]:
         shipped = sorted((cited(each.id) for each in fitting if each.quantity == goal), key=lambda r: len(r.needs))

@@ -1,123 +1,81 @@
-"""The ways in which SymPy proposes a step. None is trusted: z3 checks whatever they propose."""
+"""The steps of a shipped proof: premises, and the moves by which SymPy proposes a conclusion for z3 to check.
+
+All are cached, so a step that theorems share is one object.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import sympy
 
-from verify.theory.maximise.move import Maximise
+from verify.theory.maximise.move import maximum
 from verify.theory.shape import in_two_cases, tidy
-from verify.trusted.logic.facts import Fact, deduce, in_every_region
+from verify.trusted.logic.axioms import Axiom
+from verify.trusted.logic.facts import Fact, Hypothesis, Premise, assume, deduce
+from verify.trusted.logic.smt import Unproved
 from verify.trusted.logic.symbols import SYMBOLS
 
 _COEFFICIENTS = sympy.symbols("a b c", positive=True)
 
 
-@dataclass(frozen=True)
-class Move:
-    """`uses` names the statements that `propose` is given."""
-
-    name: str
-    uses: tuple[str, ...]
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        raise NotImplementedError
-
-    def concluded(self, statements: Sequence[sympy.Basic], facts: Sequence[Fact]) -> Fact:
-        return deduce(self.propose(*statements), facts)
-
-    def condition(self, *statements: sympy.Basic) -> sympy.Basic | None:
-        """A hypothesis that the move has to add to the theorem. It becomes the last of its statements."""
-        return None
+@cache
+def premise(name: str, statement: sympy.Basic, *axioms: Axiom, needs: tuple[Hypothesis, ...] = ()) -> Fact:
+    return assume(Premise(name, statement, axioms, needs=needs))
 
 
-@dataclass(frozen=True)
-class State(Move):
-    """Propose a statement that came from elsewhere."""
-
-    statement: sympy.Basic
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        return self.statement
+def hypothesis(name: str, need: Hypothesis) -> Fact:
+    return premise(name, need.condition, needs=(need,))
 
 
-@dataclass(frozen=True)
-class Substitute(Move):
+@cache
+def substituted(name: str, first: Fact, *others: Fact) -> Fact:
     """In the first statement, replace the left side of each later one by its right side, in turn.
 
     That is sound where the first is monotone in what is replaced. A later statement whose left side does not
     occur is there for z3 alone.
     """
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        first, *others = statements
-        left, right = first.lts, first.gts
-        for other in others:
-            left, right = (side.xreplace({other.lhs: other.rhs}) for side in (left, right))
-        return sympy.Le(left, tidy(right), evaluate=False)
+    left, right = first.statement.lts, first.statement.gts
+    for other in others:
+        left, right = (side.xreplace({other.statement.lhs: other.statement.rhs}) for side in (left, right))
+    return _checked(name, sympy.Le(left, tidy(right), evaluate=False), (first, *others))
 
 
-@dataclass(frozen=True)
-class InEveryRegion(Move):
-    """The first statement has a sum or an extreme over regions. The second bounds its term, given the third."""
-
-    def concluded(self, statements: Sequence[sympy.Basic], facts: Sequence[Fact]) -> Fact:
-        _, term, inner = statements
-        bounded = sympy.Le(term.lhs, term.rhs.xreplace({inner.lhs: inner.rhs}), evaluate=False)
-        return in_every_region(facts[0], deduce(bounded, facts[1:]))
-
-
-@dataclass(frozen=True)
-class Rearrange(Move):
+@cache
+def rearranged(name: str, unknown: sympy.Symbol, step: Fact) -> Fact:
     """Solve for `unknown`, in which the statement is linear, and which stands on its smaller side."""
-
-    unknown: sympy.Symbol
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        (statement,) = statements
-        excess = statement.lhs - statement.rhs
-        value = -excess.xreplace({self.unknown: sympy.S.Zero}) / excess.diff(self.unknown)
-        return statement.func(self.unknown, tidy(value), evaluate=False)
+    excess = step.statement.lhs - step.statement.rhs
+    value = -excess.xreplace({unknown: sympy.S.Zero}) / excess.diff(unknown)
+    return _checked(name, step.statement.func(unknown, tidy(value), evaluate=False), [step])
 
 
-@dataclass(frozen=True)
-class Largest(Move):
-    """The largest `unknown` that the statements allow, in the symbols of claims and the `kept` scalars.
+@cache
+def largest(name: str, unknown: sympy.Symbol, *steps: Fact, kept: tuple[sympy.Symbol, ...] = ()) -> Fact:
+    """The largest `unknown` that the steps allow, in the symbols of claims and the `kept` scalars.
 
     The engine of `verify derive` finds it.
     """
-
-    unknown: sympy.Symbol
-    kept: tuple[sympy.Symbol, ...] = ()
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        largest = Maximise(self.unknown, frozenset([*SYMBOLS, *map(str, self.kept)])).propose(*statements).rhs
-        return sympy.Le(self.unknown, tidy(in_two_cases(largest)), evaluate=False)
+    bound = maximum(unknown, frozenset([*SYMBOLS, *map(str, kept)]), [step.statement for step in steps])
+    bound = bound.xreplace({plain: each for plain in bound.free_symbols for each in kept if plain.name == each.name})
+    return _checked(name, sympy.Le(unknown, tidy(in_two_cases(bound)), evaluate=False), steps)
 
 
-@dataclass(frozen=True)
-class Root(Largest):
+@cache
+def root(name: str, x: sympy.Symbol, *steps: Fact) -> Fact:
     """The same, if the first statement is a·x² ≤ b·x + c. Most are, so the engine solves that once for all."""
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        x, left, right = self.unknown, statements[0].lts, statements[0].gts
-        a, b, c = (part.xreplace({x: sympy.S.Zero}) for part in (left / x**2, right.diff(x), right))
-        root = _quadratic_formula().xreplace(dict(zip(_COEFFICIENTS, (a, b, c), strict=True))) if c else b / a
-        return sympy.Le(x, tidy(root), evaluate=False)
-
-
-@dataclass(frozen=True)
-class Absorb(Largest):
-    """Move the `unknown` on the right of a linear inequality to the left, on the hypothesis that some is left."""
-
-    def condition(self, *statements: sympy.Basic) -> sympy.Basic:
-        left, right = (sympy.diff(side, self.unknown) for side in (statements[0].lts, statements[0].gts))
-        common = left.as_coeff_Mul()[0].gcd(right.as_coeff_Mul()[0])
-        return sympy.Gt(left / common, right / common, evaluate=False)
+    left, right = steps[0].statement.lts, steps[0].statement.gts
+    a, b, c = (part.xreplace({x: sympy.S.Zero}) for part in (left / x**2, right.diff(x), right))
+    bound = _quadratic_formula().xreplace(dict(zip(_COEFFICIENTS, (a, b, c), strict=True))) if c else b / a
+    return _checked(name, sympy.Le(x, tidy(bound), evaluate=False), steps)
 
 
 @cache
 def _quadratic_formula() -> sympy.Expr:
     (a, b, c), x = _COEFFICIENTS, sympy.Symbol("x", nonnegative=True)
-    return Maximise(x, frozenset("abc")).propose(a * x**2 <= b * x + c).rhs
+    return maximum(x, frozenset("abc"), [a * x**2 <= b * x + c])
+
+
+def _checked(name: str, statement: sympy.Basic, steps: Sequence[Fact]) -> Fact:
+    try:
+        return deduce(statement, steps, name)
+    except Unproved as error:
+        raise Unproved(f"step {name}: {error}", error.point) from None

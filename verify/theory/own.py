@@ -11,7 +11,6 @@ import sympy
 from verify.model.keys import unknown
 from verify.notation.typeset import text
 from verify.notation.words import with_and
-from verify.theory.derivation import Step, premise_step, steps_behind
 from verify.theory.library import Cited, cited, with_defaults
 from verify.theory.maximise.plan import TERM_BY_TERM, bounded, concluded
 from verify.theory.relations import OF_TRAITS, relations_among
@@ -19,7 +18,7 @@ from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.convert import as_formula, as_sympy
-from verify.trusted.logic.facts import Hypothesis, Premise
+from verify.trusted.logic.facts import Fact, Hypothesis, Premise, assume
 from verify.trusted.logic.formula import Formula, apply, conjuncts, number, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.smt import Contradiction, Counterexample, Undecided, Unproved
@@ -107,16 +106,6 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Line:
-    """One step of a proof. `smtlib` is what z3 found unsatisfiable; a premise has none."""
-
-    name: str
-    statement: Formula
-    uses: tuple[str, ...]
-    smtlib: str | None
-
-
-@dataclass(frozen=True)
 class Outcome:
     """`bound` is None, and `reason` says why, unless z3 proved it. `used` are the results of `uses` that apply."""
 
@@ -124,7 +113,7 @@ class Outcome:
     used: tuple[Cited, ...] = ()
     notes: tuple[str, ...] = ()
     bound: str | None = None
-    lines: tuple[Line, ...] = ()
+    steps: tuple[Fact, ...] = ()
     reason: str | None = None
     refuted: bool = False
 
@@ -176,7 +165,7 @@ def derived(statement: Statement, earlier: Mapping[str, Cited]) -> Outcome:
         steps = _premises(statement, results)
         for result in results:
             if step := _applied(result, steps):
-                steps += [step, *(premise_step(OF_TRAITS[trait]) for trait in result.requires & OF_TRAITS.keys())]
+                steps += [step, *(assume(OF_TRAITS[trait]) for trait in result.requires & OF_TRAITS.keys())]
                 outcome = replace(outcome, used=(*outcome.used, result))
             else:
                 needs = " and ".join(map(text, result.conditions))
@@ -185,7 +174,7 @@ def derived(statement: Statement, earlier: Mapping[str, Cited]) -> Outcome:
         if statement.bound is None:
             return _best_bound(statement, steps, outcome)
         try:
-            return replace(outcome, bound=statement.bound, lines=_lines(_stated_bound(statement, steps)))
+            return replace(outcome, bound=statement.bound, steps=_stated_bound(statement, steps).steps)
         except Counterexample as error:
             return _not_following(outcome, steps, error.point)
     except Unproved as error:
@@ -197,7 +186,7 @@ def derived(statement: Statement, earlier: Mapping[str, Cited]) -> Outcome:
         return replace(outcome, reason=f"the algebra failed ({error!r})")
 
 
-def _best_bound(statement: Statement, steps: Sequence[Step], outcome: Outcome) -> Outcome:
+def _best_bound(statement: Statement, steps: Sequence[Fact], outcome: Outcome) -> Outcome:
     quantity = as_sympy(statement.names[statement.quantity])
     try:
         last = bounded(steps, quantity, statement.keep)
@@ -205,15 +194,15 @@ def _best_bound(statement: Statement, steps: Sequence[Step], outcome: Outcome) -
         if type(error) is not Unproved:
             raise
         return replace(outcome, reason=f"{error}: {_obstacle(steps, quantity, statement.keep)}")
-    if any(step.name == TERM_BY_TERM for step in steps_behind(last)):
+    if any(step.name == TERM_BY_TERM for step in last.steps):
         outcome = replace(outcome, notes=(*outcome.notes, "it may not be the best: a sum was bounded term by term"))
     proved = last.statement.args[1]
     # Only the plain printer is trusted, so the pretty one has to give the same tree back.
     bound = text(proved) if parse_formula(text(proved), statement.names) == proved else str(proved)
-    return replace(outcome, bound=bound, lines=_lines(last))
+    return replace(outcome, bound=bound, steps=last.steps)
 
 
-def _obstacle(steps: Sequence[Step], quantity: sympy.Symbol, keep: frozenset[str]) -> str:
+def _obstacle(steps: Sequence[Fact], quantity: sympy.Symbol, keep: frozenset[str]) -> str:
     """The fewest symbols that would have to stay, as far as keeping one of them, and then all, shows."""
     names = [as_formula(step.statement).names for step in steps]
     beside = sorted(frozenset().union(*(each for each in names if quantity.name in each)) - {quantity.name, *keep})
@@ -225,7 +214,7 @@ def _obstacle(steps: Sequence[Step], quantity: sympy.Symbol, keep: frozenset[str
     return f"{with_and(beside)} could not be eliminated" if beside else "`uses` and `assume` do not limit it there"
 
 
-def _not_following(outcome: Outcome, steps: Sequence[Step], point: Mapping[str, Fraction]) -> Outcome:
+def _not_following(outcome: Outcome, steps: Sequence[Fact], point: Mapping[str, Fraction]) -> Outcome:
     """z3's point need not belong to any problem, so it refutes only a bound on what the user alone has defined."""
     statement = outcome.statement
     claim = statement.at_most(str(statement.bound))
@@ -240,21 +229,21 @@ def _not_following(outcome: Outcome, steps: Sequence[Step], point: Mapping[str, 
     )
 
 
-def _premises(statement: Statement, results: Sequence[Cited]) -> list[Step]:
+def _premises(statement: Statement, results: Sequence[Cited]) -> list[Fact]:
     typed = {"hypothesis": statement.hypotheses.values(), "assumption": statement.assumptions.values()}
     premises = [
-        Premise(f"{kind}-{i}", part, (), "")
+        Premise(f"{kind}-{i}", part)
         for kind, conditions in typed.items()
         for i, part in enumerate((part for condition in conditions for part in conjuncts(condition)), 1)
     ]
     formulas = [*(each.statement for each in premises), *(result.implication for result in results)]
     names = statement.keep.union([statement.quantity], *(each.names for each in formulas))
-    steps = [premise_step(each) for each in (*premises, *relations_among(names))]
+    steps = [assume(each) for each in (*premises, *relations_among(names))]
     _require_consistent(steps)
     return steps
 
 
-def _require_consistent(steps: Sequence[Step], more: Sequence[Formula] = ()) -> None:
+def _require_consistent(steps: Sequence[Fact], more: Sequence[Formula] = ()) -> None:
     """Names a set of premises that contradict each other, and no longer do without any one of them."""
 
     def contradictory(statements: Sequence[Formula]) -> bool:
@@ -275,9 +264,9 @@ def _require_consistent(steps: Sequence[Step], more: Sequence[Formula] = ()) -> 
         raise InputError(f"the premises are contradictory: {'; '.join(map(text, core))} {cause}")
 
 
-def _applied(result: Cited, steps: Sequence[Step]) -> Step | None:
+def _applied(result: Cited, steps: Sequence[Fact]) -> Fact | None:
     """Its conclusion, if what is known so far gives its hypotheses."""
-    whole = premise_step(Premise(result.name, result.implication, result.axioms, ""))
+    whole = assume(Premise(result.name, result.implication, result.axioms, ""))
     if not result.conditions:
         return whole
     try:
@@ -287,7 +276,7 @@ def _applied(result: Cited, steps: Sequence[Step]) -> Step | None:
     return concluded(f"by-{result.name}", result.conclusion, [whole, met])
 
 
-def _stated_bound(statement: Statement, steps: Sequence[Step]) -> Step:
+def _stated_bound(statement: Statement, steps: Sequence[Fact]) -> Fact:
     quantity, goal = statement.names[statement.quantity], statement.at_most(str(statement.bound))
     try:
         return concluded("bound", goal, steps, persist=False)
@@ -302,9 +291,9 @@ def _stated_bound(statement: Statement, steps: Sequence[Step]) -> Step:
         raise Undecided("z3 could not decide whether the bound follows") from None
 
 
-def _fixed_at(statement: Statement, point: Mapping[str, Fraction]) -> Iterator[Step]:
+def _fixed_at(statement: Statement, point: Mapping[str, Fraction]) -> Iterator[Fact]:
     for name in sorted(statement.keep & point.keys()):
-        yield premise_step(Premise(name, apply("==", statement.names[name], number(point[name])), (), ""))
+        yield assume(Premise(name, apply("==", statement.names[name], number(point[name]))))
 
 
 def _is_algebraic(statement: Formula) -> bool:
@@ -313,11 +302,3 @@ def _is_algebraic(statement: Formula) -> bool:
     exponents = [part for node in nodes if node.op == "**" for part in node.args[1].nodes()]
     rational = not any(part.names or (part.op == "**" and part.args[1] != number(-1)) for part in exponents)
     return rational and not any(node.op in ("exp", "log") for node in nodes)
-
-
-def _lines(last: Step) -> tuple[Line, ...]:
-    ordered = sorted(steps_behind(last), key=lambda step: (len(steps_behind(step)), step.name, text(step.statement)))
-    labels = {step: f"{i}-{step.name}" for i, step in enumerate(ordered, 1)}
-    return tuple(
-        Line(labels[s], as_formula(s.statement), tuple(labels[used] for used in s.uses), s.smtlib) for s in ordered
-    )

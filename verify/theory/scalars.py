@@ -64,19 +64,22 @@ def legs(changes: Mapping[str, tuple[str, ...]], if_lambda_falls: Sequence[str] 
     return [Leg(name, changes[name], ends(name, rising), falling[name]) for name in rising]
 
 
-@dataclass(frozen=True)
-class Scalar:
+class Scalar(sympy.Symbol):
     """A number that `meaning` (LaTeX) defines. `kind` and `leg` name it for code that would measure it."""
 
-    symbol: sympy.Symbol
+    __slots__ = ("kind", "latex", "leg", "meaning")
     latex: str
-    meaning: str
-    kind: str
-    leg: Leg | None
+
+    def __new__(cls, name: str, latex: str, meaning: str, kind: str, leg: Leg | None, sign: str) -> "Scalar":
+        self: Scalar = sympy.Symbol.__xnew__(cls, name, **{sign: True})
+        self.latex, self.meaning, self.kind, self.leg = latex, meaning, kind, leg
+        return self
+
+    def _hashable_content(self) -> tuple[object, ...]:
+        return *super()._hashable_content(), self.meaning, repr(self.leg)
 
 
-def scalar(kind: str, letter: str, meaning: str, leg: Leg | None = None, signed: bool = False) -> Scalar:
-    """It is at least zero by its very meaning, unless `signed`."""
-    name = kind if leg is None else f"{kind}_{leg.name}"
-    symbol = sympy.Symbol(name, real=True) if signed else sympy.Symbol(name, nonnegative=True)
-    return Scalar(symbol, letter if leg is None else f"{letter}_{{{leg.mark}}}", meaning, kind, leg)
+def scalar(kind: str, letter: str, meaning: str, leg: Leg | None = None, sign: str = "nonnegative") -> Scalar:
+    """It has its `sign` by its very meaning."""
+    name, latex = (kind, letter) if leg is None else (f"{kind}_{leg.name}", f"{letter}_{{{leg.mark}}}")
+    return Scalar(name, latex, meaning, kind, leg, sign)

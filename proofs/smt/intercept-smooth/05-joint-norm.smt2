@@ -16,6 +16,6 @@
 (assert (> lam_max 0.0))
 (assert (> lam1 0.0))
 (assert (> lam2 0.0))
-(assert (<= (* norm_joint norm_joint) (+ (* (/ 1.0 2.0) norm_joint tv diameter lip (/ 1.0 lam_max)) (* (/ 1.0 4.0) norm_joint diameter lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2))))))))
+(assert (<= (* norm_joint norm_joint) (+ (* (/ 1.0 2.0) tv diameter lip (/ 1.0 lam_max) norm_joint) (* (/ 1.0 4.0) diameter lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) norm_joint))))
 (assert (not (and (distinct lam_max 0.0) (distinct lam1 0.0) (distinct lam2 0.0) (<= norm_joint (+ (* (/ 1.0 2.0) tv diameter lip (/ 1.0 lam_max)) (* (/ 1.0 4.0) diameter lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2))))))))))
 (check-sat)

@@ -11,5 +11,5 @@
 (assert (> diameter 0.0))
 (assert (> lam_max 0.0))
 (assert (= rho (* (/ 1.0 8.0) smooth (* diameter diameter) (/ 1.0 lam_max))))
-(assert (not (and (distinct lam_max 0.0) (distinct diameter 0.0) (= smooth (* 8.0 lam_max rho (/ 1.0 (* diameter diameter)))))))
+(assert (not (and (distinct lam_max 0.0) (distinct diameter 0.0) (= smooth (* 8.0 lam_max (/ 1.0 (* diameter diameter)) rho)))))
 (check-sat)

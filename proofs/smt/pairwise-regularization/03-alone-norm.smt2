@@ -12,6 +12,6 @@
 (assert (> lip 0.0))
 (assert (> lam1 0.0))
 (assert (> lam2 0.0))
-(assert (<= (* norm_alone norm_alone) (* (/ 1.0 2.0) norm_alone kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))))))
+(assert (<= (* norm_alone norm_alone) (* (/ 1.0 2.0) kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) norm_alone)))
 (assert (not (and (distinct lam1 0.0) (distinct lam2 0.0) (<= norm_alone (* (/ 1.0 2.0) kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))))))))
 (check-sat)

@@ -17,7 +17,7 @@
 (assert (>= tv 0.0))
 (assert (> lam1 0.0))
 (assert (> lam2 0.0))
-(assert (<= (* norm_first norm_first) (+ (* norm_first kappa lip (/ 1.0 lam_max) (+ (* 2.0 tv) (* (- (/ 1.0 2.0)) (* tv tv)))) (* (/ 1.0 2.0) norm_first kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2))))))))
+(assert (<= (* norm_first norm_first) (+ (* kappa lip (/ 1.0 lam_max) (+ (* 2.0 tv) (* (- (/ 1.0 2.0)) (* tv tv))) norm_first) (* (/ 1.0 2.0) kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) norm_first))))
 (assert (<= tv 2.0))
 (assert (not (and (distinct lam_max 0.0) (distinct lam1 0.0) (distinct lam2 0.0) (<= norm_first (+ (* kappa lip (/ 1.0 lam_max) (+ (* 2.0 tv) (* (- (/ 1.0 2.0)) (* tv tv)))) (* (/ 1.0 2.0) kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2))))))))))
 (check-sat)

@@ -16,6 +16,6 @@
 (assert (>= delta 0.0))
 (assert (> lip 0.0))
 (assert (> lam_max (* smooth (* kappa kappa))))
-(assert (<= (* 2.0 sup_kernel lam_max) (+ (* delta lip) (* 2.0 sup_kernel smooth (* kappa kappa)))))
+(assert (<= (* 2.0 lam_max sup_kernel) (+ (* delta lip) (* 2.0 smooth (* kappa kappa) sup_kernel))))
 (assert (not (and (distinct (+ (* 2.0 lam_max) (* (- 2.0) smooth (* kappa kappa))) 0.0) (<= sup_kernel (* delta lip (/ 1.0 (+ (* 2.0 lam_max) (* (- 2.0) smooth (* kappa kappa)))))))))
 (check-sat)

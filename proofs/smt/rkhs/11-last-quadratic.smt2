@@ -4,9 +4,9 @@
 ; From (6.10): last_slope_last <= lip
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
-(declare-const coupling_last Real)
 (declare-const lam2 Real)
 (declare-const norm_last Real)
+(declare-const coupling_last Real)
 (declare-const eta Real)
 (declare-const last_slope_last Real)
 (declare-const lip Real)
@@ -15,8 +15,8 @@
 (assert (>= eta 0.0))
 (assert (>= last_slope_last 0.0))
 (assert (> lip 0.0))
-(assert (<= (+ coupling_last (* 2.0 lam2 (* norm_last norm_last))) (* eta last_slope_last norm_last)))
+(assert (<= (+ (* 2.0 lam2 (* norm_last norm_last)) coupling_last) (* eta last_slope_last norm_last)))
 (assert (>= coupling_last 0.0))
 (assert (<= last_slope_last lip))
-(assert (not (<= (* 2.0 lam2 (* norm_last norm_last)) (* eta norm_last lip))))
+(assert (not (<= (* 2.0 lam2 (* norm_last norm_last)) (* eta lip norm_last))))
 (check-sat)

@@ -10,6 +10,6 @@
 (assert (>= norm_last 0.0))
 (assert (>= eta 0.0))
 (assert (> lip 0.0))
-(assert (<= (* 2.0 lam2 (* norm_last norm_last)) (* eta norm_last lip)))
+(assert (<= (* 2.0 lam2 (* norm_last norm_last)) (* eta lip norm_last)))
 (assert (not (and (distinct lam2 0.0) (<= norm_last (* (/ 1.0 2.0) eta lip (/ 1.0 lam2))))))
 (check-sat)

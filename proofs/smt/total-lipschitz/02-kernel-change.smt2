@@ -1,13 +1,13 @@
 ; Step (4.2) of total-lipschitz: slope_change_kernel <= 2*lip - 2*mean_slope_kernel
-; From (4.1): mean_slope_kernel + slope_change_kernel/2 <= lip
+; From (4.1): slope_change_kernel/2 + mean_slope_kernel <= lip
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
-(declare-const mean_slope_kernel Real)
 (declare-const slope_change_kernel Real)
+(declare-const mean_slope_kernel Real)
 (declare-const lip Real)
-(assert (>= mean_slope_kernel 0.0))
 (assert (>= slope_change_kernel 0.0))
+(assert (>= mean_slope_kernel 0.0))
 (assert (> lip 0.0))
-(assert (<= (+ mean_slope_kernel (* (/ 1.0 2.0) slope_change_kernel)) lip))
+(assert (<= (+ (* (/ 1.0 2.0) slope_change_kernel) mean_slope_kernel) lip))
 (assert (not (<= slope_change_kernel (+ (* (- 2.0) mean_slope_kernel) (* 2.0 lip)))))
 (check-sat)

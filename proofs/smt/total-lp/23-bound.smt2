@@ -1,8 +1,8 @@
 ; Step (5.23) of total-lp: lp <= lip*kappa**2*tv/(2*lam_max) + lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2) + lip*(delta_p + kappa*sqrt(delta_p))/(2*lam_max)
 ; From (5.22): lp <= lp_middle + sup_lam + sup_measure
 ; From (5.7): sup_lam <= lip*kappa**2*abs(lam1 - lam2)/(2*lam1*lam2)
-; From (5.21): lp_middle <= lip*(delta_p + kappa*sqrt(delta_p))/(2*lam_max)
-; From (5.14): sup_measure <= lip*kappa**2*tv/(2*lam_max)
+; From (5.14): lp_middle <= lip*(delta_p + kappa*sqrt(delta_p))/(2*lam_max)
+; From (5.21): sup_measure <= lip*kappa**2*tv/(2*lam_max)
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const lp Real)

@@ -11,5 +11,5 @@
 (assert (> kappa 0.0))
 (assert (> lam_max 0.0))
 (assert (= rho (* (/ 1.0 2.0) smooth (* kappa kappa) (/ 1.0 lam_max))))
-(assert (not (and (distinct lam_max 0.0) (distinct kappa 0.0) (= smooth (* 2.0 lam_max rho (/ 1.0 (* kappa kappa)))))))
+(assert (not (and (distinct lam_max 0.0) (distinct kappa 0.0) (= smooth (* 2.0 lam_max (/ 1.0 (* kappa kappa)) rho)))))
 (check-sat)

@@ -18,6 +18,6 @@
 (assert (>= move_x 0.0))
 (assert (>= unpaired 0.0))
 (assert (=> (>= (+ (* (* lip lip) (* (+ move_x unpaired) (+ move_x unpaired))) (* 2.0 lam_max smooth (* xi xi))) 0.0) (and (>= root.7 0.0) (= (* root.7 root.7) (+ (* (* lip lip) (* (+ move_x unpaired) (+ move_x unpaired))) (* 2.0 lam_max smooth (* xi xi)))))))
-(assert (<= (* 2.0 lam_max (* norm_rows norm_rows)) (+ (* (/ 1.0 4.0) smooth (* xi xi)) (* norm_rows lip (+ move_x unpaired)))))
+(assert (<= (* 2.0 lam_max (* norm_rows norm_rows)) (+ (* (/ 1.0 4.0) smooth (* xi xi)) (* lip (+ move_x unpaired) norm_rows))))
 (assert (not (and (distinct lam_max 0.0) (>= (+ (* (* lip lip) (* (+ move_x unpaired) (+ move_x unpaired))) (* 2.0 lam_max smooth (* xi xi))) 0.0) (<= norm_rows (* (/ 1.0 4.0) (/ 1.0 lam_max) (+ root.7 (* lip (+ move_x unpaired))))))))
 (check-sat)

@@ -15,6 +15,6 @@
 (assert (> kappa 0.0))
 (assert (> lip 0.0))
 (assert (= (* lam2 (+ (- 1.0) n)) (* lam1 n)))
-(assert (<= (* norm_row norm_row) (* (/ 1.0 2.0) norm_row kappa lip (/ 1.0 lam1) (/ 1.0 n))))
+(assert (<= (* norm_row norm_row) (* (/ 1.0 2.0) kappa lip (/ 1.0 lam1) (/ 1.0 n) norm_row)))
 (assert (not (and (distinct lam1 0.0) (distinct n 0.0) (<= norm_row (* (/ 1.0 2.0) kappa lip (/ 1.0 lam1) (/ 1.0 n))))))
 (check-sat)

@@ -49,7 +49,7 @@ def test_a_hypothesis_guards_a_denominator_and_must_be_satisfiable():
 def test_there_is_no_other_way_to_make_or_change_a_fact():
     fact = assumed(x <= 1)
     with pytest.raises(TypeError):
-        Fact(x <= 0, (), None, object())
+        Fact("", x <= 0, (), (), None, frozenset(), object())
     with pytest.raises((TypeError, ValueError)):
         replace(fact, statement=x <= 0)
     with pytest.raises(FrozenInstanceError):

@@ -1,7 +1,6 @@
-"""The move `Maximise`: from statements to cases, and from those to one bound."""
+"""From statements to cases, and from those to one bound."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice, product
 
 import sympy
@@ -18,33 +17,26 @@ from verify.trusted.logic.smt import Script, Unproved
 _MOST_CASES = 64
 
 
-@dataclass(frozen=True)
-class Maximise:
+def maximum(unknown: sympy.Symbol, keep: frozenset[str], statements: Sequence[Formula | sympy.Basic]) -> sympy.Expr:
     """The largest value of `unknown` that the statements allow, as a formula in the symbols named in `keep`."""
-
-    unknown: sympy.Symbol
-    keep: frozenset[str]
-
-    def propose(self, *statements: sympy.Basic) -> sympy.Basic:
-        formulas, name = [part for each in statements for part in conjuncts(as_formula(each))], self.unknown.name
-        stated = {**symbols_of(formulas), name: as_formula(self.unknown)}
-        # SymPy would rewrite a logarithm into one that z3 cannot tell to be the same.
-        parts = dict.fromkeys(part for each in formulas for part in _transcendental(each, self.keep))
-        hidden = {part: symbol(f"_part{i}", _sign(part, formulas, self.keep)) for i, part in enumerate(parts)}
-        formulas, keep = [_replaced(each, hidden) for each in formulas], self.keep | {s.name for s in hidden.values()}
-        stated |= {each.name: each for each in hidden.values()}
-        restored = {as_sympy(each): as_sympy(part) for part, each in hidden.items()}
-        # First in general position, where nothing that is kept is zero. The bound then extends by continuity.
-        for generic in (True, False):
-            signed = with_signs(formulas, stated, keep if generic else frozenset())
-            try:
-                bound = _maximum([each.substitute(signed) for each in formulas], signed[name], keep)
-            except Unbounded as where:
-                raise Unproved(f"no bound on {name} was found{f' where {where}' if str(where) else ''}") from None
-            if bound is not None:
-                bound = as_sympy(as_formula(bound).substitute(stated), evaluate=True).xreplace(restored)
-                return sympy.Le(self.unknown, bound, evaluate=False)
-        raise Unproved(f"no bound on {name} was found")
+    formulas, name = [part for each in statements for part in conjuncts(as_formula(each))], unknown.name
+    stated = {**symbols_of(formulas), name: as_formula(unknown)}
+    # SymPy would rewrite a logarithm into one that z3 cannot tell to be the same.
+    parts = dict.fromkeys(part for each in formulas for part in _transcendental(each, keep))
+    hidden = {part: symbol(f"_part{i}", _sign(part, formulas, keep)) for i, part in enumerate(parts)}
+    formulas, keep = [_replaced(each, hidden) for each in formulas], keep | {s.name for s in hidden.values()}
+    stated |= {each.name: each for each in hidden.values()}
+    restored = {as_sympy(each): as_sympy(part) for part, each in hidden.items()}
+    # First in general position, where nothing that is kept is zero. The bound then extends by continuity.
+    for generic in (True, False):
+        signed = with_signs(formulas, stated, keep if generic else frozenset())
+        try:
+            bound = _maximum([each.substitute(signed) for each in formulas], signed[name], keep)
+        except Unbounded as where:
+            raise Unproved(f"no bound on {name} was found{f' where {where}' if str(where) else ''}") from None
+        if bound is not None:
+            return as_sympy(as_formula(bound).substitute(stated), evaluate=True).xreplace(restored)
+    raise Unproved(f"no bound on {name} was found")
 
 
 def symbols_of(formulas: Iterable[Formula]) -> dict[str, Formula]:

@@ -1,1 +1,1 @@
-"""One family of theorems to a file, each as `OUTLINES`."""
+"""One family of theorems to a file, each as `THEOREMS`."""

@@ -4,60 +4,50 @@ from dataclasses import replace
 
 from sympy import Eq, Le
 
-from verify.theory.derivation import QUANTITY_SYMBOLS, Lemma, Outline
-from verify.theory.lemmas import SAME_KERNEL, measure_and_lambda, size, space_norm
-from verify.theory.moves import Root, Substitute
+from verify.theory.derivation import Theorem
+from verify.theory.lemmas import (
+    SAME_KERNEL,
+    in_size,
+    monotone,
+    one_kernel,
+    reproducing,
+    size,
+    space_norm,
+    weighted_coupling,
+)
+from verify.theory.moves import hypothesis, premise, root, substituted
 from verify.theory.scalars import legs, scalar
-from verify.theory.settings import ONE_ROW
+from verify.theory.settings import ONE_ROW, Setting
 from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING
-from verify.trusted.logic.facts import Hypothesis, Premise
-from verify.trusted.logic.symbols import lam1, lam2, lam_max, lip, n, tv
+from verify.trusted.logic.facts import Fact, Hypothesis
+from verify.trusted.logic.symbols import lam1, lam2, lam_max, lip, n, sup, tv
 from verify.trusted.logic.traits import ROW_DROPPED
 
 (LEG,) = legs({"row": ("P", "lambda")})
-norm, sup = space_norm(LEG).symbol, size(ONE_ROW, LEG).symbol
-ONE_KERNEL = measure_and_lambda(ONE_ROW, LEG)
-PATH = Premise("row-path", QUANTITY_SYMBOLS["sup"] <= sup, (REPRESENTER,), needs=(SAME_KERNEL,))
+PATH = premise("row-path", Le(sup, size(ONE_ROW, LEG)), REPRESENTER, needs=(SAME_KERNEL,))
+SAME_C = Hypothesis(Eq((n - 1) * lam2, n * lam1), "(n − 1)λ₂ = nλ₁, the same C", r"(n-1)\lambda_2 = n\lambda_1")
+DOMINATED = Hypothesis(None, "P₁ ≥ (1 − 1/n)·P₂", r"P_1 \geq (1-1/n)P_2")
+SAME_LAMBDA = Hypothesis(Eq(lam2, lam1), "λ₁ = λ₂", r"\lambda_1 = \lambda_2")
+NEAR = Hypothesis(tv <= 2 / n, "tv ≤ 2/n", r"\|P_1-P_2\|_{\mathrm{tv}} \leq 2/n")
 
 
-def hypothesis(name: str, need: Hypothesis) -> Premise:
-    return Premise(name, need.condition, (), needs=(need,))
-
-
-def dropped() -> Outline:
+def dropped(setting: Setting) -> Fact:
+    norm, weighted, most = space_norm(LEG), weighted_coupling(LEG), lip * size(setting, LEG) / (2 * lam1 * n)
     removed = scalar("removed", "r", r"\left|\int he\,d\bigl(P/(2\lambda)-P'/(2\lambda')\bigr)\right|", LEG)
-    (weighted,) = (each.symbol for each in ONE_KERNEL.scalars if each.kind == "weighted_coupling")
-    same_c = Hypothesis(Eq((n - 1) * lam2, n * lam1), "(n − 1)λ₂ = nλ₁, the same C", r"(n-1)\lambda_2 = n\lambda_1")
-    dominated = Hypothesis(None, "P₁ ≥ (1 − 1/n)·P₂", r"P_1 \geq (1-1/n)P_2")
-    premises = (
-        Premise("drop-energy", Le(norm**2 + weighted, removed.symbol), (REPRESENTER, REPRODUCING)),
-        Premise(
-            "drop-mass", removed.symbol <= lip * sup / (2 * lam1 * n), (LIPSCHITZ, HOLDER), needs=(dominated, same_c)
-        ),
-        PATH,
-    )
-    moves = (
-        Substitute("drop-quadratic", ("drop-energy", "row-monotone", "drop-mass", "row-reproducing")),
-        Root("drop-norm", ("drop-quadratic",), norm),
-        Substitute("bound", ("row-path", "row-reproducing", "drop-norm")),
-    )
-    proof = ONE_KERNEL + Lemma((removed,), premises, moves)
-    setting = replace(ONE_ROW, requires=ONE_ROW.requires | {ROW_DROPPED})
-    return Outline("drop", setting, "sup", "uniform stability, as one row is dropped", proof)
+    energy = premise("drop-energy", Le(norm**2 + weighted, removed), REPRESENTER, REPRODUCING)
+    mass = premise("drop-mass", removed <= most, LIPSCHITZ, HOLDER, needs=(DOMINATED, SAME_C))
+    quadratic = substituted("drop-quadratic", energy, monotone(weighted), mass, reproducing(setting, LEG))
+    return substituted("bound", PATH, reproducing(setting, LEG), root("drop-norm", norm, quadratic))
 
 
-def replaced() -> Outline:
-    same_lambda = Hypothesis(Eq(lam2, lam1), "λ₁ = λ₂", r"\lambda_1 = \lambda_2")
-    near = Hypothesis(tv <= 2 / n, "tv ≤ 2/n", r"\|P_1-P_2\|_{\mathrm{tv}} \leq 2/n")
-    premises = (
-        PATH,
-        hypothesis("same-lambda", same_lambda),
-        Premise("larger-lambda", Eq(lam_max, lam1), (), needs=(same_lambda,)),
-        hypothesis("one-row", near),
-    )
-    uses = ("row-path", "row-sup", "same-lambda", "larger-lambda", "one-row")
-    proof = ONE_KERNEL + Lemma((), premises, (Substitute("bound", uses),))
-    return Outline("replace", ONE_ROW, "sup", "uniform stability, as one row is replaced", proof)
+def replaced(setting: Setting) -> Fact:
+    same, near = hypothesis("same-lambda", SAME_LAMBDA), hypothesis("one-row", NEAR)
+    larger = premise("larger-lambda", Eq(lam_max, lam1), needs=(SAME_LAMBDA,))
+    return substituted("bound", PATH, in_size(setting, one_kernel(setting, LEG)), same, larger, near)
 
 
-OUTLINES = (dropped(), replaced())
+ONE_FEWER = replace(ONE_ROW, requires=ONE_ROW.requires | {ROW_DROPPED})
+THEOREMS = (
+    Theorem("drop", ONE_FEWER, "sup", "uniform stability, as one row is dropped", dropped),
+    Theorem("replace", ONE_ROW, "sup", "uniform stability, as one row is replaced", replaced),
+)

@@ -1,7 +1,7 @@
 """Facts, after HOL Light: only the four rules here make one, and each remembers all that it rests on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, replace
 
 import sympy
 
@@ -33,7 +33,7 @@ class Premise:
 
     name: str
     statement: sympy.Basic
-    axioms: tuple[Axiom, ...]
+    axioms: tuple[Axiom, ...] = ()
     text: str = ""  # for a message
     needs: tuple[Hypothesis, ...] = ()
 
@@ -42,10 +42,12 @@ class Premise:
 class Fact:
     """`statement` holds wherever `premises` and what they need do, for problems with the traits that it `requires`.
 
-    `smtlib` proves the last step, if there is one.
+    `smtlib` proves it from the facts that it `uses`. A premise has neither.
     """
 
+    name: str
     statement: sympy.Basic
+    uses: tuple["Fact", ...]
     premises: tuple[Premise, ...]
     smtlib: str | None
     requires: frozenset[Trait]
@@ -54,6 +56,12 @@ class Fact:
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
             raise TypeError("only `assume`, `deduce`, `in_every_region` and `restrict` make a fact")
+
+    @property
+    def steps(self) -> tuple["Fact", ...]:
+        """Its whole proof. Each step comes after those that it uses, and a premise only where it is needed."""
+        earlier = (step for used in self.uses if used.uses for step in used.steps)
+        return tuple(dict.fromkeys([*earlier, *self.uses, self]))
 
     @property
     def axioms(self) -> tuple[Axiom, ...]:
@@ -67,10 +75,10 @@ class Fact:
 def assume(premise: Premise) -> Fact:
     if not set(premise.axioms) <= set(AXIOMS):
         raise ValueError(f"the premise {premise.name} cites an axiom that is not on the list")
-    return Fact(premise.statement, (premise,), None, frozenset(), _SEAL)
+    return Fact(premise.name, premise.statement, (), (premise,), None, frozenset(), _SEAL)
 
 
-def deduce(statement: sympy.Basic, facts: Sequence[Fact]) -> Fact:
+def deduce(statement: sympy.Basic, facts: Sequence[Fact], name: str = "") -> Fact:
     """Raises Unproved unless `statement` follows from `facts`, and the premises behind them can all hold at once."""
     if not all(type(fact) is Fact for fact in facts):
         raise TypeError("a deduction starts from facts")
@@ -79,7 +87,8 @@ def deduce(statement: sympy.Basic, facts: Sequence[Fact]) -> Fact:
     standing = [need.condition for premise in premises for need in premise.needs if need.condition is not None]
     AnalyticScript([*standing, *(premise.statement for premise in premises)], sympy.true).require_satisfiable()
     proof = AnalyticScript([*standing, *(fact.statement for fact in facts)], statement).prove()
-    return Fact(statement, premises, proof, frozenset().union(*(fact.requires for fact in facts)), _SEAL)
+    requires = frozenset().union(*(fact.requires for fact in facts))
+    return Fact(name, statement, tuple(facts), premises, proof, requires, _SEAL)
 
 
 def in_every_region(whole: Fact, each: Fact) -> Fact:
@@ -95,11 +104,11 @@ def in_every_region(whole: Fact, each: Fact) -> Fact:
         raise Unproved("a hypothesis on one region's symbols says nothing of the others")
     statement = sympy.Le(whole.statement.lhs, whole.statement.rhs.func(each.statement.rhs), evaluate=False)
     premises = tuple(dict.fromkeys((*whole.premises, *each.premises)))
-    return Fact(statement, premises, each.smtlib, whole.requires | each.requires, _SEAL)
+    return Fact(each.name, statement, (whole, *each.uses), premises, each.smtlib, whole.requires | each.requires, _SEAL)
 
 
 def restrict(fact: Fact, traits: Iterable[Trait]) -> Fact:
     """The same statement, for fewer problems."""
     if type(fact) is not Fact:
         raise TypeError("only a fact can be restricted")
-    return Fact(fact.statement, fact.premises, fact.smtlib, fact.requires | frozenset(traits), _SEAL)
+    return replace(fact, requires=fact.requires | frozenset(traits), seal=_SEAL)

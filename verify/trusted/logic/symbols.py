@@ -30,6 +30,7 @@ SYMBOLS |= {s.name: s for s in (diameter, intercept_shift, *MOVES)}
 QUANTITIES = ("spread", "sup", "lp", "rkhs", "risk")
 # A claim may tie one quantity to another.
 OF_CLAIMS = SYMBOLS | {name: Symbol(name, nonnegative=True) for name in QUANTITIES}
+spread, sup, lp, rkhs, risk = (OF_CLAIMS[name] for name in QUANTITIES)
 
 # The least of the theorems' bounds that apply.
 BEST_BOUNDS = {quantity: Symbol(f"{quantity}_bound", nonnegative=True) for quantity in QUANTITIES[:2]}

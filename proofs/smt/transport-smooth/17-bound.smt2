@@ -1,7 +1,7 @@
-; Step (22.2) of transport-smooth: rkhs <= (lip*(move_x + unpaired) + sqrt(lip**2*(move_x + unpaired)**2 + 2*smooth*lam_max*(move_y_rms + lip*kappa*move_x_rms/(2*lam_max))**2))/(4*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2) + lip*eta/(2*lam2)
-; From (22.1): rkhs <= norm_lam + norm_last + norm_rows
-; From (5.6): norm_lam <= lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
-; From (20.3): norm_rows <= (lip*(move_x + unpaired) + sqrt(lip**2*(move_x + unpaired)**2 + 2*smooth*lam_max*(move_y_rms + lip*kappa*move_x_rms/(2*lam_max))**2))/(4*lam_max)
+; Step (22.17) of transport-smooth: rkhs <= (lip*(move_x + unpaired) + sqrt(lip**2*(move_x + unpaired)**2 + 2*smooth*lam_max*(move_y_rms + lip*kappa*move_x_rms/(2*lam_max))**2))/(4*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2) + lip*eta/(2*lam2)
+; From (22.16): rkhs <= norm_lam + norm_last + norm_rows
+; From (22.6): norm_lam <= lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (22.15): norm_rows <= (lip*(move_x + unpaired) + sqrt(lip**2*(move_x + unpaired)**2 + 2*smooth*lam_max*(move_y_rms + lip*kappa*move_x_rms/(2*lam_max))**2))/(4*lam_max)
 ; From (6.12): norm_last <= lip*eta/(2*lam2)
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)

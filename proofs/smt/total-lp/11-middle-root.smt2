@@ -1,5 +1,5 @@
-; Step (5.18) of total-lp: embedded_middle <= lip*sqrt(delta_p)
-; From (5.17): embedded_middle**2 <= lip**2*delta_p
+; Step (5.11) of total-lp: embedded_middle <= lip*sqrt(delta_p)
+; From (5.10): embedded_middle**2 <= lip**2*delta_p
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const embedded_middle Real)

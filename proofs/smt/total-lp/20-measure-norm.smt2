@@ -1,5 +1,5 @@
-; Step (5.13) of total-lp: norm_measure <= lip*kappa*tv/(2*lam_max)
-; From (5.12): norm_measure**2 <= lip*kappa*tv*norm_measure/(2*lam_max)
+; Step (5.20) of total-lp: norm_measure <= lip*kappa*tv/(2*lam_max)
+; From (5.19): norm_measure**2 <= lip*kappa*tv*norm_measure/(2*lam_max)
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)
 (declare-const norm_measure Real)
@@ -12,6 +12,6 @@
 (assert (> kappa 0.0))
 (assert (> lip 0.0))
 (assert (> lam_max 0.0))
-(assert (<= (* norm_measure norm_measure) (* (/ 1.0 2.0) norm_measure tv kappa lip (/ 1.0 lam_max))))
+(assert (<= (* norm_measure norm_measure) (* (/ 1.0 2.0) tv kappa lip (/ 1.0 lam_max) norm_measure)))
 (assert (not (and (distinct lam_max 0.0) (<= norm_measure (* (/ 1.0 2.0) tv kappa lip (/ 1.0 lam_max))))))
 (check-sat)

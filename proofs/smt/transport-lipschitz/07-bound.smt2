@@ -1,7 +1,7 @@
-; Step (23.1) of transport-lipschitz: rkhs <= (lip*unpaired + sqrt(lip**2*unpaired**2 + 16*lip*lam_max*(move_y + lip*kappa*move_x/(2*lam_max))))/(4*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2) + lip*eta/(2*lam2)
-; From (22.1): rkhs <= norm_lam + norm_last + norm_rows
-; From (5.6): norm_lam <= lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
-; From (21.2): norm_rows <= (lip*unpaired + sqrt(lip**2*unpaired**2 + 16*lip*lam_max*(move_y + lip*kappa*move_x/(2*lam_max))))/(4*lam_max)
+; Step (23.7) of transport-lipschitz: rkhs <= (lip*unpaired + sqrt(lip**2*unpaired**2 + 16*lip*lam_max*(move_y + lip*kappa*move_x/(2*lam_max))))/(4*lam_max) + lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2) + lip*eta/(2*lam2)
+; From (22.16): rkhs <= norm_lam + norm_last + norm_rows
+; From (22.6): norm_lam <= lip*kappa*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (23.6): norm_rows <= (lip*unpaired + sqrt(lip**2*unpaired**2 + 16*lip*lam_max*(move_y + lip*kappa*move_x/(2*lam_max))))/(4*lam_max)
 ; From (6.12): norm_last <= lip*eta/(2*lam2)
 ; The last assertion denies the conclusion, so the expected answer is unsat.
 (set-logic QF_NRA)

@@ -1,0 +1,28 @@
+; Step (5.19) of total-lp: norm_measure**2 <= lip*kappa*tv*norm_measure/(2*lam_max)
+; From (5.15): norm_measure**2 + weighted_coupling_measure <= moved_measure/(2*lam_max)
+; From (5.16): weighted_coupling_measure >= 0
+; From (5.17): moved_measure <= lip*tv*sup_measure
+; From (5.18): sup_measure <= kappa*norm_measure
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const norm_measure Real)
+(declare-const weighted_coupling_measure Real)
+(declare-const lam_max Real)
+(declare-const moved_measure Real)
+(declare-const tv Real)
+(declare-const lip Real)
+(declare-const sup_measure Real)
+(declare-const kappa Real)
+(assert (>= norm_measure 0.0))
+(assert (> lam_max 0.0))
+(assert (>= moved_measure 0.0))
+(assert (>= tv 0.0))
+(assert (> lip 0.0))
+(assert (>= sup_measure 0.0))
+(assert (> kappa 0.0))
+(assert (<= (+ (* norm_measure norm_measure) weighted_coupling_measure) (* (/ 1.0 2.0) (/ 1.0 lam_max) moved_measure)))
+(assert (>= weighted_coupling_measure 0.0))
+(assert (<= moved_measure (* tv lip sup_measure)))
+(assert (<= sup_measure (* kappa norm_measure)))
+(assert (not (and (distinct lam_max 0.0) (<= (* norm_measure norm_measure) (* (/ 1.0 2.0) tv kappa lip (/ 1.0 lam_max) norm_measure)))))
+(check-sat)

@@ -1,0 +1,28 @@
+; Step (22.5) of transport-smooth: norm_lam**2 <= lip*kappa*norm_lam*abs(lam1 - lam2)/(2*lam1*lam2)
+; From (22.1): norm_lam**2 + weighted_coupling_lam <= kept_lam*abs(1/(2*lam2) - 1/(2*lam1))
+; From (22.2): weighted_coupling_lam >= 0
+; From (22.3): kept_lam <= lip*sup_lam
+; From (22.4): sup_lam <= kappa*norm_lam
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const norm_lam Real)
+(declare-const weighted_coupling_lam Real)
+(declare-const lam2 Real)
+(declare-const lam1 Real)
+(declare-const kept_lam Real)
+(declare-const lip Real)
+(declare-const sup_lam Real)
+(declare-const kappa Real)
+(assert (>= norm_lam 0.0))
+(assert (> lam2 0.0))
+(assert (> lam1 0.0))
+(assert (>= kept_lam 0.0))
+(assert (> lip 0.0))
+(assert (>= sup_lam 0.0))
+(assert (> kappa 0.0))
+(assert (<= (+ (* norm_lam norm_lam) weighted_coupling_lam) (* (ite (>= (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))) (- (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))))) (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))) (- (+ (* (/ 1.0 2.0) (/ 1.0 lam2)) (* (- (/ 1.0 2.0)) (/ 1.0 lam1))))) kept_lam)))
+(assert (>= weighted_coupling_lam 0.0))
+(assert (<= kept_lam (* lip sup_lam)))
+(assert (<= sup_lam (* kappa norm_lam)))
+(assert (not (and (distinct lam2 0.0) (distinct lam1 0.0) (<= (* norm_lam norm_lam) (* (/ 1.0 2.0) kappa lip (/ 1.0 lam1) (/ 1.0 lam2) (ite (>= (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) (+ lam1 (* (- 1.0) lam2)) (- (+ lam1 (* (- 1.0) lam2)))) norm_lam)))))
+(check-sat)

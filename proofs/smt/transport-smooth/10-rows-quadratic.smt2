@@ -1,0 +1,27 @@
+; Step (22.10) of transport-smooth: 2*lam_max*norm_rows**2 <= smooth*xi**2/4 + lip*norm_rows*(move_x + unpaired)
+; From (22.7): 2*lam_max*norm_rows**2 <= left_over_rows + paired_rows
+; From (22.8): left_over_rows <= lip*unpaired*norm_rows
+; From (22.9): paired_rows <= smooth*xi**2/4 + lip*move_x*norm_rows
+; The last assertion denies the conclusion, so the expected answer is unsat.
+(set-logic QF_NRA)
+(declare-const lam_max Real)
+(declare-const norm_rows Real)
+(declare-const left_over_rows Real)
+(declare-const paired_rows Real)
+(declare-const unpaired Real)
+(declare-const lip Real)
+(declare-const smooth Real)
+(declare-const xi Real)
+(declare-const move_x Real)
+(assert (> lam_max 0.0))
+(assert (>= norm_rows 0.0))
+(assert (>= unpaired 0.0))
+(assert (> lip 0.0))
+(assert (> smooth 0.0))
+(assert (>= xi 0.0))
+(assert (>= move_x 0.0))
+(assert (<= (* 2.0 lam_max (* norm_rows norm_rows)) (+ left_over_rows paired_rows)))
+(assert (<= left_over_rows (* unpaired lip norm_rows)))
+(assert (<= paired_rows (+ (* (/ 1.0 4.0) smooth (* xi xi)) (* move_x lip norm_rows))))
+(assert (not (<= (* 2.0 lam_max (* norm_rows norm_rows)) (+ (* (/ 1.0 4.0) smooth (* xi xi)) (* lip (+ move_x unpaired) norm_rows)))))
+(check-sat)
