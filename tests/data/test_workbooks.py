@@ -70,6 +70,7 @@ def test_a_decimal_mark_is_that_of_the_text_and_leaves_numbers_alone(load):
     assert load(content, labels=True, decimal="comma").x[1::2] == ((3, F("1.234")), (F(3, 2), 2000))
 
 
+@pytest.mark.filterwarnings("error")
 def test_of_several_sheets_one_must_be_named(load, saved):
     content = workbook(ROWS, test=[["a", "b", "y"], [8, 9, "no"], [0, 1, "yes"]])
     for keys in ({}, {"sheet": "tset"}, {"sheet": "Sheet"}):

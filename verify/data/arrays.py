@@ -3,9 +3,7 @@
 import io
 import math
 import zipfile
-import zlib
 from collections.abc import Iterable
-from tokenize import TokenError
 
 import numpy as np
 from numpy.lib import format as npy
@@ -19,7 +17,6 @@ from verify.trusted.errors import InputError, quoted
 
 _FEATURES = ("x", "data", "features", "arr_0")
 _TARGETS = ("y", "target", "targets", "labels", "label", "arr_1")
-_DAMAGED = (ValueError, OSError, EOFError, RuntimeError, TypeError, SyntaxError, TokenError, zipfile.error, zlib.error)
 
 
 def is_numpy(content: bytes) -> bool:
@@ -78,7 +75,8 @@ def _arrays(content: bytes) -> dict[str, np.ndarray]:
         arrays = {"x": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
     except MemoryError:
         fits = False
-    except _DAMAGED as error:
+    except Exception as error:
+        # A damaged archive or header can raise almost anything.
         raise InputError(f"it is not a sound NumPy file, or holds pickled objects ({quoted(error, 80)})") from None
     if not fits:
         raise InputError(f"unpacked, the file is past the limit of {FILE_BYTES // 2**20} MiB")
@@ -90,12 +88,7 @@ def _arrays(content: bytes) -> dict[str, np.ndarray]:
     for name, array in arrays.items():
         if array.dtype.kind not in "biufUS":
             raise InputError(f"the array {quoted(name)} has the type {array.dtype}; save it with .astype(float)")
-        if array.dtype.kind in "bUS":
-            arrays[name] = (
-                array.astype(int)
-                if array.dtype.kind == "b"
-                else np.strings.strip(
-                    np.strings.decode(array, errors="backslashreplace") if array.dtype.kind == "S" else array
-                )
-            )
+        if array.dtype.kind in "US":
+            text = np.strings.decode(array, errors="backslashreplace") if array.dtype.kind == "S" else array
+            arrays[name] = np.strings.strip(text)
     return arrays

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from verify.data.options import option
-from verify.data.table import Table
+from verify.data.table import Column, Table, folded
 from verify.model.keys import datum
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.numbers.exact import exact
@@ -21,6 +22,9 @@ _SHORT = re.compile(r"(-?\d{1,40})\.(\d{1,40})", re.ASCII)
 _GROUPED = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}([.,'’ \u00a0\u202f])\d{{3}}(?:\1\d{{3}})*(?:(?!\1)[.,]\d+)?", re.ASCII)
 # No exact reading exists for these, but a row of them is data and must not pass for a header or a title.
 _DECORATED = re.compile(rf"{_SIGN}(?:inf(?:inity)?|[(<>$€£]* ?\d[\d.,]* ?[)%$€£]*)", re.IGNORECASE)
+STATE_MARK = f"name the decimal mark with {option('decimal', 'point')} or {option('decimal', 'comma')}"
+
+Label = Fraction | str
 
 
 def is_missing(cell: Any) -> bool:
@@ -61,58 +65,51 @@ class Notation:
         text, grouped = cell, _GROUPED.fullmatch(cell)
         if grouped and grouped[1] != self.mark:
             if not self.stated:
-                raise InputError(f"{quoted(cell)} may have a thousands separator; {_STATE_MARK}")
+                raise InputError(f"{quoted(cell)} may have a thousands separator; {STATE_MARK}")
             text = text.replace(grouped[1], "")
         if ("," if self.mark == "." else ".") in text and is_number(cell):
             mark = "point" if self.mark == "." else "comma"
             raise InputError(f"{quoted(cell)} does not fit the decimal {mark} of this file; write all numbers one way")
         return exact(text.replace(self.mark, ".").replace("−", "-") if _PLAIN.fullmatch(text) else cell)
 
+    def numbers(self, column: Column, remedy: str = "") -> list[Fraction]:
+        """`remedy` is what to do about a column of text."""
+        numbers = dict.fromkeys(column.cells, Fraction(0))
+        try:
+            for cell in numbers:
+                numbers[cell] = self.number(cell)
+        except InputError as error:
+            words = all(isinstance(each, str) and is_text(each) for each in numbers)
+            raise column.refusal(cell, gap(cell) if is_missing(cell) else f"{error}{remedy * words}") from None
+        for cell in filter(is_truth, numbers):
+            if not set(numbers.values()) <= {0, 1}:
+                raise column.refusal(cell, f"{quoted(cell)} stands among other numbers")
+        return [numbers[cell] for cell in column.cells]
 
-_STATE_MARK = f"name the decimal mark with {option('decimal', 'point')} or {option('decimal', 'comma')}"
+    def label(self, cell: Any) -> Label:
+        """1, 1.0 and +1 are one label, and so are Yes and yes."""
+        with suppress(InputError):
+            return self.number(cell)
+        return folded(str(cell))
 
 
-def notation_of(
-    table: Table, rows: Sequence[int], columns: Sequence[int], stated: str | None, remedy: str = _STATE_MARK
-) -> Notation:
+def notation_of(table: Table, columns: Sequence[Column], stated: str | None, remedy: str = STATE_MARK) -> Notation:
     """The decimal mark of the cells in use. Where 1,234 could be either of two numbers, the user has to say."""
     if stated or table.format != "csv":
         return Notation(stated or ".", bool(stated))
     # Where semicolons part the cells, a point is as likely to group thousands as to mark decimals.
     for mark in ",." if table.delimiter == ";" else ",":
-        doubtful = None
-        for j in columns:
-            for i, cell in zip(rows, table.cells(rows, j), strict=True):
+        doubt = None
+        for column in columns:
+            for cell in column.cells:
                 if mark in cell and _PLAIN.fullmatch(cell):
                     if not _GROUPED.fullmatch(cell):
                         return Notation(mark)
-                    doubtful = doubtful or f"{table.place(i, j)}: {quoted(cell)}"
-        if doubtful:
-            raise InputError(f"{doubtful} could have a decimal mark or a thousands separator; {remedy}")
+                    cause = f"could have a decimal mark or a thousands separator; {remedy}"
+                    doubt = doubt or column.refusal(cell, f"{quoted(cell)} {cause}")
+        if doubt:
+            raise doubt
     return Notation()
-
-
-def exact_column(
-    table: Table, rows: Sequence[int], column: int, notation: Notation, remedy: str = ""
-) -> list[Fraction]:
-    """`remedy` is what to do about a column of text."""
-    cells = table.cells(rows, column)
-    numbers = dict.fromkeys(cells, Fraction(0))
-
-    def refusal(cell: Any, cause: str) -> InputError:
-        return InputError(f"{table.place(rows[cells.index(cell)], column)}: {cause}")
-
-    try:
-        for cell in numbers:
-            numbers[cell] = notation.number(cell)
-    except InputError as error:
-        words = all(isinstance(each, str) and is_text(each) for each in numbers)
-        cause = f"{error}{remedy * words}"
-        raise refusal(cell, gap(cell) if is_missing(cell) else cause) from None
-    for cell in filter(is_truth, numbers):
-        if not set(numbers.values()) <= {0, 1}:
-            raise refusal(cell, f"{quoted(cell)} stands among other numbers")
-    return [numbers[cell] for cell in cells]
 
 
 def gap(cell: object) -> str:

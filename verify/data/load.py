@@ -9,16 +9,16 @@ from itertools import compress
 from pathlib import Path
 
 from verify.data.builtin import read_builtin
-from verify.data.cells import Notation, exact_column, gap, is_missing, notation_of
+from verify.data.cells import STATE_MARK, Label, Notation, gap, is_missing, notation_of
 from verify.data.columns import Layout, describe, find_layout, point_columns
 from verify.data.delimited import ONE_COLUMN, SAY_HEADER, read_delimited
 from verify.data.files import check_cells
 from verify.data.formats import read_table
-from verify.data.labels import Label, Labelling, categories_of, one_hot, read_groups, read_labels
+from verify.data.labels import Categories
 from verify.data.libsvm import SAY_FIRST_INDEX
 from verify.data.options import Options, option, read_options
 from verify.data.scaling import DIGITS, Scaling
-from verify.data.table import NAMED, Table, folded
+from verify.data.table import NAMED, Column, Table, folded
 from verify.model.keys import Spec, column, column_items, is_list
 from verify.model.measure import read_measure, read_noise, read_points
 from verify.notation.words import counted, listed
@@ -50,7 +50,7 @@ class Data:
     unscaled: Points | None = None  # if x was standardized
     categories: Mapping[int, dict[Label, str]] = field(default_factory=dict)  # by their column's place among features
     layout: Layout | None = None
-    labelling: Labelling | None = None
+    labelling: Sequence[Label] = ()  # the class that became +1, and then the others
     scaling: Scaling | None = None
 
 
@@ -87,14 +87,12 @@ def load_points(path: Path, like: Data) -> Data:
         table = _read_table(path, options, like, _numbers_above_points(like))
         if count == 1 and _may_be_one_column(table):
             if theirs.decimal is None:
-                raise InputError(
-                    f"{table.line(0)}: {quoted(','.join(table.rows[0]))} could be one number or two columns; "
-                    f"name the decimal mark with {option('decimal', 'comma')} or {option('decimal', 'point')}"
-                )
+                line = f"{table.line(0)}: {quoted(','.join(table.rows[0]))}"
+                raise InputError(f"{line} could be one number or two columns; {STATE_MARK}")
             if theirs.decimal == ",":
                 table = _read_table(path, replace(options, delimiter=ONE_COLUMN), like)
-        columns, rows = point_columns(table, like.layout, count), range(len(table.rows))
-        x = _features(table, rows, columns, notation_of(table, rows, columns, options.decimal), like.categories)
+        columns = [table.column(j) for j in point_columns(table, like.layout, count)]
+        x = _features(columns, notation_of(table, columns, options.decimal), like.categories)
         _check_dimension(x, like)
     notes, lines = tuple(f"{path.name}: {note}" for note in table.notes), tuple(table.lines or ())
     points = Data(x, (), None, path.name, notes, lines=lines or None)
@@ -109,25 +107,13 @@ def _numbers_above_points(like: Data) -> str:
 
 
 def _features(
-    table: Table,
-    rows: Sequence[int],
-    columns: Sequence[int],
-    notation: Notation,
-    categories: Mapping[int, dict[Label, str]],
-    remedy: str = "",
+    columns: Sequence[Column], notation: Notation, categories: Mapping[int, dict[Label, str]], remedy: str = ""
 ) -> Points:
-    check_cells(len(rows) * sum(map(len, categories.values())), "the categories")
+    check_cells(len(columns[0].cells) * sum(map(len, categories.values())), "the categories")
     read = []
-    for k, j in enumerate(columns):
-        if k in categories:
-            read += one_hot(table.cells(rows, j), notation, categories[k], partial(_place, table, rows, j))
-        else:
-            read.append(exact_column(table, rows, j, notation, remedy))
+    for k, own in enumerate(columns):
+        read += Categories(own, notation).one_hot(categories[k]) if k in categories else [notation.numbers(own, remedy)]
     return Points(zip(*read, strict=True))
-
-
-def _place(table: Table, rows: Sequence[int], column: int, k: int) -> str:
-    return table.place(rows[k], column)
 
 
 def _may_be_one_column(table: Table) -> bool:
@@ -155,38 +141,38 @@ def _from_table(table: Table, source: str, options: Options, labels: bool, like:
     used = [*layout.features, layout.target, *([] if layout.weight is None else [layout.weight])]
     needed = used if layout.group is None else [*used, layout.group]
     rows, dropped = _complete_rows(table, _first_rows(len(table.rows), options.rows), needed, options.missing)
-    notation = notation_of(table, rows, used, options.decimal)
+    columns = {j: table.column(j, rows) for j in needed}
+    notation = notation_of(table, [columns[j] for j in used], options.decimal)
     notes = [*table.notes, *describe(table, layout), *dropped]
     if notation.mark == ",":
         notes.append("Commas were read as decimal marks.")
     categories, names = dict(like.categories if like else {}), []
     for k, j in enumerate(layout.features):
         if j in layout.one_hot:
-            categories[k] = categories_of(table.cells(rows, j), notation)
+            categories[k] = Categories(columns[j], notation).names()
             values = listed(map(quoted, categories[k].values()))
             notes.append(f"The column {table.name(j)} became a feature of 0 and 1 for each of {values}.")
         name = table.names[j] if table.names else str(j)
         names += [f"{name}_{category}" for category in categories[k].values()] if k in categories else [name]
-    x = _features(table, rows, layout.features, notation, categories, _USE_FEATURES)
+    x = _features([columns[j] for j in layout.features], notation, categories, _USE_FEATURES)
     _check_dimension(x, like)
-    labelling = weights = None
     if labels:
-        earlier, place = like.labelling if like else None, partial(_place, table, rows, layout.target)
-        y, labelling, said = read_labels(table.cells(rows, layout.target), notation, options.positive, earlier, place)
-        notes += said
+        targets = Categories(columns[layout.target], notation)
+        y, labelling, said = targets.signs(options.positive, like.labelling if like else ())
     else:
-        y = tuple(exact_column(table, rows, layout.target, notation, _USE_TARGET))
+        y, labelling, said = tuple(notation.numbers(columns[layout.target], _USE_TARGET)), [], []
+    weights = None
     if layout.weight is not None:
-        weights = tuple(exact_column(table, rows, layout.weight, notation))
-        for i, weight in zip(rows, weights, strict=True):
+        weights = tuple(notation.numbers(columns[layout.weight]))
+        for k, weight in enumerate(weights):
             if weight < 0:
-                raise InputError(f"{table.place(i, layout.weight)}: a weight cannot be negative")
+                raise InputError(f"{columns[layout.weight].place(k)}: a weight cannot be negative")
         if not any(weights):
             raise InputError(f"column {table.name(layout.weight)}: all weights are zero")
     source += f", first {counted(options.rows, 'row')}" if options.rows else ""
     lines = tuple(table.lines[i] for i in rows) if table.lines else None
-    data = Data(x, y, weights, source, tuple(notes), places=tuple(rows), lines=lines, names=tuple(names))
-    groups = None if layout.group is None else read_groups(table.cells(rows, layout.group), notation)
+    data = Data(x, y, weights, source, (*notes, *said), places=tuple(rows), lines=lines, names=tuple(names))
+    groups = None if layout.group is None else Categories(columns[layout.group], notation).groups()
     return replace(data, groups=groups, categories=categories, layout=layout, labelling=labelling)
 
 
@@ -197,11 +183,11 @@ def _first_rows(count: int, asked: int | None) -> range:
 
 
 def _complete_rows(table: Table, rows: range, columns: Sequence[int], missing: str) -> tuple[list[int], list[str]]:
-    gaps = {i: j for j in reversed(columns) for i in compress(rows, map(is_missing, table.cells(rows, j)))}
+    gaps = {i: j for j in reversed(columns) for i in compress(rows, map(is_missing, table.columns[j]))}
     if not gaps:
         return list(rows), []
     i, j = min(gaps.items())
-    place = f"{table.place(i, j)}: {gap(table.rows[i][j])}"
+    place = f"{table.column(j).place(i)}: {gap(table.rows[i][j])}"
     if len(gaps) == len(rows):
         raise InputError(f"{place}, and no row is complete; choose other columns with {option('features', '[…]')}")
     if missing != "drop":
@@ -222,8 +208,8 @@ def _from_lists(keys: Spec, options: Options, labels: bool, like: Data | None) -
     for i, cell in enumerate(cells):
         if is_list(cell) or isinstance(cell, dict) or is_missing(cell) or str(cell).lstrip("+-") == "inf":
             raise InputError(f"y[{i}]: {quoted(cell)} is not a label")
-    earlier = like.labelling if like else None
-    y, labelling, notes = read_labels(cells, Notation(), options.positive, earlier, "y[{}]".format)
+    targets = Categories(Column(cells, "y[{}]".format), Notation())
+    y, labelling, notes = targets.signs(options.positive, like.labelling if like else ())
     return Data(x, y, weights, "inline", tuple(notes), labelling=labelling)
 
 

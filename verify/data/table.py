@@ -1,15 +1,25 @@
 """What every format is read into: rows of cells that know their place in the file."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from verify.trusted.errors import quoted
+from verify.trusted.errors import InputError, quoted
 
 # The formats whose columns are named by the user.
 NAMED = ("csv", "typed")
+
+
+class Column(NamedTuple):
+    """The cells in use, and where the k-th of them stands."""
+
+    cells: Sequence[Any]
+    place: Callable[[int], str]
+
+    def refusal(self, cell: Any, cause: str) -> InputError:
+        return InputError(f"{self.place(self.cells.index(cell))}: {cause}")
 
 
 @dataclass(frozen=True)
@@ -39,20 +49,16 @@ class Table:
     def columns(self) -> list[tuple[Any, ...]]:
         return list(zip(*self.rows, strict=True))
 
-    def cells(self, rows: Sequence[int], column: int) -> Sequence[Any]:
-        """`rows` are in order."""
-        whole = self.columns[column]
-        return whole if len(rows) == len(whole) else [whole[i] for i in rows]
+    def column(self, j: int, rows: Sequence[int] | None = None) -> Column:
+        whole, kept = self.columns[j], rows or range(len(self.rows))
+        name = self.name(j) if self.names and self.names[j] else f"{j} (counting from 0)"
+        return Column([whole[i] for i in kept], lambda k: f"{self.line(kept[k])}, column {name}")
 
     def name(self, column: int) -> str:
         return quoted(self.names[column], 120) if self.names and self.names[column] else f"#{column}"
 
     def line(self, row: int) -> str:
         return f"line {self.lines[row]}" if self.lines else f"row {row}"
-
-    def place(self, row: int, column: int) -> str:
-        named = self.names and self.names[column]
-        return f"{self.line(row)}, column {self.name(column) if named else f'{column} (counting from 0)'}"
 
 
 def folded(text: str) -> str:

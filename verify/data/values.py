@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from pathlib import Path
 
-from verify.data.cells import exact_column, is_number, notation_of
+from verify.data.cells import is_number, notation_of
 from verify.data.columns import point_columns
 from verify.data.delimited import ONE_COLUMN, read_delimited
 from verify.data.formats import read_table
@@ -22,11 +22,11 @@ def load_values(path: Path) -> tuple[Fraction, ...]:
 def number_columns(table: Table, count: int, expected: str) -> list[list[Fraction]]:
     """All the cells of a file that has no options of its own, but for an index."""
     try:
-        columns, rows = point_columns(table, None, count), range(len(table.rows))
+        columns = [table.column(j) for j in point_columns(table, None, count)]
     except InputError:
         raise InputError(f"{table.line(0)}: expected {expected}, not {table.width:,} columns") from None
-    notation = notation_of(table, rows, columns, None, remedy="write the numbers with a decimal point")
-    return [exact_column(table, rows, j, notation) for j in columns]
+    notation = notation_of(table, columns, None, remedy="write the numbers with a decimal point")
+    return list(map(notation.numbers, columns))
 
 
 def _from_text(text: str, options: Options) -> Table:

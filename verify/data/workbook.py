@@ -20,7 +20,8 @@ def sheet_as_text(content: bytes, options: Options) -> tuple[str, list[str]]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: sheet for name in book.sheet_names if (sheet := book.get_sheet_by_name(name)).end}
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = {sheet.name: sheet for sheet in every if sheet.end}
     except CalamineError as error:
         raise InputError(f"it is a workbook, but cannot be read ({quoted(error, 120)})") from None
     name = next(iter(sheets)) if len(sheets) == 1 and options.sheet not in book.sheet_names else options.sheet
