@@ -38,7 +38,7 @@ def keep_what_is_certified(request):
         return sha256
 
     with pytest.MonkeyPatch.context() as patch:
-        for writer in ("reference.document", "suites.results", "auditing.document"):
+        for writer in ("reference.document", "suites.runner", "auditing.document"):
             patch.setattr(f"verify.{writer}.digest", keeping)
         yield
 

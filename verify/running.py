@@ -1,7 +1,6 @@
 """From a request to a folder with its record and its report: the one way, for the commands and for Python."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -10,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from verify import report
 from verify.files import locked
 from verify.trusted.errors import located
+from verify.work.store import Store
+from verify.work.workers import Workers, job_count
 
 if TYPE_CHECKING:
     from verify.auditing.result import Audit
     from verify.suites import Suite
-    from verify.work.store import Store
 
 Place = str | PathLike[str]
 Document = dict[str, Any]
@@ -31,33 +31,31 @@ def admitted_suite(path: Place | None, digits: int | None) -> "Suite":
 
 def produce(
     folder: Path,
-    find: Callable[["Store"], Document],
+    find: Callable[[Store], Document],
     stored: str = "results.json",
     jobs: int = 1,
-    if_stopped: Callable[[str], AbstractContextManager[Any]] = nullcontext,
+    if_stopped: Callable[[str], None] = lambda _: None,
 ) -> tuple[Document, str | None]:
     """Store what `find` returns as `stored`, and render it. Returns that, and why there is no PDF if so.
 
-    `if_stopped` is told what would survive each stage.
+    After a Ctrl-C or an error, `if_stopped` is told what survives.
     """
-    from verify.work.store import Store
-    from verify.work.workers import job_count
-
     with locked(folder):
         report.check_output(folder, stored)
-        store = Store(folder)
-        with if_stopped("The same command goes on from here."):
-            document = find(store)
+        store, kept = Store(folder), "The same command goes on from here."
+        try:
+            report.write_results(document := find(store), folder, stored)
+            kept = f"The results are in {folder / stored}, from which `verify report` renders the report."
             store.forget_unused()
-            report.write_results(document, folder, stored)
-        with if_stopped(f"The results are in {folder / stored}, from which `verify report` renders the report."):
             return document, report.write_report(document, folder, jobs=job_count(jobs))
+        except BaseException:
+            if_stopped(kept)
+            raise
 
 
 def run(suite: Place | None = None, out: Place | None = None, *, digits: int | None = None, jobs: int = 1) -> Document:
     """Run a suite's file, or the built-in suite, and return what results.json holds. `out` gets the report."""
     from verify.suites.runner import run_suite
-    from verify.work.workers import Workers
 
     admitted, workers = admitted_suite(suite, digits), Workers.of(jobs)
     if out is None:

@@ -156,7 +156,7 @@ def test_an_edit_is_found(verify, results, place, change, message):
     "finding", [{}, {"reached": True}, {"radii": ["0", "0"]}, {"sizes": [["0", "0"]] * 2}, {"error": None}]
 )
 def test_an_experiment_that_failed_may_state_nothing(verify, monkeypatch, finding):
-    monkeypatch.setattr("verify.suites.runner.tasks.settle", lambda *_: 1 / 0)
+    monkeypatch.setattr("verify.suites.tasks.settle", lambda *_: 1 / 0)
     document = json.loads(json_bytes(run_suite(parse_suite(SUITE, None, "suite.toml"))))
     document["experiments"][0].update(finding)
     done = checked(verify, sealed(document))

@@ -16,7 +16,7 @@ def stored(folder="out"):
 
 @pytest.fixture
 def no_report(monkeypatch):
-    monkeypatch.setattr("verify.cli.audit.render_report", lambda *_: None)
+    monkeypatch.setattr("verify.report.write_report", lambda *_, jobs: None)
 
 
 @pytest.mark.parametrize(

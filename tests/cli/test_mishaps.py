@@ -14,7 +14,7 @@ import pytest
 from flint import arb_mat
 
 from tests.cli.test_parallel import ONE, SUITE, entries, results, wait_for
-from verify.suites.runner import tasks
+from verify.suites import tasks
 from verify.work import cluster
 from verify.work.store import KEPT_DAYS, Store
 

@@ -14,8 +14,7 @@ from pathlib import Path
 import pytest
 
 from verify.cli import main
-from verify.suites import read_suite
-from verify.suites.runner import tasks
+from verify.suites import read_suite, tasks
 from verify.work import processes
 from verify.work.cluster import run_batch
 from verify.work.store import Store
@@ -157,7 +156,7 @@ def test_a_changed_experiment_has_another_entry(tmp_path, old, new):
         suite = read_suite(tmp_path / "suite.toml")
         return tasks.Task(suite.experiments[0], suite.claims, suite.digits)
 
-    record = {"fingerprint": task(ONE).fingerprint}
+    record = {"fingerprint": task(ONE).key}
     Store(tmp_path).write(task(ONE), record)
     assert Store(tmp_path).read(task(ONE.replace('"smooth"', '"renamed"'))) == record
     assert Store(tmp_path).read(task(ONE.replace(old, new))) is None

@@ -82,7 +82,7 @@ def test_a_users_own_report_is_not_overwritten(verify):
 
 
 def test_an_internal_error_is_neither_0_nor_1(verify, monkeypatch):
-    monkeypatch.setattr("verify.suites.runner.results_document", None)
+    monkeypatch.setattr("verify.suites.runner._document", None)
     assert verify("run suite.toml", suite_toml=SUITE).status == 70
 
 

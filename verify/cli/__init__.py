@@ -26,32 +26,20 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for command in (
-    *audit.COMMANDS,
-    *experiments.COMMANDS,
-    *theory.COMMANDS,
-    *derive.COMMANDS,
-    *refute.COMMANDS,
-    *references.COMMANDS,
-    *check.COMMANDS,
+    *(audit.audit, experiments.run, experiments.compare, experiments.report),
+    *(theory.constants, theory.proofs, derive.derive, refute.refute),
+    *(references.solve, references.grade, check.check),
 ):
     app.command()(command)
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
+    if version:
+        from importlib import metadata
 
-        print(f"total-stability {version('total-stability')}")
+        print(f"total-stability {metadata.version('total-stability')}")
         raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

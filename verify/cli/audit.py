@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from verify.cli.experiments import Jobs, Scheduler, render_report
+from verify.cli.experiments import Jobs, Scheduler, produced
 from verify.cli.options import ProblemOptions, with_problem_options
-from verify.cli.status import Status, if_stopped
-from verify.files import locked
+from verify.cli.status import Status
 
 Range = tuple[str, str] | None
 
@@ -50,8 +49,6 @@ def audit(
     from verify.auditing.request import model_of, request_for, standardized
     from verify.auditing.result import Audit, audited
     from verify.data.matrices import points_for
-    from verify.report import check_output, write_results
-    from verify.work.store import Store
     from verify.work.workers import Workers
 
     data = options.load(data_file, group=group)
@@ -79,19 +76,9 @@ def audit(
         model, description, strength=strength, threshold=threshold, tolerance=tolerance, budget=budget, **changes
     )
     workers = Workers.of(jobs, scheduler)
-    with locked(out):
-        check_output(out, "audit.json")
-        with if_stopped("The same command goes on from here."):
-            document = audited(request, replace(workers, store=(store := Store(out))))
-            write_results(document, out, "audit.json")
-        store.forget_unused()
-        print(f"{Audit(document)}\n")
-        with if_stopped(f"The audit is in {out / 'audit.json'}, from which `verify report` renders the report."):
-            render_report(document, out, "audit.json")
+    document = produced(out, lambda store: audited(request, replace(workers, store=store)), "audit.json")
+    print(f"\n{Audit(document)}")
     summary = document["summary"]
     raise Exit(
         Status.VIOLATED if summary["fragile"] else Status.UNDECIDED if summary["undecided"] else Status.RESPECTED
     )
-
-
-COMMANDS = (audit,)

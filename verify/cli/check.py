@@ -113,6 +113,3 @@ def _audit(name: str, document: Any) -> list[str]:
             "note: what the refitted steps of the pipeline returned is data of the proof, and was not worked out again"
         )
     return []
-
-
-COMMANDS = (check,)

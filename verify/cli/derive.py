@@ -30,6 +30,3 @@ def derive(
     print("Wrote " + ", ".join(str(out / name) for name in output.FIXED if name in contents))
     statuses = {each.status for each in found}
     raise Exit(Status.VIOLATED if "refuted" in statuses else Status.UNDECIDED if "open" in statuses else 0)
-
-
-COMMANDS = (derive,)

@@ -1,5 +1,7 @@
 """Commands that write a report."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from verify.cli.options import At, Digits, Jobs, ProblemOptions, Scheduler, with_problem_options
-from verify.cli.status import if_stopped, status_of
+from verify.cli.status import Status
 from verify.files import locked
 from verify.trusted.errors import InputError, located
 
@@ -31,9 +33,7 @@ def run(
     from verify.cli.summary import print_summary
     from verify.running import admitted_suite
 
-    results = _run(admitted_suite(suite_file, digits), out, jobs, scheduler)
-    print_summary(results)
-    raise Exit(status_of(results["summary"]))
+    _run(admitted_suite(suite_file, digits), print_summary, out, jobs, scheduler)
 
 
 @with_problem_options
@@ -63,15 +63,9 @@ def compare(
     further = points_for(first, at, data) if at else None
     if at and first.space.test_rows and first.kernel != second.kernel:
         raise InputError("--at: test rows hold the values of one kernel, and these are two")
-    sources = data.source, data2.source
-    notes = (*notes_on(data, data2), *(further.notes if further else ()))
-    experiment = Experiment(
-        "comparison", first, second, notes=notes, sources=sources, at=further.x if further else None
-    )
-    suite = Suite(f"A comparison on {data.source}", digits, (experiment,), ())
-    results = _run(suite.admitted(), out)
-    print_movement(results)
-    raise Exit(status_of(results["summary"]))
+    notes, points = (*notes_on(data, data2), *(further.notes if further else ())), further.x if further else None
+    experiment = Experiment("comparison", first, second, notes=notes, sources=(data.source, data2.source), at=points)
+    _run(Suite(f"A comparison on {data.source}", digits, (experiment,)).admitted(), print_movement, out)
 
 
 def report(
@@ -90,11 +84,10 @@ def report(
 
     results, out = read_results(results_file), out or results_file.parent
     with locked(out):
-        print_written(write_report(results, out, experiment or (), inequality or ()), out)
+        _print_written(write_report(results, out, experiment or (), inequality or ()), out)
 
 
-def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None) -> dict[str, Any]:
-    from verify.running import produce
+def _run(suite: "Suite", show: Callable[[Any], None], out: Path, jobs: int = 1, scheduler: str | None = None) -> None:
     from verify.suites.runner import run_suite
     from verify.work.progress import progress_bar
     from verify.work.workers import Workers, choose_executor
@@ -108,22 +101,25 @@ def _run(suite: "Suite", out: Path, jobs: int = 1, scheduler: str | None = None)
             print(f"{store.reused} of {len(suite.experiments)} experiments were taken from an earlier run.")
         return results
 
-    results, why_no_pdf = produce(out, find, jobs=jobs, if_stopped=if_stopped)
-    print_written(why_no_pdf, out, "results.json")
-    return results
+    show(results := produced(out, find, "results.json", jobs))
+    summary = results["summary"]
+    if summary["failed"]:
+        raise Exit(Status.INTERNAL_ERROR)
+    if summary["verdicts"]["violated"]:
+        raise Exit(Status.VIOLATED)
+    raise Exit(Status.UNDECIDED if summary["verdicts"]["undecided"] or summary["short_of_digits"] else Status.RESPECTED)
 
 
-def render_report(results: dict[str, Any], out: Path, *beside: str) -> None:
-    from verify.report import write_report
+def produced(out: Path, find: Callable[["Store"], dict[str, Any]], stored: str, jobs: int = 1) -> dict[str, Any]:
+    from verify.running import produce
 
-    print_written(write_report(results, out), out, *beside)
+    document, why_no_pdf = produce(out, find, stored, jobs, lambda kept: print(f"Stopped. {kept}", file=sys.stderr))
+    _print_written(why_no_pdf, out, stored)
+    return document
 
 
-def print_written(why_no_pdf: str | None, out: Path, *beside: str) -> None:
+def _print_written(why_no_pdf: str | None, out: Path, *beside: str) -> None:
     names = [*beside, "report.tex", "report.html"] + ["report.pdf"] * (why_no_pdf is None)
     print(f"Wrote {', '.join(names)} in {out}")
     if why_no_pdf:
         print(f"There is no report.pdf: {why_no_pdf}")
-
-
-COMMANDS = (run, compare, report)

@@ -114,6 +114,3 @@ def grade(
     if digits is not None and (reason := shortfall(result, digits)):
         print(f"FAILED: {reason}.")
         raise Exit(Status.VIOLATED)
-
-
-COMMANDS = (solve, grade)

@@ -112,6 +112,3 @@ def _outcome(refutation: "Refutation", scope: "Scope") -> str:
         return f"{name}: {refutation.constant}{rows}; setting: {setting}"
     ratio = round_nearest(max(example.least_ratio, Fraction(0)), 6)
     return f"{name}: not refuted in {tried}; the largest certified ratio of left to right side is {ratio}{rows}"
-
-
-COMMANDS = (refute,)

@@ -3,18 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from verify.trusted.errors import printable
 from verify.trusted.numbers.exact import round_nearest
 from verify.trusted.numbers.interval import Interval
 
 _LISTED = 20
-
-
-class _Failure(NamedTuple):
-    line: str
-    grave: bool = False
 
 
 def shown(ends: list[str], digits: int = 4) -> str:
@@ -60,29 +55,29 @@ def print_table(rows: list[list[str]]) -> None:
 
 
 def print_failures(results: dict[str, Any]) -> None:
-    failures = [failure for record in results["experiments"] for failure in _failures(record)]
-    lines = [failure.line for failure in sorted(failures, key=lambda failure: not failure.grave)]
+    lines = [line for record in results["experiments"] for line in _failures(record)]
+    lines.sort(key=lambda line: not line.startswith(("FAILED", "VIOLATED")))
     if lines:
         print("", *map(printable, lines[:_LISTED]), sep="\n")
     if lines[_LISTED:]:
         print(f"and {len(lines) - _LISTED} more, in the report")
 
 
-def _failures(record: dict[str, Any]) -> Iterator[_Failure]:
+def _failures(record: dict[str, Any]) -> Iterator[str]:
     name = record["name"]
     if "error" in record:
-        yield _Failure(f"FAILED {name}: {record['error']}", grave=True)
+        yield f"FAILED {name}: {record['error']}"
         return
     if not record["reached"]:
-        yield _Failure(f"SHORT OF DIGITS {name}: the radii are {' and '.join(record['radii'])}")
+        yield f"SHORT OF DIGITS {name}: the radii are {' and '.join(record['radii'])}"
     for check in record["checks"]:
         if check["verdict"] == "violated":
             sides = violation(check["quantity"], check["lhs"], check["rhs"])
             witness = check.get("witness") or ()
             where = f" at x = [{', '.join(witness)}]" if 0 < len(witness) <= 3 else ""
-            yield _Failure(f"VIOLATED {check['inequality']} on {name}: {sides}{where}", grave=True)
+            yield f"VIOLATED {check['inequality']} on {name}: {sides}{where}"
         elif check["verdict"] == "undecided":
-            yield _Failure(f"UNDECIDED {check['inequality']} on {name}: {check['reason']}")
+            yield f"UNDECIDED {check['inequality']} on {name}: {check['reason']}"
 
 
 def violation(quantity: str, lhs: list[str], rhs: list[str]) -> str:

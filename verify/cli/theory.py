@@ -69,6 +69,3 @@ def proofs(
         raise Exit(Status.VIOLATED)
     else:
         print(f"All {len(appendix.chosen_sources(theorem))} files in {out} are up to date.")
-
-
-COMMANDS = (constants, proofs)

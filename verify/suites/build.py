@@ -22,7 +22,6 @@ from verify.suites.perturb import PERTURBATIONS, perturbed
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located
 from verify.trusted.numbers.exact import exact, exact_text, round_nearest
-from verify.trusted.problem.kernel import Kernel
 from verify.trusted.problem.loss import Loss
 from verify.trusted.problem.points import Points
 from verify.trusted.problem.problem import OPTIONAL_KEYS
@@ -30,7 +29,6 @@ from verify.trusted.problem.problem import OPTIONAL_KEYS
 T = TypeVar("T")
 
 _STRENGTHS = ("lambda", "C")
-_SIDE_KEYS = ("data", *_STRENGTHS, "kernel", "regions")
 _ONE_REGION: list[Spec] = [{}]
 
 # What belongs to the first problem's own rows, and so does not pass to a second one that brings new rows.
@@ -61,17 +59,15 @@ class Builder:
             with located("data"):
                 keys = _overlaid({}, first["data"])
                 base = self._load(keys, labels, None)
-            kernel1, data1 = self._side(first["kernel"], base, keys)
-            problem1 = self._problem(data1, loss, kernel1, first, shared)
+            problem1, data1 = self._side(first, base, keys, loss, shared)
         with located("second"):
-            check_keys(second, (), _SIDE_KEYS, named=False)
+            check_keys(second, (), ("data", *_STRENGTHS, "kernel", "regions"), named=False)
             with located("data"):
                 keys2 = _overlaid(keys, second.get("data", {}))
                 same_rows = repr(_unperturbed(keys2)) == repr(_unperturbed(keys))
                 base2 = base if same_rows else self._load(keys2, labels, base)
-            kernel2, data2 = self._side(second.get("kernel", first["kernel"]), base2, keys2)
             inherited = {"kernel": first["kernel"]} if second.keys() & _STRENGTHS else first
-            problem2 = self._problem(data2, loss, kernel2, {**inherited, **second}, shared)
+            problem2, data2 = self._side({**inherited, **second}, base2, keys2, loss, shared)
             if problem1.space != problem2.space:
                 raise InputError(
                     "kernel: both problems need the same inputs, so a table or a matrix needs another of its size"
@@ -106,8 +102,9 @@ class Builder:
         changes = [keys.get(kind) for kind in PERTURBATIONS]
         return self._once(("perturbed", id(data), repr(changes)), lambda: perturbed(data, keys))
 
-    def _side(self, description: Any, base: Data, keys: Spec) -> tuple[Kernel, Data]:
+    def _side(self, side: Spec, base: Data, keys: Spec, loss: Loss, shared: Spec) -> tuple[Problem, Data]:
         """A precomputed kernel numbers the rows before any is dropped. A median width is that of the rows that stay."""
+        description = side["kernel"]
         if description in ("gaussian:width=median", {"name": "gaussian", "width": "median"}):
             with located("data"):
                 base, keys = self._perturb(base, keys), {}
@@ -117,28 +114,18 @@ class Builder:
             key = ("kernel", repr(description), id(base))
             kernel, data = self._once(key, lambda: kernel_for(description, base, self._folder))
         with located("data"):
-            return self._known.setdefault((kernel, repr(description)), kernel), self._perturb(data, keys)
-
-    def _problem(self, data: Data, loss: Loss, kernel: Kernel, side: Spec, shared: Spec) -> Problem:
-        lam, c = map(side.get, _STRENGTHS)
+            data = self._perturb(data, keys)
+        # Equal kernels and inputs become one object, and problems on the same data hold one measure. So each is
+        # stored, compared and merged once.
+        kernel = self._known.setdefault((kernel, repr(description)), kernel)
+        x = self._once(("points", id(data)), lambda: self._known.setdefault(data.x, data.x))
+        setting = {"lam": side.get("lambda"), "C": side.get("C"), **shared}
 
         def build() -> Problem:
-            x = self._once(("points", id(data)), lambda: self._known.setdefault(data.x, data.x))
-            problem = Problem(
-                x,
-                data.y,
-                weights=data.weights,
-                noise=data.noise,
-                loss=loss,
-                kernel=kernel,
-                lam=lam,
-                C=c,
-                **shared,
-            )
-            # Problems on the same data hold one measure, so that its rows are stored and merged once.
+            problem = Problem(x, data.y, weights=data.weights, noise=data.noise, loss=loss, kernel=kernel, **setting)
             return problem.with_parts(measure=self._once(("measure", id(data)), lambda: problem.measure))
 
-        return self._once(("problem", id(data), id(loss), id(kernel), repr((lam, c, shared))), build)
+        return self._once(("problem", id(data), id(loss), id(kernel), repr(setting)), build), data
 
 
 def _median_widths(data: Data) -> list[Fraction]:
@@ -159,9 +146,8 @@ def _median_widths(data: Data) -> list[Fraction]:
 def _audit(problem: Problem, table: Spec) -> Request:
     check_keys(table, (), ("drop", "flip", "lambda", "C", "width", "threshold", "tolerance", "budget"), named=False)
     model, description, strength = model_of(problem, problem.measure.x)
-    return request_for(
-        model, description, strength=strength, **{key.replace("lambda", "lam"): table[key] for key in table}
-    )
+    options = {key.replace("lambda", "lam"): value for key, value in table.items()}
+    return request_for(model, description, strength=strength, **options)
 
 
 def _unperturbed(keys: Spec) -> Spec:

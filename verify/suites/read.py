@@ -23,13 +23,22 @@ _KEYS = ("title", "digits", "experiment", "claim")
 
 def read_suite(path: Path) -> Suite:
     with located(str(path)):
-        return _suite(parse_document(read_text(path)), path.parent, path.stem)
+        text = read_text(path)
+    return parse_suite(text, path.parent, str(path))
 
 
 def parse_suite(text: str, folder: Path, name: str) -> Suite:
     """A suite whose data files lie in `folder`. Messages call it `name`."""
     with located(name):
-        return _suite(parse_document(text), folder, Path(name).stem)
+        document = parse_document(text)
+        check_keys(document, (), _KEYS, named=False)
+        title = text_of(document, "title") if "title" in document else Path(name).stem
+        with located("digits"):
+            digits = whole_number(document.get("digits", DEFAULT_DIGITS), least=1)
+            if digits > limits.DIGITS:
+                raise InputError(f"{digits:,} is past the limit of {limits.DIGITS:,}")
+        claims = tuple(_claims(document))
+        return Suite(title, digits, _experiments(document, folder), claims)
 
 
 @cache
@@ -49,17 +58,6 @@ def read_claims(path: Path, more_keys: Sequence[str] = ()) -> dict[Claim, Spec]:
         if not claims:
             raise InputError("there is no [[claim]] table")
         return claims
-
-
-def _suite(document: Spec, folder: Path, default_title: str) -> Suite:
-    check_keys(document, (), _KEYS, named=False)
-    title = text_of(document, "title") if "title" in document else default_title
-    with located("digits"):
-        digits = whole_number(document.get("digits", DEFAULT_DIGITS), least=1)
-        if digits > limits.DIGITS:
-            raise InputError(f"{digits:,} is past the limit of {limits.DIGITS:,}")
-    claims = tuple(_claims(document))
-    return Suite(title, digits, _experiments(document, folder), claims)
 
 
 def _experiments(document: Spec, folder: Path) -> tuple[Experiment, ...]:
