@@ -97,8 +97,8 @@ def test_a_tiny_lambda_finds_the_quantile_of_a_cauchy_law():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"lam": 0}, "lambda: must be positive"),
-        ({"lam": "-1/3"}, "lambda: must be positive"),
+        ({"lam": 0}, "lambda: must be positive, not 0; with no penalty.*1e-9"),
+        ({"lam": "-1/3"}, "lambda: must be positive, not -1/3$"),
         ({"y": [1, float("nan")]}, r"y\[1\]: nan is not a finite number"),
         ({"y": [0, 1]}, r"y\[0\]: the loss hinge needs labels"),
         ({"y": [1]}, "1 values, but x has 2 rows"),

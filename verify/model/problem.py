@@ -69,7 +69,7 @@ class Problem(FrozenProblem):
         offset = read_number(offset, "offset")
         if (lam is None) == (C is None):
             raise InputError("give either lambda or C" + ("" if C is None else ", not both: λ = 1/(2CW) ties them"))
-        strength = positive(lam, "lambda") if C is None else positive(C, "C")
+        strength = read_number(lam, "lambda") if C is None else positive(C, "C")
         if not isinstance(intercept, bool | np.bool_):
             raise InputError(f"intercept: give true or false, not {quoted(intercept)}; a fixed one is an `offset`")
         if pairwise is not None and pairwise not in _PAIRWISE:

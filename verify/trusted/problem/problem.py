@@ -44,7 +44,8 @@ class FrozenProblem:
 
     def __post_init__(self) -> None:
         if self.lam <= 0:
-            raise InputError(f"lambda: must be positive, not {exact_text(self.lam)}")
+            hint = "" if self.lam else "; with no penalty there may be no minimizer, so give a small one such as 1e-9"
+            raise InputError(f"lambda: must be positive, not {exact_text(self.lam)}{hint}")
         with located("kernel"):
             if (self.kernel.size, self.kernel.takes_test_rows) != (self.space.size, self.space.test_rows):
                 raise InputError("it is defined on other inputs than those of the problem")
