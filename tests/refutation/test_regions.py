@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from verify import Claim, InputError, bounds, refute
-from verify.refutation.example import certified
+from verify.refutation.example import certified, replay_suite
 from verify.refutation.family import localized_families
-from verify.refutation.replay import replay_suite
 from verify.refutation.scope import Scope
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh

@@ -151,7 +151,7 @@ def test_the_seed_fixes_the_counterexample():
 
 
 def test_a_mistaken_float_search_refutes_nothing(monkeypatch):
-    monkeypatch.setattr("verify.refutation.hunt.ratios", lambda _, __, genes, *___: np.full(len(genes), 5.0))
+    monkeypatch.setattr("verify.refutation.climb.ratios", lambda _, __, genes: np.full(len(genes), 5.0))
     assert not verify.refute(claim(*THEOREMS["total-lipschitz"]), seconds=0.5).refuted
 
 

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from verify.refutation import Refutation
     from verify.refutation.scope import Scope
 
-_COUNTEREXAMPLE = ("counterexample.toml", "counterexample.tex")
-_WITNESS = ("witness.toml", "witness.tex")
-_FILES = (*_COUNTEREXAMPLE, *_WITNESS)
+_FILES = ("counterexample.toml", "counterexample.tex", "witness.toml", "witness.tex")
 
 
 def refute(
@@ -52,23 +50,20 @@ def refute(
                     raise InputError(f"it has its own `{key}`, so leave out --{key}")
                 scopes[claim] = read_scope(pairwise, intercept=intercept or claim.needs_intercept, **options, **keys)
     folder = OutputFolder(out)
-    folder.check(_FILES if any(claim.terms for claim in claims) else _COUNTEREXAMPLE)
+    folder.check(_FILES if any(claim.terms for claim in claims) else _FILES[:2])
     found, left = [], seconds
     for i, (claim, scope) in enumerate(scopes.items()):
         share, start = left / (len(claims) - i), time.monotonic()
         found.append(searched(claim, scope, seed, share))
         left -= min(share, time.monotonic() - start)
         print(_outcome(found[-1], scope), flush=True)
-    refuted = [each for each in found if each.refuted]
-    witnessed = [each for each in found if not each.refuted and each.example and each.example.violates]
-    written = {names: group for names, group in ((_COUNTEREXAMPLE, refuted), (_WITNESS, witnessed)) if group}
-    if written or folder.known:
-        contents = {
-            name: text for names, group in written.items() for name, text in zip(names, _texts(group), strict=True)
-        }
+    violated = [each for each in found if each.example and each.example.violates]
+    refuted, witnessed = ([each for each in violated if each.refuted is outcome] for outcome in (True, False))
+    contents = _texts("counterexample", refuted) | _texts("witness", witnessed)
+    if contents or folder.known:
         folder.write(contents, replacing=_FILES)
-    for suite, paragraph in written:
-        print(f"Wrote {out / suite}, which `verify run` replays, and {out / paragraph}")
+    for suite in (out / name for name in contents if name.endswith(".toml")):
+        print(f"Wrote {suite}, which `verify run` replays, and {suite.with_suffix('.tex')}")
     if refuted:
         raise Exit(Status.VIOLATED)
     if untested := sum(each.example is None for each in found):
@@ -78,13 +73,12 @@ def refute(
         print("No counterexample was found. This is no proof.")
 
 
-def _texts(refutations: "list[Refutation]") -> tuple[bytes, bytes]:
-    from verify.refutation.replay import replay_suite
+def _texts(name: str, refutations: "list[Refutation]") -> dict[str, bytes]:
+    from verify.refutation.example import replay_suite
     from verify.report.counterexample import paragraphs
 
-    return replay_suite([each.example for each in refutations if each.example]).encode(), paragraphs(
-        refutations
-    ).encode()
+    suite = replay_suite([each.example for each in refutations if each.example])
+    return {f"{name}.toml": suite.encode(), f"{name}.tex": paragraphs(refutations).encode()} if refutations else {}
 
 
 def _outcome(refutation: "Refutation", scope: "Scope") -> str:
@@ -97,10 +91,8 @@ def _outcome(refutation: "Refutation", scope: "Scope") -> str:
     claim, example = refutation.claim, refutation.example
     name, tried = printable(claim.name), f"{refutation.tried:,} experiments"
     if example is None:
-        hint = f"; n goes up to {MOST_ROWS:,}, and an equation needs a rational solution, so try inequalities" * (
-            "n" in claim.names
-        )
-        return f"{name}: it applied to none of {tried}, or was undefined on them{hint}"
+        hint = f"; n goes up to {MOST_ROWS:,}, and an equation needs a rational solution, so try inequalities"
+        return f"{name}: it applied to none of {tried}, or was undefined on them{hint * ('n' in claim.names)}"
     if refutation.refuted:
         values = {"n": Fraction(example.first.measure.rows), **example.values}
         at = listed(f"{symbol} = {exact_text(value)}" for symbol, value in values.items() if symbol in claim.names)

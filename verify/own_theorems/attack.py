@@ -104,7 +104,7 @@ def _attacked(claim: Claim, scope: Scope, seed: int, seconds: float) -> Refutati
         found = replace(found, tried=found.tried + 1)
         (rough,) = Judgement([claimed(claim)], _roughly(case), _DIGITS, _DIGITS).checks
         if rough.verdict is not Verdict.NOT_APPLICABLE and not (rough.verdict.respected and found.example):
-            checked = example_of(claim, case.first, case.second, case.p)
+            checked = example_of(claim, case)
             if checked and checked.violates:
                 return replace(found, example=checked)
             found = replace(found, example=found.example or checked)

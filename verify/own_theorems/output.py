@@ -7,7 +7,7 @@ from verify.files import json_bytes
 from verify.notation.typeset import text
 from verify.own_theorems.results import Derivation
 from verify.own_theorems.tex import theorems_tex
-from verify.refutation.replay import replay_suite
+from verify.refutation.example import replay_suite
 from verify.trusted.errors import printable
 from verify.trusted.logic.convert import as_formula
 

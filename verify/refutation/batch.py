@@ -1,11 +1,13 @@
 """Many tiny problems at once, in float64. A problem that does not settle gets NaN."""
 
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
 from verify.solve.kinks.split import Split
 from verify.solve.numbers import FLOATS, Floats, float_constant, float_function
+from verify.trusted.logic.formula import Formula
 from verify.trusted.logic.translate import translate
 from verify.trusted.problem.loss import Loss
 
@@ -29,10 +31,13 @@ class BatchLoss:
     def __init__(self, loss: Loss) -> None:
         self.profile = profile = loss.profile
         self.split = Split.of(profile)
-        smooth = self.split.smooth
-        self.slope, self.curvature = (float_function(smooth.breaks, f) for f in (smooth.slopes, smooth.curvatures))
-        self.subgradient = float_function(profile.breaks, profile.slopes)
+        self.slope, self.curvature = map(self._on_arrays, (self.split.smooth.slopes, self.split.smooth.curvatures))
+        self.subgradient = self._on_arrays(profile.slopes)
         self.pieces = [translate(piece, FLOATS) for piece in profile.pieces]
+
+    def _on_arrays(self, pieces: Sequence[Formula]) -> Callable[[Floats], Floats]:
+        function = float_function(self.profile.breaks, pieces)
+        return lambda z: function(np.nan_to_num(z).ravel()).reshape(z.shape)
 
     def value(self, z: Floats) -> Floats:
         which = np.searchsorted(list(map(float, self.profile.breaks)), z)
@@ -40,18 +45,13 @@ class BatchLoss:
 
     def dual_variables(self, coupling: Floats, weights: Floats, shifts: Floats) -> Floats:
         """Newton's method: the smooth part is replaced by its parabola at z, and the kinks stay as they are."""
-
-        def slope(z: Floats) -> Floats:
-            return self.slope(np.nan_to_num(z).ravel()).reshape(z.shape)
-
         duals, unit = np.zeros_like(weights), np.eye(weights.shape[1])
         open_rows = np.arange(len(weights))
         for _ in range(_NEWTON_STEPS):
             q, w, u = coupling[open_rows], weights[open_rows], duals[open_rows]
             z = shifts[open_rows] - times(q, u)
-            curvatures = w * self.curvature(np.nan_to_num(z).ravel()).reshape(z.shape)
-            response = _solved(unit + curvatures[..., None] * q, unit)
-            step = times(response, w * slope(z) - u)
+            response = _solved(unit + (w * self.curvature(z))[..., None] * q, unit)
+            step = times(response, w * self.slope(z) - u)
             at_kinks = self._by_pivots(q @ response, w, z - times(q, step)) if self.split.kinks else 0 * u
             step += times(response, at_kinks)
             if not self.split.curved:
@@ -59,8 +59,8 @@ class BatchLoss:
             moves = times(q, step)
             # The longest of the halved steps along which the objective is still falling, or all but level.
             lengths = 0.5 ** np.arange(_HALVINGS)[:, None, None]
-            rates = (moves * (u + lengths * step - at_kinks - w * slope(z - lengths * moves))).sum(-1)
-            start = abs((moves * (u - at_kinks - w * slope(z))).sum(-1))
+            rates = (moves * (u + lengths * step - at_kinks - w * self.slope(z - lengths * moves))).sum(-1)
+            start = abs((moves * (u - at_kinks - w * self.slope(z))).sum(-1))
             falling = rates <= 0.1 * start + 1e-13 * abs(moves * u).sum(-1)
             duals[open_rows] = u + lengths[np.where(falling.any(0), falling.argmax(0), -1), 0] * step
             settled = falling[0] & (abs(step).sum(1) <= 1e-10 * abs(u).sum(1))

@@ -56,7 +56,7 @@ class Search:
             # Each kind of change takes its turn, or one in which the claim is merely reached would take all the time.
             kinds: dict[object, list[Family]] = {}
             for family in sorted(self.promise, key=lambda family: -self.promise[family]):
-                kinds.setdefault((family.changes, family.table, family.layout), []).append(family)
+                kinds.setdefault((family.changes, family.kernel, family.layout), []).append(family)
             waiting, generations = _in_turn(kinds.values()), _GENERATIONS
 
     def _climb(self, family: Family, generations: int) -> Find:
@@ -72,7 +72,8 @@ class Search:
             scores = np.concatenate([scores[best], ratios(self.claim, family, children)])
             self.tried += POPULATION
         self.promise[family] = max(self.promise.get(family, -np.inf), min(scores.max(), self.enough))
-        self.rows |= set(family.rows_of(family.parts(genes)["weights"][0])[scores > -np.inf].tolist())
+        atoms = (family.sides(genes)[0].weights[scores > -np.inf] > 0).sum(1)
+        self.rows |= set(np.maximum(atoms, family.rows).tolist())
         return Find(float(scores.max()), family, genes[[scores.argmax()]])
 
 

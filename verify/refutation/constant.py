@@ -9,9 +9,8 @@ import numpy as np
 
 from verify.model.claim import Claim
 from verify.refutation.climb import Find, Search, most_promising
-from verify.refutation.example import Example, certified, smallest_violation
+from verify.refutation.example import Example, certified, plainest
 from verify.refutation.matching import DIGITS, SIMPLE, least_proved
-from verify.refutation.simplify import simplified
 from verify.trusted.numbers.exact import exact, exact_text, round_down
 
 # The two ends match if they are this close. Some theorems are only approached in a limit, where floats give out.
@@ -50,9 +49,11 @@ class BestConstant:
         return f"{below}; {above} from {' and '.join(self.theorems)}{verdict}"
 
 
-def _witnessed(claim: Claim, lower: Fraction | None) -> Claim:
-    """A violation of this one is a violation for every smaller c, or with None for every c ≥ 0."""
-    return claim.at(Fraction(0), "<= 0") if lower is None else claim.at(lower, ">= 0")
+def _violation(claim: Claim, lower: Fraction | None, find: Find) -> Example | None:
+    """One for c = `lower` and every smaller c, or with None for every c ≥ 0."""
+    checked = claim.at(Fraction(0), "<= 0") if lower is None else claim.at(lower, ">= 0")
+    example = plainest(claim, checked, find, np.inf if lower is None else float(lower))
+    return example if example and example.violates else None
 
 
 def best_constant(search: Search) -> tuple[Example | None, BestConstant]:
@@ -60,7 +61,7 @@ def best_constant(search: Search) -> tuple[Example | None, BestConstant]:
     claim, finds = search.claim, list[Find]()
     upper, theorems = least_proved(claim, search.scope)
     for find in search:
-        if find.ratio == np.inf and (example := _plainest(claim, None, find)):
+        if find.ratio == np.inf and (example := _violation(claim, None, find)):
             return example, BestConstant(None)
         if np.isfinite(find.ratio):
             finds.append(find)
@@ -78,16 +79,7 @@ def _best_certified(claim: Claim, finds: Sequence[Find]) -> tuple[Example | None
     lower, witness = Fraction(0), None
     for find, discount in product(finds, _DISCOUNTS):
         value = exact(round_down(Fraction(find.ratio * (1 - discount)), DIGITS))
-        if value > lower and (example := _plainest(claim, value, find)):
+        if value > lower and (example := _violation(claim, value, find)):
             lower, witness = value, example
-    examples = (certified(_witnessed(claim, lower), find.family, find.genes) for find in finds)
+    examples = (certified(claim.at(lower, ">= 0"), find.family, find.genes) for find in finds)
     return witness or next((each for each in examples if each and not each.violates), None), lower
-
-
-def _plainest(claim: Claim, lower: Fraction | None, find: Find) -> Example | None:
-    """A certified violation, with short numbers if those violate too."""
-    fixed, (needed, family, genes) = _witnessed(claim, lower), find
-    if not ((example := certified(fixed, family, genes)) and example.violates):
-        return None
-    needed = needed if lower is None else float(lower) * (1 + _DISCOUNTS[0] / 2)
-    return smallest_violation(fixed, family, simplified(claim, family, genes, needed)) or example

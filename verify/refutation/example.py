@@ -1,45 +1,44 @@
 """What the search found in floats, as two exact problems with a certified check."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
+
+import numpy as np
 
 from verify.comparison.settle import explained, settle
 from verify.model.claim import Claim
 from verify.model.problem import Problem
 from verify.notation.notebook import html_table
-from verify.refutation.family import INPUTS, Family, Genes
+from verify.refutation.climb import POPULATION, Find
+from verify.refutation.family import Family, Genes
+from verify.refutation.scores import ratios
+from verify.refutation.starts import fresh, simplified
 from verify.solve.sharing import MinimizerCache
+from verify.suites import Experiment, write_suite
 from verify.theory.inequalities import claimed, inequalities_with
-from verify.trusted.enclosures.localized import Regions, pair_of
 from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.regions import Region
 from verify.trusted.verdicts.judge import Check
 from verify.trusted.verdicts.verdict import Verdict
 
 DIGITS = 30
-_ALL_INPUTS = tuple(range(INPUTS))
+# A counterexample should not hang on its last digit, but need not stay as extreme as it was found.
+_COMFORTABLE = 1.05
+_CAUTIONS = (1e11, 1e9, 1e7, 1e5, 1e3, 1)
 
 
-@dataclass(frozen=True)
-class Example:
-    """Two problems, and the certified check on them of a claim, in which own symbols have their values."""
+@dataclass(frozen=True, kw_only=True)
+class Example(Experiment):
+    """An experiment, and the certified check on it of a claim, in which own symbols have their values."""
 
     claim: Claim
-    first: Problem
-    second: Problem
-    p: int | Fraction
     check: Check
-    regions: Regions | None = None  # of two localized SVMs
     values: Mapping[str, Fraction] = field(default_factory=dict)  # of the claim's own symbols
 
     def __repr__(self) -> str:
-        return f"Example({self.check!r}, {self.first!r}, changes {' and '.join(self._changes) or 'nothing'})"
-
-    @property
-    def _changes(self) -> list[str]:
-        return pair_of(self.first, self.second, Fraction(self.p), self.regions).changes
+        return f"Example({self.check!r}, {self.first!r}, changes {' and '.join(self.pair.changes) or 'nothing'})"
 
     def _repr_html_(self) -> str:
         def column(problem: Problem, regions: Sequence[Region]) -> dict[str, str]:
@@ -49,9 +48,8 @@ class Example:
             return {**problem.summary(), "mass at (x, y)": "; ".join(listed), **({"regions": own} if own else {})}
 
         first, second = map(column, (self.first, self.second), self.regions or ((), ()))
-        return html_table(
-            repr(self.check), ((key, first[key], second.get(key)) for key in first), ("", "first", "second")
-        )
+        rows = ((key, first[key], second.get(key)) for key in first)
+        return html_table(repr(self.check), rows, ("", "first", "second"))
 
     @property
     def sides(self) -> list[list[str]]:
@@ -66,38 +64,46 @@ class Example:
         return self.check.ratio.lower if self.check.ratio else Fraction(-1)
 
 
-def certified(claim: Claim, family: Family, genes: Genes, kept: tuple[int, ...] = _ALL_INPUTS) -> Example | None:
-    try:
-        first, second = family.problems(genes, kept)
-        regions = family.regions(genes, (first, second))
-        if not family.scope.traits <= pair_of(first, second, family.p, regions).traits:
-            return None
-        found = example_of(family.instance(claim), first, second, family.p, regions)
-    except (ValueError, ZeroDivisionError):
-        # A table of zeros, a fixed value out of reach, an empty region, or an input in use that was not kept.
-        return None
-    return replace(found, values={name: dict(family.fixed)[name] for name, _ in claim.symbols}) if found else None
+def replay_suite(examples: Sequence[Example]) -> str:
+    return write_suite("Counterexamples", DIGITS, examples, [each.claim for each in examples])
 
 
-def example_of(
-    claim: Claim, first: Problem, second: Problem, p: Fraction, regions: Regions | None = None
-) -> Example | None:
+def example_of(claim: Claim, case: Experiment) -> Example | None:
     """None if the claim does not apply."""
-    pair, cache = pair_of(first, second, p, regions), MinimizerCache()
     # The theorems give each region its `sup_bound`.
-    inequalities = inequalities_with([claim], pair) if regions else [claimed(claim)]
-    *_, check = explained(settle(pair, inequalities, DIGITS, cache))
-    return (
-        None
-        if check.lhs is None
-        else Example(claim, first, second, int(p) if p.denominator == 1 else p, check, regions)
-    )
+    inequalities = inequalities_with([claim], case.pair) if case.regions else [claimed(claim)]
+    *_, check = explained(settle(case.pair, inequalities, DIGITS, MinimizerCache()))
+    if check.lhs is None:
+        return None
+    name = f"against {claim.name}"
+    return Example(name, case.first, case.second, case.p, regions=case.regions, claim=claim, check=check)
 
 
-def smallest_violation(claim: Claim, family: Family, genes: Genes) -> Example | None:
-    """On as few inputs as will do."""
-    sizes = range(1, INPUTS + 1) if family.table and not family.layout else [INPUTS]
-    for kept in (kept for size in sizes for kept in itertools.combinations(range(INPUTS), size)):
-        if (example := certified(claim, family, genes, kept)) and example.violates:
-            return example
-    return None
+def certified(claim: Claim, family: Family, genes: Genes, lean: bool = False) -> Example | None:
+    values = {name: dict(family.fixed)[name] for name, _ in claim.symbols}
+    try:
+        problems = family.problems(genes, lean)
+        case = Experiment("", *problems, family.p, regions=family.regions(genes, problems))
+        found = example_of(claim.given(values), case) if family.traits <= case.pair.traits else None
+    except (ValueError, ZeroDivisionError):
+        # A table of zeros, a fixed value out of reach, or an empty region.
+        return None
+    return found and replace(found, values=values)
+
+
+def plainest(claim: Claim, checked: Claim, find: Find, least: float) -> Example | None:
+    """The check of a find, or of a plainer violation of `checked`, which `claim` shows by a ratio above `least`.
+
+    A first find often lies at the edge of float64. A relative that is far from it rounds to shorter numbers.
+    """
+    if not ((example := certified(checked, family := find.family, find.genes)) and example.violates):
+        return example
+    starts = np.concatenate([find.genes, fresh(family, np.random.default_rng(0), 10 * POPULATION)])
+    for caution in _CAUTIONS:
+        scored = partial(ratios, claim, family, caution=caution)
+        if (scores := scored(starts)).max() >= least:
+            genes = simplified(starts[[scores.argmax()]], scored, min(_COMFORTABLE * least, (least + scores.max()) / 2))
+            for lean in (False,) if family.layout else (True, False):
+                if (plain := certified(checked, family, genes, lean)) and plain.violates:
+                    return plain
+    return example

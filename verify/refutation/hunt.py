@@ -10,22 +10,15 @@ import numpy as np
 from verify.floats import reproducible_floats
 from verify.model.claim import Claim
 from verify.model.keys import plain_count
-from verify.refutation.climb import POPULATION, Search, most_promising
+from verify.refutation.climb import Search, most_promising
 from verify.refutation.constant import BestConstant, best_constant
-from verify.refutation.example import Example, certified, smallest_violation
-from verify.refutation.family import Family, Genes
+from verify.refutation.example import Example, certified, plainest
 from verify.refutation.scope import Scope, read_scope
-from verify.refutation.scores import ratios
-from verify.refutation.simplify import simplified
-from verify.refutation.starts import fresh
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.logic.traits import INTERCEPT, PAIRWISE
 
 # Ratios this close to 1 are what rounding makes of a bound that is reached.
 _SUSPICIOUS = 1 + 1e-9
-# A counterexample should not hang on its last digit, but need not stay as extreme as it was found.
-_COMFORTABLE = 1.05
-_CAUTIONS = (1e11, 1e9, 1e7, 1e5, 1e3, 1)
 
 
 @dataclass(frozen=True)
@@ -98,9 +91,9 @@ def _closest(search: Search) -> Example | None:
         # Certifying is dear, so it waits for the end unless this find would end the search.
         if -np.inf < find.ratio <= _SUSPICIOUS:
             finds.append(find)
-        elif find.ratio > _SUSPICIOUS and (example := certified(claim, find.family, find.genes)):
+        elif find.ratio > _SUSPICIOUS and (example := plainest(claim, claim, find, _SUSPICIOUS)):
             if example.violates:
-                return _plainest(claim, find.family, find.genes) or example
+                return example
             examples.append(example)
     best = (certified(claim, find.family, find.genes) for find in most_promising(finds))
     return max([*examples, *islice(filter(None, best), 2)], key=lambda each: each.least_ratio, default=None)
@@ -111,18 +104,3 @@ def check_search(seed: int, seconds: float) -> None:
         raise InputError(f"seed: give a whole number, at least 0, not {quoted(seed)}")
     if not 0 < seconds < float("inf"):
         raise InputError(f"seconds: give a positive number, not {quoted(seconds)}")
-
-
-def _plainest(claim: Claim, family: Family, genes: Genes) -> Example | None:
-    """A first find often lies at the edge of float64. A relative that is far from it rounds to shorter numbers."""
-    starts = np.concatenate([genes, fresh(family, np.random.default_rng(0), 10 * POPULATION)])
-    for caution in _CAUTIONS:
-        scores = ratios(claim, family, starts, caution)
-        if scores.max() <= _SUSPICIOUS:
-            continue
-        needed = min(_COMFORTABLE, (1 + scores.max()) / 2)
-        if example := smallest_violation(
-            claim, family, simplified(claim, family, starts[[scores.argmax()]], needed, caution)
-        ):
-            return example
-    return None

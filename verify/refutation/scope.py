@@ -1,7 +1,6 @@
 """The problems to which a search is held: one loss or family of losses, and one kernel or kind of kernel."""
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -44,36 +43,24 @@ class HeldKernel:
         return to_float(self.kernel.kappa_squared(self.space))
 
     @cached_property
-    def _grid(self) -> tuple[Sequence[Point], Floats]:
+    def grid(self) -> Points:
         """It starts where K(x, x) is largest, since the cases that reach the bounds sit at the place 0."""
         points = Points(_spread_over(self.space))
-        with precision(128):
-            table = np.array(
-                [[float(value) for value in row] for row in matrix_between(self.kernel, points, points).tolist()]
-            )
-        order = np.roll(np.arange(len(points)), -table.diagonal().argmax())
-        return [points[i] for i in order], table[np.ix_(order, order)]
+        start = int(_table(self.kernel, points).diagonal().argmax())
+        return Points(points[start:] + points[:start])
 
     @cached_property
-    def diameter(self) -> float:
-        return float(distances(self._grid[1]).max())
+    def table(self) -> Floats:
+        return _table(self.kernel, self.grid)
 
-    def _numbers(self, places: Floats) -> Any:
-        return np.round(places * _POINTS_PER_PLACE).astype(int) % len(self._grid[0])
-
-    def inputs(self, places: Floats) -> list[Point]:
-        return [self._grid[0][i] for i in self._numbers(places)]
-
-    def gram(self, rows: Floats | None, columns: Floats) -> Floats:
-        """For each experiment. With no `rows`, at the whole grid."""
-        numbers = np.arange(len(self._grid[0]))[None] if rows is None else self._numbers(rows)
-        return self._grid[1][numbers[:, :, None], self._numbers(columns)[:, None, :]]
+    def numbers(self, places: Floats) -> Any:
+        """Of the points of the grid."""
+        return np.round(places * _POINTS_PER_PLACE).astype(int) % len(self.grid)
 
 
-def distances(grams: Floats) -> Floats:
-    """Between the feature vectors."""
-    squares = np.diagonal(grams, 0, -2, -1)
-    return np.sqrt(np.maximum(squares[..., None] + squares[..., None, :] - 2 * grams, 0))
+def _table(kernel: Kernel, points: Points) -> Floats:
+    with precision(128):
+        return np.array(matrix_between(kernel, points, points).tolist(), float)
 
 
 def _spread_over(space: Space) -> list[Point]:
