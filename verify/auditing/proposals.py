@@ -65,20 +65,12 @@ class Proposer:
         self.model, self.change = self.neighbourhood.model, self.neighbourhood.change
         self.leaves = Leaves(self.neighbourhood, lambda stored: check_document(stored).certified, slack=True)
         self.kernels, self.corners = self.leaves.kernels, dict[Part, Fit | None]()
-        self.smooth, (n, d), m = not self.model.loss.profile.has_kinks, self.model.x.shape, len(self.model.at)
+        self.smooth = not self.model.loss.profile.has_kinks
         self.primal = self.smooth and self.model.linear
         self.solver = Primal(self.leaves) if self.primal else Dual(self.leaves)
         self.gamma_alone = self.model.gamma_scale and self.model.kernel.is_gaussian_mixture
         self.gamma_alone &= not (self.model.scaling or self.model.refitted)
-        own_kernel = (self.model.scales and self.change.drop > 0) + 8 * self.model.refitted
-        # Few rows and cells make small batches, which cost more for each refit.
-        in_dual = (max(2e-4, 6e-3 / n, 1.5e-3 * self.change.whole(0).is_cell) + 2e-9 * n * n) * (
-            1 + self.smooth
-        ) + 1e-8 * n * (n + m) * own_kernel
-        self.seconds = (5e-3 + n * d * (1e-7 + 1e-9 * d) if self.primal else in_dual) * len(self.model.outputs)
-        # A kinked loss has few different dual variables, which compress well.
-        numbers = (d + 2) ** 2 if self.primal else n if self.smooth else n / 4
-        self.bytes = 11 * ((numbers + 50) * len(self.model.outputs) + (n + m) * d * self.model.refitted)
+        self.seconds, self.bytes = self._seconds_of_a_refit(), self._bytes_of_a_refit()
         if not self.primal and not np.abs(self.kernels.whole(self.kernels.fitted, None)[0].errors).max() < 1e60:
             raise InputError("the kernel's values are past the range of float64, in which an audit works")
         ((node, _),) = self._first_nodes([Part()], None)
@@ -90,12 +82,29 @@ class Proposer:
         self.fitted = Bounded(node, self.question.ranges([Part()], [node])[0], self.solver.fitted)
         self.spent = 0
 
+    def _seconds_of_a_refit(self) -> float:
+        model, (n, d) = self.model, self.model.x.shape
+        if self.primal:
+            return (5e-3 + n * d * (1e-7 + 1e-9 * d)) * len(model.outputs)
+        # Few rows and cells make small batches, which cost more for each refit.
+        solving = max(2e-4, 6e-3 / n, 1.5e-3 * self.change.whole(0).is_cell) + 2e-9 * n * n
+        kernel = 1e-8 * n * (n + len(model.at)) * ((model.scales and self.change.drop > 0) + 8 * model.refitted)
+        return (solving * (1 + self.smooth) + kernel) * len(model.outputs)
+
+    def _bytes_of_a_refit(self) -> float:
+        """A kinked loss has few different dual variables, which compress well."""
+        model, (n, d) = self.model, self.model.x.shape
+        numbers = (d + 2) ** 2 if self.primal else n if self.smooth else n / 4
+        return 11 * ((numbers + 50) * len(model.outputs) + (n + len(model.at)) * d * model.refitted)
+
     @contextmanager
     def for_free(self) -> Iterator[None]:
         """Work that any answer needs, or that was counted before."""
         kept, self.limit = (self.spent, self.limit), inf
-        yield
-        self.spent, self.limit = kept
+        try:
+            yield
+        finally:
+            self.spent, self.limit = kept
 
     def _is_blurred(self, fitted: Node) -> bool:
         outputs = self.leaves.enclose([Part()], [fitted], np.arange(len(self.model.at)))

@@ -10,6 +10,7 @@ from verify.auditing.request import Description, Request, model_of, request_for,
 from verify.auditing.search import Search
 from verify.floats import reproducible_floats
 from verify.model.problem import Problem
+from verify.notation.notebook import html_table
 from verify.trusted.errors import printable
 from verify.trusted.neighbourhoods.model import Model
 from verify.work.progress import progress_bar
@@ -79,12 +80,8 @@ class Audit:
 
     def _repr_html_(self) -> str:
         sentence, rows, remarks = self._parts()
-        lines = [
-            "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
-            for tag, row in zip(["th", *["td"] * len(rows)], rows, strict=False)
-        ]
-        first, *others = (f"<p>{escape(text)}</p>" for text in (sentence, *remarks))
-        return f"{first}<table>{''.join(lines)}</table>{''.join(others)}"
+        table = html_table(sentence, rows[1:], rows[0] if rows else ())
+        return table + "".join(f"<p>{escape(text)}</p>" for text in remarks)
 
 
 def audited(request: Request, workers: Workers) -> Record:

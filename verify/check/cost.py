@@ -31,7 +31,9 @@ def _audit(document: dict[str, Any]) -> float:
     rows, points, proof = document["problem"]["rows"], len(document["points"]), document["proof"]
     kernel = rows * (rows + points) * _KERNEL_VALUE
     varies = any(proof["model"][key] for key in ("scaling", "gamma_scale", "refitted"))
-    refit = rows * _TERM * 5 + kernel * (varies or bool(document["neighbourhood"].keys() & {"width", "gamma"}))
+    varies |= bool(document["neighbourhood"].keys() & {"width", "gamma"})
+    # A refit needs the kernel at its support vectors alone, here taken as half the rows. Gaussians are the quickest.
+    refit = rows * _TERM * 5 + varies * kernel / (20 if proof["model"]["kernel"]["name"] == "gaussian" else 2)
     costs = {
         "lagrangian": rows**2 * _TERM,
         "box": rows * (rows + points) * _TERM,

@@ -22,12 +22,15 @@ from verify.trusted.numbers.float_bounds import Indices
 # larger for the many problems further down a tree.
 _CORRECTIONS, _TOLERANCES = 12, (3e-9, 3e-8)
 _BATCH = 2**16  # entries, so that the arrays stay in the cache
+# So many problems in one batch are a listing. The effects of single changes are then worth finding, a block at a time.
+_LISTING, _BLOCK, _KEPT_ENTRIES = 8, 128, 2**24
 
 
 class Dual(Solver):
     def __init__(self, leaves: Leaves) -> None:
         super().__init__(leaves)
         self._whole = lru_cache(2)(self.kernels.whole)
+        self._effects = lru_cache(_KEPT_ENTRIES // (_BLOCK * self.size))(self._new_effects)
 
     def matrix(self, scaled: Scaled, width: Fraction | None) -> Floats:
         return (self.kernels.whole if scaled is self.kernels.fitted else self._whole)(scaled, width)[0].values
@@ -42,6 +45,8 @@ class Dual(Solver):
             for some in np.array_split(places, 1 + len(places) * self.size // _BATCH):
                 stacks = self.stacks([parts[k] for k in some])
                 warm = self._warm([starts[k] for k in some], stacks) if starts else vectors[some]
+                if starts and len(some) >= _LISTING and not (self.model.scales or self.model.refitted):
+                    warm += [self._effect(parts[k], starts[k].part) for k in some]
                 for output, stack in enumerate(stacks):
                     own = [inputs[k] for k in some]
                     vectors[some, output] = self._solve(
@@ -56,6 +61,19 @@ class Dual(Solver):
         for output, (old, new) in enumerate(zip(before, stacks, strict=True)):
             vectors[:, output, :-1] *= np.where(old.costs * new.costs > 0, new.costs / old.costs, 1)
         return vectors
+
+    def _effect(self, part: Part, start: Part) -> Floats:
+        """One further change does about what it does to the fitted problem."""
+        if not start.moves or part.moves[:-1] != start.moves:
+            return 0 * self.fitted.vectors
+        unit, label = part.moves[-1]
+        return self._effects(unit // _BLOCK, label)[unit % _BLOCK]
+
+    def _new_effects(self, block: int, label: int) -> Floats:
+        units = range(self.neighbourhood.change.units)[block * _BLOCK :][:_BLOCK]
+        parts = [Part(moves=((unit, label),)) for unit in units]
+        fits = self.solve(parts, [self.kernels.fitted] * len(parts), [self.fitted] * len(parts))
+        return np.array([fit.vectors - self.fitted.vectors for fit in fits])
 
     def _solve(
         self,
