@@ -66,6 +66,19 @@ def test_the_corners_of_cells_stay_within_the_budget(budget):
     assert audit.document["refits"]["spent"] <= budget
 
 
+def test_a_budget_is_cut_so_that_the_proof_stays_within_its_limit(monkeypatch):
+    monkeypatch.setattr("verify.trusted.limits.AUDIT_BYTES", 5000)
+    refits = verify.audit(CLASSIFIER, [[0.1]], drop=2, budget=10**6).document["refits"]
+    assert refits["spent"] <= refits["budget"] < 10
+
+
+def test_a_kernel_matrix_past_the_limit_is_refused_but_a_linear_model_needs_none(monkeypatch):
+    monkeypatch.setattr("verify.trusted.limits.AUDIT_ENTRIES", 6 * 7 - 1)
+    with pytest.raises(InputError, match="past the limit of 41 entries"):
+        verify.audit(CLASSIFIER, [[2]], drop=1)
+    assert verify.audit(CLASSIFIER.replace(loss="logistic", kernel="linear"), [[2]], drop=1).status == ["stable"]
+
+
 def test_the_share_that_is_stable_falls_as_more_rows_may_go():
     audit = verify.audit(CLASSIFIER, np.linspace(-1.5, 1.5, 30)[:, None], drop=2)
     first, second = audit.document["growth"]

@@ -6,13 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.reachable import writable_parts
-from tests.trusted.neighbourhoods.small import problem, proposer
+from tests.trusted.neighbourhoods.small import AT, problem, proposer
+from verify.auditing.request import model_of
 from verify.floats import reproducible_floats
 from verify.trusted.neighbourhoods.change import DROP, Part
 from verify.trusted.neighbourhoods.cover import Range
 from verify.trusted.neighbourhoods.model import Column, Scaling
+from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
 from verify.trusted.neighbourhoods.outcome import Outcome
-from verify.trusted.neighbourhoods.target import Classes
+from verify.trusted.neighbourhoods.target import Classes, Demand
 from verify.trusted.numbers.float_bounds import Bounds
 
 
@@ -38,6 +40,48 @@ def test_a_range_comes_only_from_all_parts_of_a_split():
         root.both(children[0])
     with pytest.raises(TypeError):
         Range()
+
+
+def test_two_bounds_that_contradict_each_other_are_an_internal_error():
+    fitted = proposer(problem(), drop=1).fitted.range
+    with pytest.raises(AssertionError, match="do not meet"):
+        fitted._with(quantity=fitted.quantity + 1).both(fitted)
+
+
+def with_output(model, **fields):
+    return model._replace(outputs=(model.outputs[0]._replace(**fields),))
+
+
+@pytest.mark.parametrize(
+    ("changed", "changes"),
+    [
+        (lambda model: model._replace(weights=-model.weights), {}),
+        (lambda model: model._replace(weights=model.weights[1:]), {}),
+        (lambda model: model._replace(labels=model.labels + 1), {}),
+        (lambda model: model._replace(penalised=False), {}),
+        (lambda model: model._replace(functionals=True), {}),
+        (lambda model: model._replace(scaling=Scaling((Column(),))), {}),
+        (lambda model: with_output(model, C=-1), {}),
+        (lambda model: with_output(model, factors=(1, -1)), {}),
+        (lambda model: with_output(model, y_by_class=(-1, 2)), {}),
+        (lambda model: with_output(model, y_by_class=(-1, 0)), {}),
+        (lambda model: with_output(model, y_by_class=None, y=model.weights), {}),
+        (lambda model: model, {"drop": 12}),
+        (lambda model: model, {"tau": (2, 3)}),
+        (lambda model: model, {"groups": 2 * np.arange(12)}),
+        (lambda model: model, {"groups": np.arange(12), "flip": 1}),
+    ],
+)
+def test_a_neighbourhood_refuses_what_its_bounds_do_not_cover(changed, changes):
+    with pytest.raises(ValueError, match="do not fit together"):
+        Neighbourhood(changed(model_of(problem(), AT)[0]), **changes)
+
+
+@pytest.mark.parametrize(("rule", "signs"), [("largest", (-1, 1)), ("votes", (1, 1))])
+def test_a_rule_refuses_outputs_of_another_kind(rule, signs):
+    model = with_output(model_of(problem(), AT)[0], y_by_class=signs)
+    with pytest.raises(ValueError, match="do not fit the rule"):
+        Classes.of(Demand(rule), model, Bounds.of(np.ones((1, 2))))
 
 
 def test_an_outcome_takes_only_covers_and_members_of_its_neighbourhood():

@@ -13,6 +13,7 @@ from verify.trusted.numbers.float_bounds import (
     Matrix,
     above,
     below,
+    gaussians,
     largest_sum,
     spectral_norm,
     squared_distances,
@@ -116,3 +117,24 @@ def test_a_spectral_norm_is_a_little_above_the_largest_eigenvalue():
     assert 2 <= spectral_norm(Bounds.of(np.eye(4) - 0.75)) < 2.001
     assert 1 <= spectral_norm(Bounds.of(np.eye(50))) < 1.04
     assert spectral_norm(Bounds(np.eye(2), np.eye(2) + 1)) >= 3
+
+
+@pytest.mark.parametrize(
+    ("size", "width", "share"), [(1, 0, 0), (12, 0, 0), (1e-3, 0, 0), (0.5, 1e-12, 0), (0.5, 0, 2e-12)]
+)
+def test_gaussians_lie_within_their_errors_for_any_points_and_weights_that_are_allowed(size, width, share):
+    """Each case makes another term of the bound the largest. The second cancels, and reaches below the table."""
+    rng = np.random.default_rng(0)
+    points, weights = size * rng.normal(size=(12, 2)), rng.uniform(0.5, 1, 2)
+    points[1] = points[0] + 0.5
+    allowed = Bounds(weights * (1 - share), weights * (1 + share))
+    found = gaussians(points, np.full(2, width), np.arange(6), allowed)
+    with precision(200):
+        moved = points + np.vectorize(arb, "O")(rng.choice([-width, width], points.shape))
+        for x in (moved * allowed.lower, moved * allowed.upper):
+            exact = np.array([[(-sum(gap * gap for gap in a - b)).exp() for b in x] for a in x[:6]])
+            assert (abs(exact - found.values) < found.errors).all()
+
+
+def test_gaussians_leave_points_that_would_cancel_to_the_general_path():
+    assert gaussians(np.array([[1e4], [1e4 + 1]]), np.zeros(1), np.arange(2), Bounds.of(np.ones(1))) is None
