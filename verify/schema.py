@@ -8,6 +8,7 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     Field,
+    GetPydanticSchema,
     StrictBool,
     StringConstraints,
     ValidationError,
@@ -44,12 +45,8 @@ def _ends(texts: tuple[str, str]) -> Ends:
     return ends
 
 
-class _FromTwoTexts:
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
-        return handler.generate_schema(Annotated[tuple[DecimalText, DecimalText], AfterValidator(_ends)])
-
-
-Enclosure = Annotated[Ends, _FromTwoTexts()]
+_TwoTexts = Annotated[tuple[DecimalText, DecimalText], AfterValidator(_ends)]
+Enclosure = Annotated[Ends, GetPydanticSchema(lambda _, schema_of: schema_of(_TwoTexts))]
 
 
 class Formula(BaseModel):
@@ -57,25 +54,21 @@ class Formula(BaseModel):
     latex: str | None = None
 
 
-class Abbreviated(BaseModel):
-    """A bound with names, such as ρ and g, for its parts. `constants` defines them too."""
-
+class Bound(BaseModel):
     bound: Formula
     constants: dict[str, Formula]
 
 
-class Inequality(BaseModel):
+class Inequality(Bound):
     id: str
     kind: Kind
     quantity: Quantity
     quantity_latex: str
     pairwise: StrictBool = False
-    bound: Formula
     source: str
     hypotheses: list[Formula]
-    constants: dict[str, Formula]
     axioms: list[str]
-    abbreviated: Abbreviated | None = None
+    abbreviated: Bound | None = None  # with names, such as ρ and g, for its parts, which its `constants` define too
 
 
 class Check(BaseModel):

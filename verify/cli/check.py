@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from verify.check.faults import NotBorneOut, require_borne_out
 from verify.cli.status import Status
 from verify.trusted.errors import InputError, located
+from verify.work.progress import progress_bar, showing_progress
 
 _SECONDS = 60
 
@@ -24,20 +26,12 @@ def check(
     """
     from verify import checker
     from verify.check.cost import independent_seconds
-    from verify.check.faults import NotBorneOut
     from verify.check.storage import read_document
-    from verify.work.progress import showing_progress
 
     document = read_document(file)
     with located(str(file)):
         if not independent:
-            try:
-                unchecked = _first(file, document)
-            except NotBorneOut as error:
-                print(f"{file}: {error}")
-                raise Exit(Status.VIOLATED) from None
-            if unchecked:
-                raise Exit(Status.UNDECIDED)
+            _first(file, document)
             if (seconds := independent_seconds(document)) > _SECONDS:
                 print(f"note: the second checker needs about {seconds / 60:,.0f} min, so only --independent runs it")
                 return
@@ -54,25 +48,24 @@ def check(
     raise Exit(findings.status if independent or findings.doubtful else Status.RESPECTED)
 
 
-def _first(file: Path, document: Any) -> list[str]:
-    """It prints what is borne out, and returns what cannot be checked."""
+def _first(file: Path, document: Any) -> None:
+    """It exits unless all is borne out. The check of each kind prints what is, and returns what cannot be checked."""
     from verify.schema_audit import is_audit
 
-    if is_audit(document):
-        unchecked = _audit(str(file), document)
-    elif isinstance(document, dict) and "experiments" in document:
-        unchecked = _results(file, document)
-    else:
-        unchecked = _reference(file, document)
-    for reason in unchecked:
-        print(f"{file}: {reason}")
-    return unchecked
+    is_results = isinstance(document, dict) and "experiments" in document
+    try:
+        unchecked = (_audit if is_audit(document) else _results if is_results else _reference)(str(file), document)
+    except NotBorneOut as error:
+        print(f"{file}: {error}")
+        raise Exit(Status.VIOLATED) from None
+    if unchecked:
+        print("\n".join(f"{file}: {reason}" for reason in unchecked))
+        raise Exit(Status.UNDECIDED)
 
 
-def _reference(file: Path, document: Any) -> list[str]:
+def _reference(file: str, document: Any) -> list[str]:
     from verify.check.reference import check_document
     from verify.cli.summary import print_notes
-    from verify.work.progress import showing_progress
 
     with showing_progress("checking", time.monotonic()):
         stated = check_document(document).stated
@@ -82,10 +75,9 @@ def _reference(file: Path, document: Any) -> list[str]:
     return []
 
 
-def _results(file: Path, document: dict[str, Any]) -> list[str]:
+def _results(file: str, document: dict[str, Any]) -> list[str]:
     from verify.check.results import check_results, has_evidence
     from verify.cli.summary import print_caveats, tally
-    from verify.work.progress import progress_bar
 
     if not has_evidence(document):
         return ["it was written without its problems and coefficients, so it cannot be checked; run the suite again"]
@@ -98,9 +90,7 @@ def _results(file: Path, document: dict[str, Any]) -> list[str]:
 
 def _audit(name: str, document: Any) -> list[str]:
     from verify.check.audit import check_audit
-    from verify.check.faults import require_borne_out
     from verify.schema_audit import parse_audit
-    from verify.work.progress import showing_progress
 
     summary = parse_audit(document)["summary"]
     if document["format"] == 1:

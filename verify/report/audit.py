@@ -74,10 +74,15 @@ def _against_the_bound(audit: Record, experiment: Experiment, key: str) -> Line:
     else:
         least = min(map(Fraction, [tolerance] if isinstance(tolerance, str) else tolerance))
         proved = sum(least * (max(low, -high) if audit["target"]["relative"] else 1) > bound for low, high in values)
-    text = "For the change that this experiment makes, {} bounds the movement by {}, which would settle {} of these "
-    text += "predictions." + " By the audit, none moves by more than {} in the whole neighbourhood." * moved.is_finite()
-    numbers = up(bound, f"{key}/bound"), count(proved, f"{key}/by-the-bound"), up(moved, f"{key}/moved")
-    return prose(text, clipped(experiment.best.inequality), *numbers)
+    by_the_bound = prose(
+        "For the change that this experiment makes, {} bounds the movement by {}, which would settle {} of these "
+        "predictions.",
+        clipped(experiment.best.inequality),
+        up(bound, f"{key}/bound"),
+        count(proved, f"{key}/by-the-bound"),
+    )
+    by_the_audit = " By the audit, none moves by more than {} in the whole neighbourhood."
+    return [by_the_bound, prose(by_the_audit, up(moved, f"{key}/moved")) if moved.is_finite() else ""]
 
 
 def _scale(audit: Record, i: int) -> tuple[str, Callable[[Any], float], list[float]]:
@@ -146,9 +151,9 @@ def _growth(audit: Record) -> Figure | None:
 
 
 def _points(audit: Record) -> Table:
-    points, header = wording.not_stable(audit), []
+    points, header, rows = wording.not_stable(audit), [], []
     # Only the first column wraps, so all text of any length goes there.
-    worded, rows = ("point", "coefficient", "class", "witness", "gives"), []
+    worded = "point", "coefficient", "class", "witness", "gives"
 
     def line(column: str, text: str) -> Line:
         if column == "status":

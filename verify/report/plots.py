@@ -1,4 +1,4 @@
-"""Which figures the report has, their captions, and their numbers as CSV."""
+"""Which figures the report has, their captions, and their numbers."""
 
 import math
 from collections.abc import Sequence
