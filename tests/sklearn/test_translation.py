@@ -158,7 +158,7 @@ def test_what_has_no_translation_is_refused_with_the_reason(estimator, reason):
         ({"part": 1}, "choose one from 0 to 0"),
         ({"intercept": True}, "give 'free' or 'fixed'"),
         ({"y": LABELS[1:]}, "23 values, but X has 24 rows"),
-        ({"X": X[:, :2]}, "2 features, but it was fitted on 3"),
+        ({"X": X[:, :2]}, "2 features, but SVC is expecting 3"),
         ({"X": X[1:], "y": LABELS[1:]}, "23 rows, but it was fitted on 24"),
         ({"X": X * np.nan}, "NaN"),
         ({"y": TARGETS > 0}, "does not hold the two classes"),

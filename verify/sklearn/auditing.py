@@ -14,7 +14,6 @@ from verify.auditing.result import Audit, audit_model
 from verify.model.kernel import read_kernel
 from verify.model.kernels.precomputed import Precomputed
 from verify.model.loss import read_loss
-from verify.sklearn import conventions
 from verify.sklearn.arrays import dense, read_labels, read_weights, same
 from verify.sklearn.following import AS_IT_IS, Follower
 from verify.sklearn.plain import Fit
@@ -56,10 +55,7 @@ def audit(
         _check_rows(each)
     if coefficients is None:
         points, given, rule = _index(X_test), translation.values(X_test).T, translation.rule
-        if (
-            translation.threshold is not None
-            and options.setdefault("threshold", translation.threshold) != translation.threshold
-        ):
+        if (own := translation.threshold) is not None and options.setdefault("threshold", own) != own:
             raise InputError("threshold: the estimator has one of its own")
     else:
         names = feature_names(translation.steps, translation.features)
@@ -70,17 +66,13 @@ def audit(
     if y_test is not None:
         options["y_test"] = y_test if classes is None else read_labels(y_test, classes, "y_test")
     is_ranged = any(options.get(key) is not None for key in ("gamma", "width"))
-    refit = Refit(
-        translation.steps, fit.estimator, X, y, classes, X_test, points if X_test is None else None, is_ranged
-    )
-    model, (name, value) = (
-        _model(translation, refit, sample_weight, options),
-        conventions.penalty_parameter(fit.estimator, 0),
-    )
+    convention, named = fit.convention, points if X_test is None else None
+    refit = Refit(translation.steps, convention, X, y, classes, X_test, named, is_ranged)
+    model = _model(translation, refit, sample_weight, options)
     return audit_model(
         model,
         _description(translation, model, X, points),
-        strength=(name, exact(value)) if model.penalised else ("C", Fraction(1)),
+        strength=(convention.parameter, exact(convention.strengths[0])) if model.penalised else ("C", Fraction(1)),
         rule=rule,
         given=given,
         refit=refit if model.refitted else None,
@@ -90,7 +82,7 @@ def audit(
 
 def _check_rows(fit: Fit) -> None:
     """A new fit must bring the user's back, as nearly as it does itself when it takes the rows in another order."""
-    own, again = fit.values(fit.X), fit.values_anew(fit.X)
+    own, again = fit.fitted, fit.values_anew(fit.X)
     apart, draw = abs(own - again).max(), np.random.default_rng(0)
     scatters = (abs(fit.values_anew(fit.X, draw.permutation(len(own))) - again).max() for _ in range(_SHUFFLES))
     if not (apart <= 1e-9 * abs(own).max() or any(apart <= _SCATTER * scatter for scatter in scatters)):
@@ -101,40 +93,37 @@ def _check_rows(fit: Fit) -> None:
 
 
 def _model(translation: Translation, refit: Refit, sample_weight: Any, options: dict[str, Any]) -> Model:
-    fit, classes, count = (
-        translation.parts[0].fit,
-        translation.classes,
-        1 + max(int(part.rows[-1]) for part in translation.parts),
-    )
-    estimator, penalised = fit.estimator, conventions.is_penalised(fit.estimator)
-    gamma_scale = conventions.takes_gamma_from_rows(estimator) and not refit.is_gamma_given
-    kernel = "linear" if refit.constant else conventions.kernel_of(estimator, 1 if gamma_scale else None)
+    convention, classes, count = refit.convention, translation.classes, len(refit.y)
+    gamma_scale = convention.gamma_from_rows and not refit.is_gamma_given
+    kernel = "linear" if convention.constant else convention.kernel(1 if gamma_scale else None)
     groups = np.arange(count) if options.get("groups") is None else read_groups(options["groups"], count)[0]
     drop = how_many(options.get("drop", 0), int(groups.max()) + 1)
     flip = how_many(options.get("flip", 0), count, "flip")
     moves = drop or (flip and any(map(may_read_labels, translation.steps)))
-    closed = refit.in_closed_form(Follower(drop, groups, kernel == "linear" and penalised)) if moves else None
+    closed = (
+        refit.in_closed_form(Follower(drop, groups, kernel == "linear" and convention.penalised)) if moves else None
+    )
     x, at, columns = closed or (*refit.arrays(translation.steps, translation.features), None)
     refitted = bool(moves) and closed is None
-    if fit.function:
+    if convention.function:
         if refitted or columns:
             raise InputError(
                 "its kernel is known only by its values, which the steps before it would change; "
                 "hold each with FrozenEstimator(step)"
             )
-        kernel = _matrix(translation, fit.function)
-        x, at = np.arange(float(count))[:, None], dense(fit.function(at, translation.features))
+        kernel = _matrix(translation, convention.function)
+        x, at = np.arange(float(count))[:, None], dense(convention.function(at, translation.features))
     return Model(
         x,
         at,
         read_weights(sample_weight, count),
         np.zeros(count, int) if classes is None else read_labels(refit.y, classes),
         tuple(part.output for part in translation.parts),
-        read_loss(conventions.loss_of(estimator)),
+        read_loss(convention.loss),
         read_kernel(kernel),
-        fit.intercept,
-        penalised=penalised,
-        mean_over=conventions.mean_over(estimator),
+        convention.free_intercept,
+        penalised=convention.penalised,
+        mean_over=convention.mean_over,
         scaling=Scaling(columns) if columns and set(columns) != {AS_IT_IS} else None,
         gamma_scale=gamma_scale,
         functionals=refit.coefficients is not None,
@@ -154,30 +143,26 @@ def _matrix(translation: Translation, function: Callable[[Any, Any], Any]) -> Pr
 
 
 def _description(translation: Translation, model: Model, X: Any, points: list[Any] | None) -> Description:
-    estimator, classes = translation.parts[0].fit.estimator, translation.classes
+    convention, classes = translation.parts[0].fit.convention, translation.classes
+    estimator = convention.estimator
     steps = [each for step in translation.steps for each in within(step)]
     held = [type(each.estimator).__name__ for each in steps if type(each) is FrozenEstimator]
     refitted = [type(each).__name__ for each in steps if type(each) is not FrozenEstimator]
-    if getattr(estimator, "kernel", None) in ("rbf", "poly") and not conventions.takes_gamma_from_columns(estimator):
+    if getattr(estimator, "kernel", None) in ("rbf", "poly") and not convention.gamma_from_columns:
         (refitted if model.gamma_scale else held).append("gamma")
     if (class_weight := getattr(estimator, "class_weight", None)) is not None:
         (refitted if class_weight == "balanced" else held).append("the class weights")
     return Description(
         estimator=" + ".join(type(each).__name__ for each in (*translation.steps, estimator)),
-        classes=None if classes is None else _plain(classes),
+        classes=None if classes is None else classes.tolist(),
         rows=_index(X),
         points=points,
         refitted=list(dict.fromkeys(refitted)),
         held=list(dict.fromkeys(held)),
         notes=[f"{note[0].upper()}{note[1:]}." for note in translation.notes],
-        probability=conventions.has_logistic_link(estimator) and len(translation.parts) == 1 and not model.functionals,
+        probability=convention.has_logistic_link and len(translation.parts) == 1 and not model.functionals,
     )
 
 
 def _index(rows: Any) -> list[Any] | None:
-    return _plain(rows.index) if hasattr(rows, "iloc") and rows.index.is_unique else None
-
-
-def _plain(labels: Any) -> list[Any]:
-    """As JSON can hold them."""
-    return [label if isinstance(label, int | float | str) else str(label) for label in labels.tolist()]
+    return rows.index.tolist() if hasattr(rows, "iloc") and rows.index.is_unique else None

@@ -1,6 +1,7 @@
 """What scikit-learn's parameters mean, from 1.7 to 1.10. tests/sklearn holds each convention against a tight fit."""
 
 from collections.abc import Callable
+from copy import copy
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
@@ -50,6 +51,73 @@ _OTHER_PROBLEMS = {
 _MODIFIED_HUBER = [{"until": -1, "value": "-4*z"}, {"until": 1, "value": "(1 - z)**2"}, {"value": "0"}]
 
 
+class Convention:
+    """What a fitted estimator that wraps no other minimizes. Refuses what is truly another problem."""
+
+    def __init__(self, estimator: Any) -> None:
+        _check_objective(estimator)
+        self.estimator, self.loss = copy(estimator), _loss_of(estimator)
+        self.parameter, self.strengths = _penalty_of(estimator)
+        is_nu, is_set = isinstance(estimator, NuSVC), self.strengths[0] not in (0, np.inf)
+        self.penalised = is_nu or (is_set and getattr(estimator, "penalty", "l2") is not None)
+        if self.penalised:
+            _check_penalty(estimator)
+        # What its loss is a mean over, if it is no sum.
+        self.mean_over: Literal["rows", "weights"] | None = None
+        if is_nu or self.parameter == "lambda" or isinstance(estimator, SGD):
+            self.mean_over = "rows" if isinstance(estimator, SGD) else "weights"
+        self.has_logistic_link = self.loss in ("logistic", {"name": "logistic"})
+
+        # liblinear's intercept is no free one, but a further feature of this constant value.
+        has_one = bool(getattr(estimator, "fit_intercept", isinstance(estimator, LIBSVM)))
+        self.free_intercept = has_one and not _is_liblinear(estimator)
+        self.constant = [_intercept_scaling(estimator)] if has_one and not self.free_intercept else []
+
+        kernel, gamma = getattr(estimator, "kernel", "linear"), str(getattr(estimator, "gamma", None))
+        self.function = _kernel_function(estimator, kernel)
+        self.gamma_from_rows = gamma == "scale" and kernel in ("rbf", "poly")
+        has_gamma = kernel is None if isinstance(estimator, OURS) else kernel not in ("linear", "precomputed")
+        self.gamma_from_columns = has_gamma and gamma in ("None", "auto")  # as 1/d
+
+    def kernel(self, gamma: Any = None) -> Any:
+        """A spec, or "precomputed" for a kernel that `function` gives by its values."""
+        estimator, name = self.estimator, getattr(self.estimator, "kernel", "linear")
+        if self.constant:
+            return {"name": "polynomial", "degree": 1, "constant": exact(self.constant[0]) ** 2}
+        if self.function:
+            return "precomputed"
+        if isinstance(estimator, OURS):
+            return estimator._kernel()
+        if name in ("linear", "sigmoid"):
+            return name
+        gamma = gamma or (estimator._gamma if isinstance(estimator, LIBSVM) else estimator.gamma)
+        gamma = 1 / estimator.n_features_in_ if gamma is None else gamma
+        if name in ("poly", "polynomial"):
+            return {"name": "polynomial", "degree": estimator.degree, "scale": gamma, "constant": estimator.coef0}
+        return {"name": "gaussian" if name == "rbf" else "laplacian-l1", "sklearn_gamma": gamma}
+
+    def c(self, column: int, weights: np.ndarray) -> Fraction:
+        """Of C·Σ wL + ½‖f‖². Ridge has Σ wL + alpha·‖f‖², and SGD Σ wL/n + ½·alpha·‖f‖² with a ½ in its square."""
+        estimator = self.estimator
+        if isinstance(estimator, NuSVC):
+            # LIBSVM scales the dual variables of two classes so that they sum to ν·C·W.
+            first, second = list(combinations(range(len(estimator.classes_)), 2))[column]
+            duals = np.split(abs(dense(estimator.dual_coef_)), np.cumsum(estimator.n_support_)[:-1], axis=1)
+            total = duals[first][second - 1].sum() + duals[second][first].sum()
+            return exact(total / (estimator.nu * weights.sum()))
+        if not self.penalised:
+            return Fraction(1)
+        if (value := exact(self.strengths[column if len(self.strengths) > 1 else 0])) == 0:
+            raise InputError("some of its targets have a penalty, and others have none")
+        if self.parameter == "C":
+            return value
+        if self.parameter == "lambda":
+            return 1 / (2 * value * sum(numbers(weights, "sample_weight")))
+        if isinstance(estimator, SGD):
+            return 1 / (value * len(weights) * (2 if estimator.loss == "squared_error" else 1))
+        return 1 / value / (2 if isinstance(estimator, RIDGE) else 1)
+
+
 def check_known(estimator: Any) -> None:
     # Not isinstance: a subclass may solve something else.
     if type(estimator) not in _KNOWN:
@@ -57,13 +125,12 @@ def check_known(estimator: Any) -> None:
         raise InputError(_OTHER_PROBLEMS.get(type(estimator).__name__, f"its problem is not known; {known}"))
 
 
-def check_objective(estimator: Any) -> None:
-    """Refuses what is truly another problem."""
+def _check_objective(estimator: Any) -> None:
     scheme = getattr(estimator, "multi_class", None)
     if scheme == "crammer_singer":
         raise InputError("multi_class='crammer_singer' fits one function for each class, in one joint objective")
     joint = isinstance(estimator, LOGISTIC) and len(estimator.classes_) > 2 and scheme != "ovr"
-    if scheme == "multinomial" or (joint and not is_liblinear(estimator)):
+    if scheme == "multinomial" or (joint and not _is_liblinear(estimator)):
         raise InputError(
             f"multinomial logistic regression fits one function for each class, all {len(estimator.classes_)} classes "
             "in one joint objective; OneVsRestClassifier(LogisticRegression()) can be graded"
@@ -76,8 +143,6 @@ def check_objective(estimator: Any) -> None:
         raise InputError("positive=True constrains the coefficients, which is another problem")
     if not getattr(estimator, "refit", True):
         raise InputError("with refit=False it is an average over the folds, and solves no problem on all the rows")
-    if is_penalised(estimator):
-        _check_penalty(estimator)
 
 
 def _check_penalty(estimator: Any) -> None:
@@ -91,43 +156,17 @@ def _check_penalty(estimator: Any) -> None:
         raise InputError(f"penalty={penalty!r} gives an L1 penalty, and the theory needs the squared norm, 'l2'")
 
 
-def is_penalised(estimator: Any) -> bool:
-    if isinstance(estimator, NuSVC):
-        return True
-    return getattr(estimator, "penalty", "l2") is not None and penalty_parameter(estimator, 0)[1] not in (0, np.inf)
-
-
-def has_logistic_link(estimator: Any) -> bool:
-    return loss_of(estimator) in ("logistic", {"name": "logistic"})
-
-
-def takes_gamma_from_rows(estimator: Any) -> bool:
-    return isinstance(estimator, LIBSVM) and str(estimator.gamma) == "scale" and estimator.kernel in ("rbf", "poly")
-
-
-def takes_gamma_from_columns(estimator: Any) -> bool:
-    """As 1/d."""
-    kernel = getattr(estimator, "kernel", "linear")
-    if isinstance(estimator, OURS):
-        return kernel is None
-    return kernel not in ("linear", "precomputed") and str(getattr(estimator, "gamma", None)) in ("None", "auto")
-
-
-def is_liblinear(estimator: Any) -> bool:
+def _is_liblinear(estimator: Any) -> bool:
     return isinstance(estimator, LinearSVC | LinearSVR) or getattr(estimator, "solver", None) == "liblinear"
 
 
-def fits_intercept(estimator: Any) -> bool:
-    return bool(getattr(estimator, "fit_intercept", isinstance(estimator, LIBSVM)))
-
-
-def intercept_scaling(estimator: Any) -> float:
+def _intercept_scaling(estimator: Any) -> float:
     """LogisticRegressionCV leaves its own out of the last fit."""
     scaling = getattr(estimator, "intercept_scaling", 1)
     return 1.0 if isinstance(scaling, str) or isinstance(estimator, LogisticRegressionCV) else float(scaling)
 
 
-def loss_of(estimator: Any) -> Any:
+def _loss_of(estimator: Any) -> Any:
     if isinstance(estimator, OURS):
         return estimator.loss
     if isinstance(estimator, LOGISTIC + RIDGE + (SVC, NuSVC)):
@@ -148,68 +187,20 @@ def loss_of(estimator: Any) -> Any:
             return named.get(name, name)
 
 
-def penalty_parameter(estimator: Any, column: int) -> tuple[str, Any]:
-    """The attribute that the fit read, a C or an alpha, and its value."""
+def _penalty_of(estimator: Any) -> tuple[str, Any]:
+    """The parameter that the fit read, and its one value or those of each target."""
     if isinstance(estimator, OURS):
-        return ("lambda", estimator.lam) if estimator.C is None else ("C", estimator.C)
+        return ("lambda", [estimator.lam]) if estimator.C is None else ("C", [estimator.C])
     if isinstance(estimator, LinearRegression):
-        return "alpha", 0
+        return "alpha", [0]
     # In 1.7 SGD has a C too, which only its passive-aggressive schedules read.
     names = ("alpha",) if isinstance(estimator, SGD) else ("alpha_", "C_", "C", "alpha")
     name = next(name for name in names if not isinstance(getattr(estimator, name, ""), str))
-    values = np.ravel(getattr(estimator, name))
-    return name, values[column if len(values) > 1 else 0]
+    return name.rstrip("_"), np.ravel(getattr(estimator, name))
 
 
-def mean_over(estimator: Any) -> Literal["rows", "weights"] | None:
-    """What its loss is a mean over, if it is no sum."""
-    if isinstance(estimator, NuSVC) or penalty_parameter(estimator, 0)[0] == "lambda":
-        return "weights"
-    return "rows" if isinstance(estimator, SGD) else None
-
-
-def c_of(estimator: Any, column: int, weights: np.ndarray) -> Fraction:
-    """The C of C·Σ wL + ½‖f‖². Ridge has Σ wL + alpha·‖f‖², and SGD Σ wL/n + ½·alpha·‖f‖² with a ½ in its square."""
-    if isinstance(estimator, NuSVC):
-        # LIBSVM scales the dual variables of two classes so that they sum to ν·C·W.
-        first, second = list(combinations(range(len(estimator.classes_)), 2))[column]
-        duals = np.split(abs(dense(estimator.dual_coef_)), np.cumsum(estimator.n_support_)[:-1], axis=1)
-        return exact((duals[first][second - 1].sum() + duals[second][first].sum()) / (estimator.nu * weights.sum()))
-    if not is_penalised(estimator):
-        return Fraction(1)
-    name, value = penalty_parameter(estimator, column)
-    if value == 0:
-        raise InputError("some of its targets have a penalty, and others have none")
-    if name.startswith("C"):
-        return exact(value)
-    if name == "lambda":
-        return 1 / (2 * exact(value) * sum(numbers(weights, "sample_weight")))
-    if isinstance(estimator, SGD):
-        return 1 / (exact(value) * len(weights) * (2 if estimator.loss == "squared_error" else 1))
-    return 1 / exact(value) / (2 if isinstance(estimator, RIDGE) else 1)
-
-
-def kernel_of(estimator: Any, gamma: Any = None) -> Any:
-    """A spec, or "precomputed" for a kernel that `kernel_function` gives by its values."""
-    name = "linear" if isinstance(estimator, SGD) else getattr(estimator, "kernel", "linear")
-    if is_liblinear(estimator) and fits_intercept(estimator):
-        return {"name": "polynomial", "degree": 1, "constant": exact(intercept_scaling(estimator)) ** 2}
-    if kernel_function(estimator):
-        return "precomputed"
-    if isinstance(estimator, OURS):
-        return estimator._kernel()
-    if name in ("linear", "sigmoid"):
-        return name
-    gamma = gamma or (estimator._gamma if isinstance(estimator, LIBSVM) else estimator.gamma)
-    gamma = 1 / estimator.n_features_in_ if gamma is None else gamma
-    if name in ("poly", "polynomial"):
-        return {"name": "polynomial", "degree": estimator.degree, "scale": gamma, "constant": estimator.coef0}
-    return {"name": "gaussian" if name == "rbf" else "laplacian-l1", "sklearn_gamma": gamma}
-
-
-def kernel_function(estimator: Any) -> Callable[[Any, Any], Any] | None:
+def _kernel_function(estimator: Any, kernel: Any) -> Callable[[Any, Any], Any] | None:
     """The matrix between some rows and the training rows, where this package has no formula for the kernel."""
-    kernel: Any = getattr(estimator, "kernel", "linear")
     if kernel == "precomputed":
         return lambda rows, _: rows
     if isinstance(estimator, OURS) or kernel in ("linear", "rbf", "poly", "polynomial", "laplacian", "sigmoid"):
@@ -224,9 +215,8 @@ def weighting(estimator: Any, signs: tuple[int, ...]) -> tuple[tuple[Fraction, .
     """What multiplies each class's sample weights, in the problem that gives the classes these labels."""
     given = None if isinstance(estimator, NuSVC) else getattr(estimator, "class_weight", None)
     classes, against_rest = tuple(range(len(signs))), len(signs) > 2 and all(signs)
-    weighted = (
-        (signs.index(1),) if against_rest and (is_liblinear(estimator) or isinstance(estimator, SGD)) else classes
-    )
+    only_positive = against_rest and (_is_liblinear(estimator) or isinstance(estimator, SGD))
+    weighted = (signs.index(1),) if only_positive else classes
     if given == "balanced":
         pools: tuple[tuple[int, ...], ...] = tuple((c,) for c in classes)
         if against_rest and weighted == classes and type(estimator) is LogisticRegression:

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, Self
 
@@ -26,14 +27,18 @@ from verify.trusted.numbers.balls import ball, lower, precision
 _DEFAULT_LAMBDA = 1e-3
 
 
+@dataclass(eq=False, repr=False)
 class _Certified(BaseEstimator):
     """Holds each f as exact numbers, which pickle, and evaluates it in ball arithmetic."""
 
     _argument: ClassVar[str]
-
-    def __init__(self, loss: Any, kernel: Any, lam: Any, C: Any, fit_intercept: bool, digits: int) -> None:
-        self.loss, self.kernel, self.digits = loss, kernel, digits
-        self.lam, self.C, self.fit_intercept = lam, C, fit_intercept
+    loss: Any
+    _: KW_ONLY
+    kernel: Any = None
+    lam: Any = _DEFAULT_LAMBDA
+    C: Any = None
+    fit_intercept: bool = False
+    digits: int = 20
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -84,6 +89,7 @@ def _exactly(minimizer: Minimizer) -> tuple[list[Fraction], Fraction, int]:
         return [lower(a.mid()) for a in certified.coefficients], lower(certified.intercept.mid()), minimizer.bits
 
 
+@dataclass(eq=False, repr=False)
 class CertifiedClassifier(ClassifierMixin, _Certified):
     """Minimizes the weighted mean loss plus lam·‖f‖². Of more than two classes, each stands against the rest.
 
@@ -93,18 +99,7 @@ class CertifiedClassifier(ClassifierMixin, _Certified):
     """
 
     _argument = "margin"
-
-    def __init__(
-        self,
-        loss: Any = "logistic",
-        *,
-        kernel: Any = None,
-        lam: Any = _DEFAULT_LAMBDA,
-        C: Any = None,
-        fit_intercept: bool = False,
-        digits: int = 20,
-    ) -> None:
-        super().__init__(loss, kernel, lam, C, fit_intercept, digits)
+    loss: Any = "logistic"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         x, labels = validate_data(self, X, y, accept_sparse="csr")
@@ -134,22 +129,12 @@ class CertifiedClassifier(ClassifierMixin, _Certified):
         return np.exp(-np.logaddexp(0, np.column_stack([values, -values])))
 
 
+@dataclass(eq=False, repr=False)
 class CertifiedRegressor(RegressorMixin, _Certified):
     """As CertifiedClassifier, for a regression loss. Without `fit_intercept`, centre the targets."""
 
     _argument = "residual"
-
-    def __init__(
-        self,
-        loss: Any = "huber:alpha=1",
-        *,
-        kernel: Any = None,
-        lam: Any = _DEFAULT_LAMBDA,
-        C: Any = None,
-        fit_intercept: bool = False,
-        digits: int = 20,
-    ) -> None:
-        super().__init__(loss, kernel, lam, C, fit_intercept, digits)
+    loss: Any = "huber:alpha=1"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         x, targets = validate_data(self, X, y, accept_sparse="csr", y_numeric=True)

@@ -67,7 +67,7 @@ def _name(translation: Translation, index: int) -> str:
 
 def _grade(part: Part, digits: int) -> Grade:
     fit, column = part.fit, part.column
-    problem, values = fit.problem(column), fit.values(fit.X)[fit.rows(column), column]
+    problem, values = fit.problem(column), fit.fitted[fit.rows(column), column]
     if problem.moved_by_shift:
         # Further digits would be those of another matrix than the estimator's.
         digits = min(digits, int(-math.log10(problem.moved_by_shift)))

@@ -19,9 +19,9 @@ def mistake_of_the_fit(fit: Fit, column: int, truth: Floats, general: Callable[[
     if isinstance(fit.estimator, OURS):
         return general()
     graded = fit.rows(column), column
-    values, again = fit.values(fit.X)[graded], fit.values_anew(fit.X)[graded]
+    values, again = fit.fitted[graded], fit.values_anew(fit.X)[graded]
     own = abs(values - truth).max()
-    if not abs(again - values).max() * CLEARLY < own and fit.function is None:
+    if not abs(again - values).max() * CLEARLY < own and fit.convention.function is None:
         for name, scale in scalings(fit.x):
             scaled = _like(fit.X, scale(fit.x))
             theirs = fit.values(scaled)[graded]

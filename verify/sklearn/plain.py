@@ -14,9 +14,8 @@ from sklearn.svm import SVC, NuSVC, NuSVR
 from sklearn.utils import _safe_indexing, check_array, get_tags
 
 from verify.model.problem import Problem
-from verify.sklearn import conventions
 from verify.sklearn.arrays import as_input_error, dense, read_labels, read_weights
-from verify.sklearn.conventions import fits_intercept, is_liblinear
+from verify.sklearn.conventions import Convention, weighting
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.neighbourhoods.model import Output
 from verify.trusted.numbers.exact import exact
@@ -27,10 +26,8 @@ _MOST_ITERATIONS = 10**6
 def sides_of(count: int, by_pairs: bool) -> list[tuple[int, ...]]:
     """For each problem of a classifier, the label of each class: +1, −1, or 0 if it takes no part."""
     if by_pairs or count == 2:
-        return [
-            tuple((c == later) - (c == earlier) for c in range(count))
-            for earlier, later in combinations(range(count), 2)
-        ]
+        pairs = combinations(range(count), 2)
+        return [tuple((c == later) - (c == earlier) for c in range(count)) for earlier, later in pairs]
     return [tuple(1 if c == alone else -1 for c in range(count)) for alone in range(count)]
 
 
@@ -38,48 +35,36 @@ class Fit:
     """An estimator with the arguments of its `fit`. It solves a problem for each column of its values."""
 
     def __init__(self, estimator: Any, X: Any, y: Any, sample_weight: Any) -> None:
-        conventions.check_objective(estimator)
-        self.estimator, self.X, self.y, self.sample_weight = copy(estimator), X, y, sample_weight
-        self.function = conventions.kernel_function(estimator)
+        self.convention = convention = Convention(estimator)
+        self.estimator, self.X, self.y, self.sample_weight = convention.estimator, X, y, sample_weight
         self.classes = estimator.classes_ if is_classifier(estimator) else None
         self.by_pairs = isinstance(estimator, SVC | NuSVC) and len(estimator.classes_) > 2
-        self.intercept = fits_intercept(estimator) and not is_liblinear(estimator)
-        self.x = self.features(X)
+        # The estimator itself refuses other features than those of its fit.
+        self.fitted = self.values(X)
+        # The rows as numbers, or the kernel's values between them.
+        self.x = dense(X if convention.function is None else as_input_error(convention.function)(X, X))
         self.weights = read_weights(sample_weight, len(self.x))
         if (rows := getattr(estimator, "shape_fit_", getattr(estimator, "X_fit_", self.x).shape)[0]) != len(self.x):
             raise InputError(f"X has {len(self.x)} rows, but it was fitted on {rows}")
+        if (count := as_input_error(len)(y)) != len(self.x):
+            raise InputError(f"y has {count} values, but X has {len(self.x)} rows")
         if self.classes is None:
             targets = as_input_error(check_array)(y, ensure_2d=False, dtype=np.float64, input_name="y")
             self.labels, columns = np.zeros(len(targets), int), targets.reshape(len(targets), -1).T
-            if (fitted := self.values(X).shape[1]) != len(columns):
-                raise InputError(f"y has {len(columns)} columns, but it was fitted on {fitted}")
+            if len(columns) != self.fitted.shape[1]:
+                raise InputError(f"y has {len(columns)} columns, but it was fitted on {self.fitted.shape[1]}")
+            self.outputs = [Output(convention.c(k, self.weights), y=y) for k, y in enumerate(columns)]
         else:
             self.labels = read_labels(y, self.classes)
-        if len(self.labels) != len(self.x):
-            raise InputError(f"y has {len(self.labels)} values, but X has {len(self.x)} rows")
-        if self.classes is None:
-            self.outputs = [Output(conventions.c_of(estimator, k, self.weights), y=y) for k, y in enumerate(columns)]
-        else:
             self.outputs = list(starmap(self._output, enumerate(sides_of(len(self.classes), self.by_pairs))))
 
     def _output(self, column: int, signs: tuple[int, ...]) -> Output:
-        factors, balance = conventions.weighting(self.estimator, signs)
-        for c in np.flatnonzero(signs) if self.intercept or balance else ():
+        factors, balance = weighting(self.estimator, signs)
+        for c in np.flatnonzero(signs) if self.convention.free_intercept or balance else ():
             if not (factors[c] and self.weights[self.labels == c].any()):
                 raise InputError(f"the class {quoted(self.estimator.classes_[c])} has no row of positive weight")
-        C = conventions.c_of(self.estimator, column, self.weights[np.array(signs)[self.labels] != 0])
+        C = self.convention.c(column, self.weights[np.array(signs)[self.labels] != 0])
         return Output(C, y_by_class=signs, factors=factors, balance=balance)
-
-    def features(self, X: Any) -> np.ndarray:
-        """The rows as numbers, or the kernel's values between them and the training rows."""
-        estimator, names = self.estimator, list(getattr(self.estimator, "feature_names_in_", ()))
-        if names and list(getattr(X, "columns", names)) != names:
-            raise InputError(f"X does not have the feature names on which it was fitted, in the order {quoted(names)}")
-        given = X if self.function is None else as_input_error(self.function)(X, self.X)
-        x = dense(as_input_error(check_array)(given, accept_sparse=True, input_name="X"))
-        if (self.function is None or given is X) and x.shape[1] != estimator.n_features_in_:
-            raise InputError(f"X has {x.shape[1]} features, but it was fitted on {estimator.n_features_in_}")
-        return x
 
     def values(self, X: Any, estimator: Any = None) -> np.ndarray:
         """Its own, or those of another fit of it. Of a pair of classes, the later counts as +1."""
@@ -91,9 +76,8 @@ class Fit:
 
     def attribute(self, name: str, column: int) -> np.ndarray:
         """`coef_` or `intercept_`, in the sign of `values`."""
-        return dense(getattr(self.estimator, name)).reshape(len(self.outputs), -1)[column] * (
-            -1 if self.by_pairs else 1
-        )
+        values = dense(getattr(self.estimator, name)).reshape(len(self.outputs), -1)[column]
+        return -values if self.by_pairs else values
 
     def values_anew(self, X: Any, order: np.ndarray | None = None, **changes: Any) -> np.ndarray:
         """At X, of a new fit on X that takes the rows in this order. NaN if that fit fails."""
@@ -103,16 +87,13 @@ class Fit:
             rows, y = _safe_indexing(X, order), _safe_indexing(y, order)
             weights = None if weights is None else self.weights[order]
         # LIBSVM has no limit of its own, and may never finish on features that are not scaled.
-        endless = (
-            {"max_iter": max(_MOST_ITERATIONS, 2 * np.max(self.estimator.n_iter_))}
-            if getattr(fresh, "max_iter", None) == -1
-            else {}
-        )
+        if getattr(fresh, "max_iter", None) == -1:
+            fresh.set_params(max_iter=max(_MOST_ITERATIONS, 2 * np.max(self.estimator.n_iter_)))
         with warnings.catch_warnings(action="ignore"):
             try:
-                return self.values(X, fresh.set_params(**endless | changes).fit(rows, y, sample_weight=weights))
+                return self.values(X, fresh.set_params(**changes).fit(rows, y, sample_weight=weights))
             except ValueError:
-                return np.full((len(self.x), len(self.outputs)), np.nan)
+                return np.full(self.fitted.shape, np.nan)
 
     def rows(self, column: int) -> np.ndarray:
         signs = self.outputs[column].y_by_class
@@ -120,22 +101,21 @@ class Fit:
 
     def problem(self, column: int) -> Problem:
         """It has a `C` if a fit on fewer rows would keep that, and else only its λ."""
-        estimator, output, rows = self.estimator, self.outputs[column], self.rows(column)
-        if not conventions.is_penalised(estimator):
+        convention, output, rows = self.convention, self.outputs[column], self.rows(column)
+        if not convention.penalised:
             raise InputError("it has no penalty, and the theory needs λ > 0")
-        factors = self._factors(output)
+        factors, loss = self._factors(output), convention.loss
         weights = [exact(self.weights[i]) * factors[self.labels[i]] for i in rows]
         y = np.array(output.y_by_class)[self.labels[rows]] if output.y is None else output.y
-        x = self.x[np.ix_(rows, rows)] if self.function else self.x[rows]
-        loss, c = conventions.loss_of(estimator), output.C
-        if isinstance(estimator, NuSVR):
+        x = self.x[np.ix_(rows, rows)] if convention.function else self.x[rows]
+        if isinstance(self.estimator, NuSVR):
             # The fit minimizes νε plus the mean loss over ε too, so a share ν of the weight lies beyond ε.
-            residuals = abs(y - self.values(self.X)[:, 0])
-            epsilon = -np.quantile(-residuals, estimator.nu, weights=self.weights, method="inverted_cdf")
+            residuals = abs(y - self.fitted[:, 0])
+            epsilon = -np.quantile(-residuals, self.estimator.nu, weights=self.weights, method="inverted_cdf")
             loss = {"name": "epsilon-insensitive", "epsilon": epsilon}
-        lam, C = (1 / (2 * c * sum(weights)), None) if conventions.mean_over(estimator) else (None, c)
-        kernel = conventions.kernel_of(estimator)
-        return Problem(x, y, weights=weights, loss=loss, kernel=kernel, intercept=self.intercept, lam=lam, C=C)
+        lam, C = (1 / (2 * output.C * sum(weights)), None) if convention.mean_over else (None, output.C)
+        kernel, intercept = convention.kernel(), convention.free_intercept
+        return Problem(x, y, weights=weights, loss=loss, kernel=kernel, intercept=intercept, lam=lam, C=C)
 
     def _factors(self, output: Output) -> list[Fraction]:
         """Of each class's weights, once they are balanced."""
@@ -149,8 +129,7 @@ class Fit:
 
     def notes(self) -> Iterator[str]:
         estimator = self.estimator
-        if is_liblinear(estimator) and fits_intercept(estimator):
-            scaling = conventions.intercept_scaling(estimator)
+        for scaling in self.convention.constant:
             yield f"liblinear penalises its intercept, which is taken as a further feature of value {scaling:g}"
         if isinstance(estimator, NuSVC | NuSVR):
             read = "C" if isinstance(estimator, NuSVC) else "ε"
@@ -160,17 +139,15 @@ class Fit:
 
     def obstacles(self) -> Iterator[str]:
         """Why it cannot be audited."""
-        estimator = self.estimator
+        estimator, convention = self.estimator, self.convention
         if isinstance(estimator, NuSVC | NuSVR):
             yield "the ν forms cannot be audited: the C-problem that is equivalent to ν changes with the rows"
-        if not conventions.is_penalised(estimator) and not isinstance(
-            estimator, LinearRegression | Ridge | LogisticRegression
-        ):
+        if not (convention.penalised or isinstance(estimator, LinearRegression | Ridge | LogisticRegression)):
             yield "with no penalty, only least squares and logistic regression can be audited"
         if hasattr(estimator, "cv"):
-            name, value = conventions.penalty_parameter(estimator, 0)
-            name, plain = name.rstrip("_"), type(estimator).__name__.removesuffix("CV")
+            value = float(convention.strengths[0])
+            name, plain = convention.parameter, type(estimator).__name__.removesuffix("CV")
             yield (
-                f"on other rows its cross-validation would choose anew; audit {plain}({name}={float(value)!r}), "
+                f"on other rows its cross-validation would choose anew; audit {plain}({name}={value!r}), "
                 f"with {name}=(low, high) for the values that it might choose"
             )

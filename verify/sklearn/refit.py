@@ -11,8 +11,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.utils import _safe_indexing
 
 from verify.auditing.request import unit_vectors
-from verify.sklearn import conventions
 from verify.sklearn.arrays import dense
+from verify.sklearn.conventions import Convention
 from verify.sklearn.following import AS_IT_IS, Follower, Inputs, NoClosedForm
 from verify.sklearn.steps import fitted_anew, transformed
 from verify.trusted.errors import InputError
@@ -21,19 +21,13 @@ from verify.trusted.errors import InputError
 @dataclass(frozen=True)
 class Refit:
     steps: tuple[Any, ...]
-    estimator: Any
+    convention: Convention
     X: Any
     y: Any
     classes: np.ndarray | None
     X_test: Any
     coefficients: list[str] | None  # in the place of X_test
     is_gamma_given: bool  # by a range
-
-    @property
-    def constant(self) -> list[float]:
-        """The further feature that stands for liblinear's intercept."""
-        has_one = conventions.is_liblinear(self.estimator) and conventions.fits_intercept(self.estimator)
-        return [conventions.intercept_scaling(self.estimator)] * has_one
 
     def __call__(self, kept: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Raises a ValueError where the user's own refit would, or would pose a problem of another kind."""
@@ -47,39 +41,41 @@ class Refit:
                     raise InputError(f"{type(step).__name__} needs a random_state for these rows")
                 steps.append(fresh)
             x, at = self.arrays(steps, x)
-        if self.is_gamma_given or not conventions.takes_gamma_from_columns(self.estimator):
+        if self.is_gamma_given or not self.convention.gamma_from_columns:
             return x, at
         # Its gamma is 1 over the number of features, which may be another now. The audit's kernel has the old one.
-        factor = (self.estimator.n_features_in_ / x.shape[1]) ** (1 if self.estimator.kernel == "laplacian" else 0.5)
+        estimator = self.convention.estimator
+        factor = (estimator.n_features_in_ / x.shape[1]) ** (1 if estimator.kernel == "laplacian" else 0.5)
         return x * factor, at * factor
 
     def arrays(self, steps: Sequence[Any], features: Any, at: Any = None) -> tuple[Any, Any]:
         """From what these fitted steps make of the rows, and of the points."""
+        convention = self.convention
         if self.coefficients is not None:
             at = unit_vectors(self.coefficients, feature_names(steps, features), np.shape(features)[1], True)[0]
         elif at is None:
             at = reduce(transformed, steps, self.X_test)
-        if conventions.kernel_function(self.estimator):
+        if convention.function:
             return features, at
         x, at = dense(features), dense(at)
         if not (np.isfinite(x).all() and np.isfinite(at).all()):
             raise InputError("the steps give a feature that is no finite number")
-        if not conventions.is_penalised(self.estimator):
+        if not convention.penalised:
             # Rounding may make such a fit unique, but scikit-learn's solvers then find another than the exact one.
-            centred = x - x.mean(0) * conventions.fits_intercept(self.estimator)
+            centred = x - x.mean(0) * bool(convention.free_intercept or convention.constant)
             if (rank := np.linalg.matrix_rank(centred)) < x.shape[1]:
                 raise InputError(
                     f"with no penalty, {x.shape[1]} features of rank {rank} leave the fit open; leave out constant and "
                     "redundant ones, as OneHotEncoder(drop='first') does"
                 )
             # It ignores singular values below this share of the largest, and a refit's may be smaller than these.
-            cut = getattr(self.estimator, "tol", 0) * isinstance(self.estimator, LinearRegression)
+            cut = getattr(convention.estimator, "tol", 0) * isinstance(convention.estimator, LinearRegression)
             if 10 * cut * np.linalg.cond(centred) > 1:
                 raise InputError(
                     "the features differ so much in size that LinearRegression may leave some out; "
                     "scale them, or give it tol=0"
                 )
-        for value in self.constant:
+        for value in convention.constant:
             x, at = np.c_[x, np.full(len(x), value)], np.c_[at, np.full(len(at), 0 if self.coefficients else value)]
         return x, at
 
@@ -89,7 +85,9 @@ class Refit:
             x, at, columns = follower.through(self.steps, Inputs(self.X, self.X if self.coefficients else self.X_test))
         except NoClosedForm:
             return None
-        return Inputs(*self.arrays(self.steps, x, at), columns and columns + (AS_IT_IS,) * len(self.constant))
+        return Inputs(
+            *self.arrays(self.steps, x, at), columns and columns + (AS_IT_IS,) * len(self.convention.constant)
+        )
 
 
 def feature_names(steps: Sequence[Any], features: Any) -> list[str]:

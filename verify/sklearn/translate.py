@@ -17,7 +17,7 @@ from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from verify.sklearn.arrays import as_input_error, read_labels, read_weights
-from verify.sklearn.conventions import check_known, has_logistic_link, mean_over, takes_gamma_from_rows
+from verify.sklearn.conventions import check_known
 from verify.sklearn.plain import Fit, sides_of
 from verify.sklearn.steps import features_of_the_fit, may_read_labels, transformed
 from verify.trusted.errors import InputError, located
@@ -105,7 +105,7 @@ def _thresholded(wrapper: Any, X: Any, y: Any, sample_weight: Any) -> Translatio
     inner, method = translate(estimator, X, y, sample_weight), wrapper.response_method
     threshold = wrapper.threshold
     if method == "predict_proba" or (method == "auto" and hasattr(estimator, "predict_proba")):
-        if not has_logistic_link(inner.parts[0].fit.estimator):
+        if not inner.parts[0].fit.convention.has_logistic_link:
             return inner.with_obstacles("its probabilities are not known; give response_method='decision_function'")
         if threshold != "auto":
             inner = replace(inner, notes=(*inner.notes, f"the threshold is the logit of the probability {threshold:g}"))
@@ -132,13 +132,13 @@ def _in_twos(wrapper: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
         members.append(inner)
         parts.append(replace(inner.parts[0], rows=rows, output=_among(inner.parts[0].output, signs)))
         values.append((inner.values, narrowed))
-    first, estimator = members[0], parts[0].fit.estimator
+    first, convention = members[0], parts[0].fit.convention
     obstacles = [obstacle for member in members for obstacle in member.obstacles]
     if first.threshold is not None or (first.steps and by_pairs) or any(map(may_read_labels, first.steps)):
         obstacles.append("each of its members has steps of its own; put the pipeline around it, not inside it")
     if isinstance(wrapper, OneVsOneClassifier) and not by_pairs:
         obstacles.append("with two classes it only rescales its one member; audit the estimator without it")
-    if by_pairs and (takes_gamma_from_rows(estimator) or mean_over(estimator)):
+    if by_pairs and (convention.gamma_from_rows or convention.mean_over):
         obstacles.append(
             "each pair of classes has a kernel or a C of its own; give numbers for gamma and C, or use SVC"
         )
