@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from verify.own_theorems import derive
     from verify.reference.grading import Grade
     from verify.reference.oracle import Reference
-    from verify.refutation import Refutation, refute
+    from verify.refutation.hunt import Refutation, refute
     from verify.running import run, write_report
     from verify.solve.minimizer import Minimizer, minimize
     from verify.theory.constants import bounds
@@ -49,7 +49,7 @@ __all__ = [
 _HOMES = {
     "auditing.result": ("Audit", "audit"),
     "comparison.compare": ("Comparison", "compare"),
-    "refutation": ("Refutation", "refute"),
+    "refutation.hunt": ("Refutation", "refute"),
     "model.claim": ("Claim",),
     "model.problem": ("Problem",),
     "own_theorems": ("derive",),

@@ -14,7 +14,7 @@ from verify.schema import Count, DecimalText, ExactText
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import Certificate, KinkSlope, Proposal, pin_faults
 from verify.trusted.certificates.gram import Gram
-from verify.trusted.enclosures.enclosure import Ceiling, Enclosure, LeftSides
+from verify.trusted.enclosures.enclosure import Enclosure, LeftSides
 from verify.trusted.enclosures.localized import LocalizedEnclosure, LocalizedPair
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.errors import InputError, located
@@ -36,19 +36,11 @@ def evidence_of(enclosure: LeftSides) -> Record:
     """With fingerprints in place of the problems, which `Archive` fills in."""
     if isinstance(enclosure, LocalizedEnclosure):
         return _of_regions(enclosure)
-
-    def hint(given: Any) -> Record:
-        if isinstance(given, Certificate):
-            return {"through": _proposal(given)}
-        if isinstance(given, Ceiling):
-            return {given.method: exact_text(given.upper)}
-        return {"search": given} if isinstance(given, int) else {"at": _point(given)}
-
     return {
         "p": exact_text(enclosure.pair.p),
         "minimizers": list(map(_proposal, enclosure.certificates)),
         "delta": [list(map(_point, points)) for points in enclosure.kernel_witnesses],
-        "sup": list(map(hint, enclosure.hints)),
+        "sup": _hints(enclosure),
         **({"pairing": [[i, j, exact_text(mass)] for i, j, mass in enclosure.pairing]} if enclosure.pairing else {}),
     }
 
@@ -60,8 +52,13 @@ def _of_regions(enclosure: LocalizedEnclosure) -> Record:
         "problems": list(map(_setting, pair.problems)),
         "regions": [[region.spec() for region in own] for own in pair.regions],
         "links": list(map(evidence_of, enclosure.links)),
-        "sup": [{"at": _point(point)} for point in enclosure.hints],
+        "sup": _hints(enclosure),
     }
+
+
+def _hints(enclosure: LeftSides) -> list[Record]:
+    written: dict[str, Callable[[Any], Any]] = {"at": _point, "through": _proposal, "search": int}
+    return [{kind: written.get(kind, exact_text)(given)} for kind, given in enclosure.hints]
 
 
 def _setting(problem: FrozenProblem) -> Record:

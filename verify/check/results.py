@@ -27,13 +27,7 @@ from verify.trusted.problem.points import Points
 from verify.trusted.problem.problem import FrozenProblem
 from verify.trusted.verdicts.inequality import Inequality
 from verify.trusted.verdicts.judge import Judgement
-from verify.trusted.verdicts.record import (
-    Record,
-    radii_of,
-    record_of,
-    unsupported,
-    unsupported_witness,
-)
+from verify.trusted.verdicts.record import Record, radii_of, record_of, unsupported
 from verify.trusted.verdicts.verdict import Verdict, decide
 
 # Another version of this package or of Arb rounds differently, and must still bear the file out.
@@ -204,5 +198,5 @@ def _against(record: Record, solved: _Solved, judgement: Judgement, findings: Re
     for check in ({"witness": solved.witness, "lhs": record.get("quantities", {}).get("sup")}, *record["checks"]):
         if check.get("witness") is not None and check.get("lhs"):
             witness = read_point(enclosure.pair.first, check["witness"], "witness")
-            if unsupported_witness(judgement, witness, Interval.read(check["lhs"])):
+            if enclosure.height_at(witness).lower < Interval.read(check["lhs"]).lower:
                 yield "witness: the difference there is less than the lower end of sup"

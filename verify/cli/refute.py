@@ -11,7 +11,7 @@ from verify.cli.status import Status
 from verify.trusted.errors import InputError, located, printable
 
 if TYPE_CHECKING:
-    from verify.refutation import Refutation
+    from verify.refutation.hunt import Refutation
     from verify.refutation.scope import Scope
 
 _FILES = ("counterexample.toml", "counterexample.tex", "witness.toml", "witness.tex")

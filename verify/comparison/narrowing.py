@@ -9,7 +9,7 @@ from flint import arb
 from verify.comparison.witness import FloatFunction, highest_point
 from verify.trusted import limits
 from verify.trusted.enclosures.distances import KernelWitnesses, closed_distance
-from verify.trusted.enclosures.enclosure import COVER_DIMENSIONS, SEARCH_BITS, SEARCH_DIMENSIONS, Ceiling, Enclosure
+from verify.trusted.enclosures.enclosure import COVER_DIMENSIONS, SEARCH_BITS, SEARCH_DIMENSIONS, Enclosure
 from verify.trusted.numbers.exact import exact, round_down
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.kernel import Kernel
@@ -57,7 +57,7 @@ def is_wide(enclosure: Enclosure) -> bool:
 
 
 def why_not_closer(enclosure: Enclosure) -> str:
-    if any(isinstance(hint, int) or (isinstance(hint, Ceiling) and hint.method == "cover") for hint in enclosure.hints):
+    if any(kind in ("search", "cover") for kind, _ in enclosure.hints):
         return "its budget ran out"
     return f"it serves up to {SEARCH_DIMENSIONS} dimensions, or {COVER_DIMENSIONS} for most Gaussians"
 

@@ -11,8 +11,8 @@ from verify.model.shorthand import write_shorthand
 from verify.notation import macros
 from verify.notation.typeset import QUANTITY_LATEX, latex, latex_number
 from verify.notation.words import with_and
-from verify.refutation import Refutation
 from verify.refutation.family import INPUTS
+from verify.refutation.hunt import Refutation
 from verify.report.escape import escape
 from verify.report.numbers import apart
 from verify.trusted.enclosures.localized import Regions

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
 from types import MappingProxyType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from flint import arb
 
@@ -42,15 +42,12 @@ class Sup(NamedTuple):
     method: str
 
 
-class Ceiling(NamedTuple):
-    """An upper end of `sup` that was proved in float64, with room for another processor to prove it again."""
-
-    method: str  # "spectrum" or "cover"
-    upper: Fraction
-
-
 class LeftSides(Sealed):
-    """Of two SVMs, or of two localized ones. `hints` lists what has narrowed `sup`, so that anyone can repeat it."""
+    """Of two SVMs, or of two localized ones.
+
+    `hints` lists what has narrowed `sup`, so that anyone can repeat it: "at" a point, "through" a certificate, a
+    "search" of so many values of a kernel, or an upper end that was proved in float64, by "spectrum" or "cover".
+    """
 
     pair: Pair
     certificates: tuple[Certificate, ...]  # two for each part of the pair
@@ -59,7 +56,7 @@ class LeftSides(Sealed):
     lacking: Mapping[str, str]  # why a symbol or a quantity has no value
     error: Fraction  # how much of the width of `sup` the certificates account for
     sup = Sup(Interval.point(0), None, "")  # with no meaning if it is `lacking`
-    hints: tuple[Point | Certificate | Ceiling | int, ...] = ()
+    hints: tuple[tuple[str, Any], ...] = ()
     kernel_witnesses: KernelWitnesses = ()
     pairing: Pairing = ()
     links: tuple["Enclosure", ...] = ()  # only localized SVMs have any
@@ -81,7 +78,7 @@ class LeftSides(Sealed):
 
     def at(self, point: Point) -> Self:
         """With a point at which the difference may be large."""
-        return self._with(sup=self._raised(point), hints=(*self.hints, point))
+        return self._with(sup=self._raised(point), hints=(*self.hints, ("at", point)))
 
     def _raised(self, point: Point) -> Sup:
         height, sup = self.height_at(point).lower, self.sup
@@ -107,8 +104,11 @@ class LeftSides(Sealed):
 
 
 class Enclosure(LeftSides):
-    """Of two SVMs."""
+    """Of two SVMs. The difference of the two proposals is `constant` plus the `expansions` over `points`."""
 
+    points: Points
+    expansions: Sequence[Expansion]
+    constant: arb
     _difference: Difference
     _search: Supremum | None = None
 
@@ -133,6 +133,7 @@ class Enclosure(LeftSides):
         with precision(bits):
             difference = Difference(first, second, grams)
             self._seal(_difference=difference, error=Interval.around(difference.error).width)
+            self._seal(points=difference.points, expansions=difference.expansions, constant=difference.constant)
             others = {"lp": difference.lp(pair.first.measure.marginal, pair.p), "risk": difference.risk()}
             if "eta" in values:
                 radius = second.radius
@@ -156,20 +157,6 @@ class Enclosure(LeftSides):
         takes_hints = sup.witness is not None and pair.first.space.size is None
         self._seal(sup=sup, takes_hints=takes_hints, _others=others | zeros)
 
-    @property
-    def points(self) -> Points:
-        return self._difference.points
-
-    @property
-    def expansions(self) -> list[Expansion]:
-        """The difference of the two proposals, over `points`."""
-        return [(kernel, tuple(coefficients)) for kernel, coefficients in self._difference.expansions]
-
-    @property
-    def constant(self) -> arb:
-        """What the two intercepts add to `expansions`."""
-        return self._difference.constant
-
     def differences_at(self, points: Points) -> list[arb]:
         """f₁* − f₂*, and exactly 0 wherever the two are known to agree."""
         vanishing, rows = vanishing_quantities(self.symbols), self.pair.first.measure.by_input
@@ -191,7 +178,7 @@ class Enclosure(LeftSides):
             if "spread" in others:
                 sup, spread = self._by_spread(sup, legs)
                 others["spread"] = others["spread"].meet(spread)
-        return self._with(sup=sup, hints=(*self.hints, middle), _others=others)
+        return self._with(sup=sup, hints=(*self.hints, ("through", middle)), _others=others)
 
     def searched(self, budget: int, enough: Callable[[Interval], bool] = lambda _: False) -> "Enclosure":
         """With branch and bound, for `budget` more values of a kernel. `enough` can only stop it sooner."""
@@ -207,17 +194,16 @@ class Enclosure(LeftSides):
             sup = self._raised(search.witness)
             with suppress(Indeterminate):
                 sup = _lowered(sup, difference.widened(search.enclosure).upper, "branch and bound")
-        return self._with(sup=sup, hints=(*self.hints, search.spent - before), _search=search)
+        return self._with(sup=sup, hints=(*self.hints, ("search", search.spent - before)), _search=search)
 
     def by_spectrum(self, target: Fraction = Fraction(0)) -> "Enclosure":
         """With the bound by eigenvalues, where that serves. It claims no less than `target`."""
-        difference = self._difference
         with precision(self.bits), suppress(Indeterminate):
             if self.takes_hints:
-                values = spectral_range(difference.expansions, difference.points, difference.space)
-                upper = _stated(difference.widened(magnitude(values + difference.constant)).upper, target)
+                values = spectral_range(self.expansions, self.points, self.pair.first.space) + self.constant
+                upper = _stated(self._difference.widened(magnitude(values)).upper, target)
                 sup = _lowered(self.sup, upper, "the eigenvalues of the difference")
-                return self if sup is self.sup else self._with(sup=sup, hints=(*self.hints, Ceiling("spectrum", upper)))
+                return self if sup is self.sup else self._with(sup=sup, hints=(*self.hints, ("spectrum", upper)))
         return self
 
     def covered(self, target: Fraction, budget: int, ratio: float = 0) -> "Enclosure":
@@ -227,13 +213,13 @@ class Enclosure(LeftSides):
             return self
         with precision(self.bits), suppress(Indeterminate):
             if difference.norm is not None:
-                cover = FloatSupremum(difference.expansions, difference.points, space, difference.norm, self.constant)
+                cover = FloatSupremum(self.expansions, self.points, space, difference.norm, self.constant)
                 found = cover.search(target - self.error, ratio, budget)
                 upper = _stated(difference.widened(Interval.point(found)).upper, target)
                 raised = self.at(cover.witness) if ratio else self
                 raised = raised if raised.sup.value.lower > self.sup.value.lower else self
                 sup = _lowered(raised.sup, upper, "branch and bound")
-                return self._with(sup=sup, hints=(*raised.hints, Ceiling("cover", upper)))
+                return self._with(sup=sup, hints=(*raised.hints, ("cover", upper)))
         return self
 
     def _by_spread(self, sup: Sup, legs: Sequence[Difference]) -> tuple[Sup, Interval]:
@@ -254,6 +240,7 @@ def _lowered(sup: Sup, upper: Fraction, method: str) -> Sup:
 
 
 def _stated(upper: Fraction, target: Fraction) -> Fraction:
+    """With room for another processor to prove it again."""
     return target if upper <= target else exact(round_up(upper * (1 + Fraction(1, 10**6)), 5), limits.NUMBER_LENGTH)
 
 

@@ -117,7 +117,6 @@ class LocalizedEnclosure(LeftSides):
     """Of the two whole predictors. Its `symbols` are those that belong to no region."""
 
     pair: LocalizedPair
-    hints: tuple[Point, ...]
 
     def __init__(self, pair: LocalizedPair, links: Sequence[Enclosure]) -> None:
         require(LocalizedPair, pair)

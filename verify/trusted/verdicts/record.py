@@ -15,7 +15,7 @@ from verify.trusted.logic.traits import INTERCEPT
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.exact import exact_text, round_up
 from verify.trusted.numbers.interval import Interval
-from verify.trusted.problem.points import Point, Points
+from verify.trusted.problem.points import Points
 from verify.trusted.sealed import require
 from verify.trusted.verdicts.inequality import Inequality
 from verify.trusted.verdicts.judge import Check, Judgement
@@ -27,7 +27,7 @@ SHORT_DIGITS = 12
 _OF_A_LINK = [
     n for n, s in OF_A_REGION.items() if s not in MOVES and n not in ("diameter", "intercept_shift", "spread")
 ]
-# Wording, which a later version may change, and what `unsupported_witness` and `radii` check in their own ways.
+# Wording, which a later version may change, and what a check holds against the judgement in its own way.
 _NOT_COMPARED = ("reason", "method", "witness", "radii", "fingerprint")
 _ENCLOSURES = ("lhs", "rhs", "ratio", "first", "second", "movement")
 _OF_ENCLOSURES = ("symbols", "quantities", "sizes", "parts", "intercepts")
@@ -140,8 +140,3 @@ def unsupported(stated: Any, proved: Any, place: str = "", enclosure: bool = Fal
 
 def _brief(value: Any) -> str:
     return f"a list of {len(value)}" if isinstance(value, list) else ascii(value)[:60]
-
-
-def unsupported_witness(judgement: Judgement, witness: Point, least: Interval) -> bool:
-    """Whether the difference at this point may be less than the lower end of `least`."""
-    return judgement.enclosure.height_at(witness).lower < least.lower
