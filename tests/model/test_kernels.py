@@ -46,6 +46,14 @@ def test_values_kappa_and_spec(spec):
     assert read_kernel(kernel.spec()) == kernel == read_kernel(write_shorthand(kernel.spec()))
 
 
+def test_kappa_is_taken_at_the_farthest_corner_and_has_no_value_without_a_box():
+    kernel = read_kernel("polynomial:degree=2,constant=1")
+    box = (Fraction(-3), Fraction(1)), (Fraction(1), Fraction(2))
+    assert kernel.kappa_squared(Space(2, box)) == (9 + 4 + 1) ** 2
+    with pytest.raises(ValueError, match="only on a `box`"):
+        kernel.kappa_squared(PLANE)
+
+
 @pytest.mark.parametrize(("name", "q"), [("gaussian", Fraction(4, 9)), ("laplacian", Fraction(2, 3))])
 def test_delta_in_closed_form(name, q):
     found = delta(f"{name}:width=3", f"{name}:width=2")
@@ -151,6 +159,9 @@ def doubling(depth):
         ({"name": "sum", "children": [GAUSSIAN, TABLE]}, "only with tables"),
         (nested(40), "32 levels"),
         (doubling(30), "parts are past the limit"),
+        ({"name": "sum", "children": [write_shorthand(nested(31))]}, "32 levels"),
+        # Counting stops at the limit, before all the texts are parsed.
+        ({"name": "sum", "children": ["a:[", *["linear"] * 2000]}, "parts are past the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -61,7 +61,8 @@ def _check_nesting(spec: Spec) -> None:
     """Count before reading: one Python list that is shared at every level stands for 2^depth kernels."""
     pending, parts = [(spec, 1)], 0
     while pending:
-        (part, depth), parts = pending.pop(), parts + 1
+        (child, depth), parts = pending.pop(), parts + 1
+        part = as_spec(child) if isinstance(child, str | Mapping) else {}
         if parts > limits.KERNEL_PARTS:
             raise InputError(f"a kernel's parts are past the limit of {limits.KERNEL_PARTS:,}")
         if depth > limits.KERNEL_DEPTH:
@@ -69,7 +70,7 @@ def _check_nesting(spec: Spec) -> None:
         if depth > 1 and part.get("name") == "precomputed":
             raise InputError("a precomputed kernel is no part of a sum or product; combine the matrices instead")
         if isinstance(children := part.get("children"), list | tuple):
-            pending += [(as_spec(child) if isinstance(child, str | Mapping) else {}, depth + 1) for child in children]
+            pending += [(child, depth + 1) for child in children]
 
 
 def read_children(children: Any, key: str, read: Callable[[Any], Kernel] = read_kernel) -> tuple[Kernel, ...]:
