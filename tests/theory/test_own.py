@@ -309,6 +309,16 @@ def test_a_sum_too_hard_as_a_whole_is_bounded_term_by_term(monkeypatch):
     assert "term by term" in outcome.notes[0]
 
 
+@slow
+def test_so_is_one_whose_best_bound_has_a_root_without_a_value():
+    statement = system("a", "t <= min(x, a) + a*y; x**2 + y**2 <= 1; x**2 <= 2*x + a", "x y", "a > 0")
+    assert derived(statement, {}).bound == "a + min(1, a)"
+
+
+def test_of_two_equal_symbols_that_are_kept_one_stands_for_both():
+    assert derived(system("a b", "t <= a + abs(a - b)", when="a == b"), {}).bound == "a"
+
+
 def test_a_cubic_gets_a_bound_that_need_not_be_sharp():
     outcome = derived(system("a b", "t**3 <= a*t + b"), {})
     bound = outcome.bound

@@ -84,18 +84,3 @@ def _summands(expression: sympy.Expr) -> list[sympy.Expr]:
         if factor.is_Add and len(_changes(factor)) > 1:
             return [summand for term in factor.args for summand in _summands(expression / factor * term)]
     return [expression]
-
-
-def square_root(square: sympy.Expr) -> sympy.Expr:
-    """Squares come out of the root, and the rest stays under one root, so that κ² is still there to be seen."""
-    outside = inside = sympy.S.One
-    for factor in sympy.Mul.make_args(sympy.factor(square)):
-        base, exponent = factor.as_base_exp()
-        if factor.is_Rational and factor > 0:
-            whole, root = sympy.sqrt(factor).as_coeff_Mul()
-            outside, inside = outside * whole, inside * root**2
-        elif base.is_nonnegative and exponent.is_even:
-            outside *= base ** (exponent / 2)
-        else:
-            inside *= factor
-    return outside * sympy.sqrt(sympy.expand(inside))

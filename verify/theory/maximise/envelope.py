@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sympy
 
 from verify.notation.typeset import text
-from verify.theory.maximise.polynomials import beyond_all_roots, by_sign, coefficients, in_order
+from verify.theory.maximise.polynomials import by_sign, coefficients, in_order
 from verify.theory.maximise.signs import (
     Case,
     Constraint,
@@ -86,8 +86,6 @@ def _pieces(case: Case, level: sympy.Symbol, known: Case) -> Iterator[_Piece]:
             return
         elif len(terms) == 2 and (side > 0 or sign_of(terms[1], case, "<")):
             ends[side].append(shortest(-terms[0] / terms[1]))
-        elif side > 0:
-            ends[side].append(beyond_all_roots(terms, case))
     if not possible(case):
         return
     where = extended(known, conditions)[len(known) :]

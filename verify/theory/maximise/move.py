@@ -7,7 +7,6 @@ import sympy
 
 from verify.theory.maximise.elimination import projected
 from verify.theory.maximise.envelope import Unbounded, highest
-from verify.theory.maximise.polynomials import by_equation
 from verify.theory.maximise.signs import Case, Constraint, extended, possible
 from verify.trusted.logic.analytic import follows
 from verify.trusted.logic.convert import as_formula, as_sympy
@@ -114,24 +113,13 @@ def _constraint(statement: Formula) -> Constraint:
 
 def _maximum(formulas: Sequence[Formula], target: Formula, keep: frozenset[str]) -> sympy.Expr | None:
     symbols = {as_sympy(each) for each in symbols_of([*formulas, target]).values()}
+    # Where two symbols that are kept are equal, one stands for both.
+    equal = ([side.name for side in each.args] for each in formulas if each.op == "==")
+    keep -= {max(names) for names in equal if len(keep.intersection(names)) == 2}
     unknowns = {each for each in symbols if each.name not in keep}
     level = as_sympy(symbol("_level", "real" if target.sign == "real" else "nonnegative"))
     cases = [tuple(each for each in case if not each.evident) for case in cases_of(apply("and", *formulas))]
-    known = tuple(
-        each for each in cases[0] if not each.excess.free_symbols & unknowns and all(each in c for c in cases)
-    )
-    if not cases[1:]:
-        cases[0], known = _with_equal_symbols_merged(cases[0], unknowns)
+    common = (each for each in cases[0] if all(each in case for case in cases))
+    known = extended((), (each for each in common if not each.excess.free_symbols & unknowns))
     starts = [(*case, Constraint(level - as_sympy(target))) for case in cases if possible(case)]
     return highest((end for start in starts for end in projected(start, level, unknowns)), level, known)
-
-
-def _with_equal_symbols_merged(case: Case, unknowns: set[sympy.Symbol]) -> tuple[Case, Case]:
-    """Where two symbols that are kept are equal, one stands for both. Also, what holds between those that are kept."""
-    for each in case:
-        present = each.excess.free_symbols
-        if each.relation == "==" and not present & unknowns and sympy.count_ops(each.excess) == 1:
-            solved = by_equation(case, {max(present, key=str)})
-            if solved:
-                return _with_equal_symbols_merged(solved[0], unknowns)
-    return case, extended((), (each for each in case if not each.excess.free_symbols & unknowns))

@@ -23,9 +23,10 @@ _SECONDS = 4
 
 def bounded(steps: Sequence[Fact], unknown: sympy.Symbol, keep: frozenset[str]) -> Fact:
     """The step that bounds `unknown` in the symbols that are kept."""
+    proposal = maximum(unknown, keep, [step.statement for step in steps])
     try:
-        return _as_printed("largest", unknown, maximum(unknown, keep, [step.statement for step in steps]), steps)
-    except Undecided:
+        return _as_printed("largest", unknown, proposal, steps)
+    except Unproved:
         for step in steps:
             with suppress(Unproved):
                 if found := _term_by_term(step, steps, as_formula(unknown), keep):

@@ -6,8 +6,7 @@ from itertools import product
 
 import sympy
 
-from verify.theory.maximise.signs import Case, Constraint, at_most, declared_sign, extreme, joined, possible, sign_of
-from verify.theory.shape import square_root
+from verify.theory.maximise.signs import Case, Constraint, declared_sign, extreme, joined, possible, sign_of
 
 Unknowns = Set[sympy.Symbol]
 Terms = Sequence[sympy.Expr]
@@ -61,10 +60,6 @@ def by_branches(case: Case, part: sympy.Expr) -> list[Case]:
     values = (part.args[0], -part.args[0]) if part.func is sympy.Abs else part.args
     side = 1 if part.func is sympy.Min else -1
     branches = [(value, [Constraint(side * (value - other)) for other in values if other != value]) for value in values]
-    others = [each for each in case if not each.excess.has(part)]
-    for value, conditions in branches:
-        if all(at_most(condition.excess, sympy.S.Zero, others) for condition in conditions):
-            return [tuple(each.at(part, value) for each in case)]
     return [(*(each.at(part, value) for each in case), *conditions) for value, conditions in branches]
 
 
@@ -78,8 +73,6 @@ def by_naming(case: Case, part: sympy.Expr, root: sympy.Symbol) -> Case:
     definition = root**degree - part.base
     if all(slope.is_nonpositive for slope in slopes):
         return (*named, Constraint(definition))
-    if all(slope.is_nonnegative for slope in slopes):
-        return (*named, Constraint(-definition), Constraint(-part.base))
     return (*named, Constraint(definition, "=="))
 
 
@@ -156,9 +149,18 @@ def _size(value: sympy.Expr, case: Case) -> sympy.Expr:
 
 
 def _root(square: sympy.Expr, case: Case) -> sympy.Expr:
-    powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(sympy.factor(square))]
-    outside = sympy.Mul(*(_size(base, case) ** (exponent / 2) for base, exponent in powers if exponent.is_even))
-    return outside * square_root(sympy.Mul(*(base**exponent for base, exponent in powers if not exponent.is_even)))
+    """Squares come out of the root, and the rest stays under one root, so that κ² is still there to be seen."""
+    outside = inside = sympy.S.One
+    for factor in sympy.Mul.make_args(sympy.factor(square)):
+        base, exponent = factor.as_base_exp()
+        if factor.is_Rational and factor > 0:
+            whole, root = sympy.sqrt(factor).as_coeff_Mul()
+            outside, inside = outside * whole, inside * root**2
+        elif exponent.is_even:
+            outside *= _size(base, case) ** (exponent / 2)
+        else:
+            inside *= factor
+    return outside * sympy.sqrt(sympy.expand(inside))
 
 
 def by_factors(whole: Constraint, unknowns: Unknowns, others: Case) -> list[Case] | None:
