@@ -171,7 +171,25 @@ def test_float_ratios_agree_with_certified_ones(pairs):
         assert scores.max() == pytest.approx(float(check.ratio.lower), rel=1e-6)
 
 
+@pytest.mark.parametrize("kernel", ["table", "gaussian"])
+def test_float_norms_in_the_first_space_agree_with_certified_ones(kernel):
+    mine, family = claim("rkhs", "lip * (kappa + eta) / lam2"), families(read_scope(loss="huber", kernel=kernel))[-1]
+    genes = fresh(family, np.random.default_rng(1), 30)
+    with np.errstate(all="ignore"):
+        scores = ratios(mine, family, genes)
+    for i in np.argsort(-scores)[:3]:
+        check = verify.compare(*family.problems(genes[[i]]), claims=[mine], digits=15).checks["mine"]
+        assert scores[i] == pytest.approx(float(check.ratio.lower), rel=1e-5)
+
+
 @pytest.mark.parametrize("options", [{"seed": -1}, {"seconds": 0}, {"seconds": float("nan")}])
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError, match=next(iter(options))):
         verify.refute(claim("sup", "1"), **options)
+
+
+@pytest.mark.slow
+def test_a_table_has_no_more_inputs_than_it_takes():
+    """At one input with a far target f = ℓK/(2λ), which reaches the term in η."""
+    found = verify.refute(claim("rkhs", "0.999 * lip * eta / (2 * lam2)", ONE_P_AND_LAMBDA), kernel="table")
+    assert (found.refuted, found.example.first.space.size) == (True, 1)

@@ -1,9 +1,10 @@
 """What the search found in floats, as two exact problems with a certified check."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from verify.model.claim import Claim
 from verify.model.problem import Problem
 from verify.notation.notebook import html_table
 from verify.refutation.climb import POPULATION, Find
-from verify.refutation.family import Family, Genes
+from verify.refutation.family import INPUTS, Family, Genes
 from verify.refutation.scores import ratios
 from verify.refutation.starts import fresh, simplified
 from verify.solve.sharing import MinimizerCache
@@ -79,10 +80,10 @@ def example_of(claim: Claim, case: Experiment) -> Example | None:
     return Example(name, case.first, case.second, case.p, regions=case.regions, claim=claim, check=check)
 
 
-def certified(claim: Claim, family: Family, genes: Genes, lean: bool = False) -> Example | None:
+def certified(claim: Claim, family: Family, genes: Genes, spare: Collection[int] = range(INPUTS)) -> Example | None:
     values = {name: dict(family.fixed)[name] for name, _ in claim.symbols}
     try:
-        problems = family.problems(genes, lean)
+        problems = family.problems(genes, spare)
         case = Experiment("", *problems, family.p, regions=family.regions(genes, problems))
         found = example_of(claim.given(values), case) if family.traits <= case.pair.traits else None
     except (ValueError, ZeroDivisionError):
@@ -99,11 +100,12 @@ def plainest(claim: Claim, checked: Claim, find: Find, least: float) -> Example 
     if not ((example := certified(checked, family := find.family, find.genes)) and example.violates):
         return example
     starts = np.concatenate([find.genes, fresh(family, np.random.default_rng(0), 10 * POPULATION)])
+    sizes = range(INPUTS + 1) if family.kernel == "table" and not family.layout else [INPUTS]
     for caution in _CAUTIONS:
         scored = partial(ratios, claim, family, caution=caution)
         if (scores := scored(starts)).max() >= least:
             genes = simplified(starts[[scores.argmax()]], scored, min(_COMFORTABLE * least, (least + scores.max()) / 2))
-            for lean in (False,) if family.layout else (True, False):
-                if (plain := certified(checked, family, genes, lean)) and plain.violates:
+            for spare in (each for size in sizes for each in combinations(range(INPUTS), size)):
+                if (plain := certified(checked, family, genes, spare)) and plain.violates:
                     return plain
     return example

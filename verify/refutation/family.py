@@ -1,6 +1,7 @@
 """A family of small experiments, and the numbers (genes) that pick one of them."""
 
 import itertools
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -29,11 +30,17 @@ _CHANGES = ("P", "lambda", "K")
 # by mass_step·push.
 GENES = np.dtype(
     [
-        *((name, float, _ATOMS) for name in ("weights", "push")),
+        ("weights", float, _ATOMS),
+        ("push", float, _ATOMS),
         ("mirror", float),
-        *((name, float, (INPUTS, INPUTS)) for name in ("drift", "base")),
+        ("drift", float, (INPUTS, INPUTS)),
+        ("base", float, (INPUTS, INPUTS)),
         ("places", float, INPUTS),
-        *((name, float) for name in ("scale", "mass_step", "lam_step", "kernel_step", "lam")),
+        ("scale", float),
+        ("mass_step", float),
+        ("lam_step", float),
+        ("kernel_step", float),
+        ("lam", float),
         ("y", float, _ATOMS),
     ]
 )
@@ -111,12 +118,11 @@ class Family:
         """Of each region. A table has no other use for the places."""
         return _stepped(1, genes["places"] * int(self.layout[0] == self.layout[1] or "lambda" in self.changes))
 
-    def problems(self, genes: Genes, lean: bool = False) -> tuple[Problem, Problem]:
+    def problems(self, genes: Genes, spare: Collection[int] = range(INPUTS)) -> tuple[Problem, Problem]:
         """The exact problems of one experiment, with each gene as its shortest decimal."""
         first, second = (Side(inputs, *(part[0] for part in rest)) for inputs, *rest in self.sides(_exactly(genes)))
-        # A lean table does without an input that has no mass, and at which every function is 0.
-        used = {i for side in (first, second) for i, weight in zip(side.inputs, side.weights, strict=True) if weight}
-        kept = [i for i in range(INPUTS) if i in used or first.table[i, i] or second.table[i, i] or not lean]
+        # Of the inputs that have no mass, a table keeps only the `spare` ones.
+        kept = sorted({*spare, *(side.inputs[k] for side in (first, second) for k in np.flatnonzero(side.weights))})
         pairwise = ("ranking" if self.margin else "difference") if PAIRWISE in self.traits else None
 
         def problem(side: Side, rows: int) -> Problem:

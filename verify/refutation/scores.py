@@ -9,6 +9,7 @@ import sympy
 from verify.model.claim import Claim
 from verify.model.loss import written_constants
 from verify.refutation.batch import batch_loss, times
+from verify.refutation.conditions import Fixed
 from verify.refutation.family import INPUTS, Family, Genes, Side
 from verify.refutation.scope import HeldKernel
 from verify.solve.numbers import Floats, float_constant
@@ -55,7 +56,7 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
 
     With a free constant, the ratio is the least value of it that serves.
     """
-    claim, sides = _instance(claim, family), [_tabulated(family, side) for side in family.sides(genes)]
+    claim, sides = _instance(claim, family.fixed), [_tabulated(family, side) for side in family.sides(genes)]
     values = _symbols(family, *sides)
     if family.layout:
         values = _in_regions(family, sides, family.lambda_factors(genes), values, caution)
@@ -77,8 +78,8 @@ def ratios(claim: Claim, family: Family, genes: Genes, caution: float = 1) -> Fl
 
 
 @lru_cache(maxsize=256)
-def _instance(claim: Claim, family: Family) -> Claim:
-    return claim.given(dict(family.fixed))
+def _instance(claim: Claim, fixed: Fixed) -> Claim:
+    return claim.given(dict(fixed))
 
 
 def _gaussian(left: Floats, right: Floats, width: Floats) -> Floats:
