@@ -42,7 +42,7 @@ class Minimizer:
 
     def __init__(self, problem: Problem, coefficients: Sequence[Number], pins: Pins) -> None:
         self.problem, self.coefficients, self._pins = problem, coefficients, pins
-        loss, inputs = problem.loss, problem.inputs
+        loss, inputs, self._values = problem.loss, problem.inputs, dict[Point, Number]()
         self.kappa = sqrt(max(upper(problem.kernel(x, x)) for x in inputs))
         self.fitted = self.proposal_at(inputs)
         middle = middle_of_zeros(self._risk_slope, fmpq(1, 2**ctx.prec)) if problem.intercept else Interval(ZERO, ZERO)
@@ -62,11 +62,16 @@ class Minimizer:
         self.own_intercept = b + within(middle.high - b)
         self.intercept = self.own_intercept + within(self.kappa * self.radius * int(problem.intercept))
 
-    def proposal_at(self, points: Sequence[Point], coefficients: Sequence[Number] = ()) -> list[Number]:
+    def _expansion(self, coefficients: Sequence[Number], points: Sequence[Point]) -> list[Number]:
         kernel, inputs = self.problem.kernel, self.problem.inputs
-        column, step = arb_mat([[a] for a in coefficients or self.coefficients]), max(1, _STRIP_ENTRIES // len(inputs))
+        column, step = arb_mat([[a] for a in coefficients]), max(1, _STRIP_ENTRIES // len(inputs))
         strips = (kernel.matrix(points[start : start + step], inputs) for start in range(0, len(points), step))
         return [value for strip in strips for value in (strip * column).entries()]
+
+    def proposal_at(self, points: Sequence[Point]) -> list[Number]:
+        new = [x for x in points if x not in self._values]
+        self._values |= zip(new, self._expansion(self.coefficients, new), strict=True)
+        return [self._values[x] for x in points]
 
     def at(self, points: Sequence[Point]) -> list[Number]:
         """Balls that hold f* + b*."""
@@ -74,7 +79,7 @@ class Minimizer:
         return [value + error for value, error in zip(self.proposal_at(points), errors, strict=True)]
 
     def norm_of(self, coefficients: Sequence[Number]) -> Number:
-        values = self.proposal_at(self.problem.inputs, coefficients)
+        values = self._expansion(coefficients, self.problem.inputs)
         return sqrt(total(a * value for a, value in zip(coefficients, values, strict=True)))
 
     @cached_property
