@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from matplotlib.mathtext import MathTextParser
 
 from verify.model.claim import Claim
-from verify.notation.typeset import QUANTITY_LATEX, latex, readable, text
+from verify.notation.typeset import QUANTITY_LATEX, latex, text
 from verify.theory.catalogue import theorems
 from verify.theory.constants import render
 from verify.trusted.logic import grammar
@@ -94,15 +94,3 @@ def test_all_latex_compiles(tmp_path):
     (tmp_path / "all.tex").write_text(appendix())
     run = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "all.tex"], cwd=tmp_path, check=False)
     assert run.returncode == 0, (tmp_path / "all.log").read_text(errors="replace")[-1000:]
-
-
-@pytest.mark.parametrize(
-    ("formula", "expected"),
-    [
-        ("2*lam_max > kappa**2*smooth", "2λ₊ > κ²|L′|₁"),
-        ("lip*tv*abs(lam1 - lam2)/(2*lam1) <= sqrt(delta)", "|L|₁·tv·|λ₁ - λ₂|/(2λ₁) ≤ √(δ)"),
-        ("kappa*2 != n**p", "κ·2 ≠ n^p"),
-    ],
-)
-def test_a_message_uses_the_letters_of_the_manual(formula, expected):
-    assert readable(Claim("c", "sup", "1", formula).condition) == expected

@@ -55,6 +55,13 @@ def test_the_formats_hold_the_same_numbers():
     assert r"{\symc}_3 = \frac{4}{3} \leq 1.333333334" in in_latex("total-contraction", "logistic", VALUES)
 
 
+@pytest.mark.parametrize(("loss", "needs"), [("hinge", ["no intercept"]), ("squared", ["no intercept", "no offset"])])
+def test_the_formats_hold_the_same_hypotheses(loss, needs):
+    (entry,) = json.loads(render("total-lipschitz", loss, {}, "json"))["theorems"]
+    assert [each["text"] for each in entry["hypotheses"]] == needs
+    assert re.findall("needs (.*)", render("total-lipschitz", loss)) == needs
+
+
 def test_rho_is_named_while_it_is_open():
     assert r"\symrho = \frac{{\symkappa}^{2}}{8\,\symlammax}" in in_latex("total-smooth", "logistic", {})
     assert "rho" not in in_latex("total-smooth", "logistic", VALUES)

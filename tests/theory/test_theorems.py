@@ -8,7 +8,7 @@ from sympy import Abs, Eq, Le, Rational, sqrt
 
 from verify.model.keys import modules_of
 from verify.theory import lemmas, moves
-from verify.theory.catalogue import form_constants, parts, theorem_named, theorems
+from verify.theory.catalogue import constants_of, parts, theorem_named, theorems
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.facts import assume, deduce
 from verify.trusted.logic.regions import max_over_regions, norm_over_regions, sum_over_regions
@@ -250,14 +250,14 @@ def test_the_steps_hold_what_an_appendix_needs(name):
 def test_the_constants_of_the_form():
     c1, c2 = lip * kappa**2 / (2 * lam_max), lip * kappa**2 / (2 * lam1 * lam2)
     c3 = lip / (2 * lam_max - kappa**2 * smooth)
-    assert form_constants(theorem_named("total-contraction")) == {"c1": c1, "c2": c2, "c3": c3}
-    assert form_constants(theorem_named("total-lipschitz")) == {"c1": c1, "c2": c2}
-    assert form_constants(theorem_named("pairwise-total-lipschitz")) == {"c1": 4 * c1, "c2": c2}
-    assert form_constants(theorem_named("regularization")) == {"c2": c2 / kappa}
-    assert form_constants(theorem_named("rkhs")) == {"c1": c1 / kappa, "c2": c2 / kappa}
-    assert form_constants(theorem_named("risk")) == {}
+    assert constants_of(theorem_named("total-contraction").bound) == {"c1": c1, "c2": c2, "c3": c3}
+    assert constants_of(theorem_named("total-lipschitz").bound) == {"c1": c1, "c2": c2}
+    assert constants_of(theorem_named("pairwise-total-lipschitz").bound) == {"c1": 4 * c1, "c2": c2}
+    assert constants_of(theorem_named("regularization").bound) == {"c2": c2 / kappa}
+    assert constants_of(theorem_named("rkhs").bound) == {"c1": c1 / kappa, "c2": c2 / kappa}
+    assert constants_of(theorem_named("risk").bound) == {}
     smooth_theorem = theorem_named("total-smooth")
-    assert form_constants(smooth_theorem)["c3"] * delta == parts(smooth_theorem)["K"]
+    assert constants_of(smooth_theorem.bound)["c3"] * delta == parts(smooth_theorem)["K"]
 
 
 @pytest.mark.parametrize("name", [name for name in IDS if "total" in name or "rkhs" in name])

@@ -68,4 +68,4 @@ def proofs(
         print(f"Files that have drifted in {out}: {len(drifted)}. `verify proofs` writes them afresh.")
         raise Exit(Status.VIOLATED)
     else:
-        print(f"All {len(appendix.chosen_sources(theorem))} files in {out} are up to date.")
+        print(f"All {len(appendix.sources(theorem))} files in {out} are up to date.")

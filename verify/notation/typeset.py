@@ -7,7 +7,6 @@ import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cmp_to_key
-from types import MappingProxyType
 
 import sympy
 from sympy.printing.latex import greek_letters_set
@@ -56,10 +55,6 @@ REGIONAL_LATEX = {
     **{"delta": r"\delta_b", "delta_p": r"\delta_{p,b}", "eta": r"\eta_b", "ymax": r"y_{\max,b}"},
     **{name: re.sub(r"([fPH])_(\d)", r"\1_{\2,b}", written) for name, written in QUANTITY_LATEX.items()},
 }
-_LETTERS = {
-    **{"lip": "|L|₁", "smooth": "|L′|₁", "kappa": "κ", "delta": "δ", "delta_p": "δₚ", "eta": "η", "rho": "ρ"},
-    **{"lam1": "λ₁", "lam2": "λ₂", "lam_min": "λ₋", "lam_max": "λ₊", "sup_bound": "B"},
-}
 _RANKS = {name: rank for rank, name in enumerate(("mass", "mass_p", *SYMBOL_LATEX))}
 _END_CASES = r" \end{cases}"
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -72,16 +67,6 @@ def text(expression: Formula | sympy.Basic) -> str:
     'lip*kappa**2*tv/(2*lam_max)'
     """
     return _Text().statement(_tree(expression))
-
-
-def readable(expression: sympy.Basic) -> str:
-    """For a message, in the letters of the manual.
-
-    >>> from verify.trusted.logic.symbols import kappa, lam_max, smooth
-    >>> readable(2 * lam_max > kappa**2 * smooth)
-    '2λ₊ > κ²|L′|₁'
-    """
-    return _Readable().statement(expression)
 
 
 def latex(expression: Formula | sympy.Basic, names: Mapping[str, str] | None = None) -> str:
@@ -198,23 +183,6 @@ class _Text:
 
     def word(self, word: str) -> str:
         return f" {word} "
-
-
-class _Readable(_Text):
-    relations = MappingProxyType({"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"})
-
-    def quotient(self, above: Sequence[sympy.Expr], below: Sequence[sympy.Expr]) -> str:
-        # A name in Latin letters, or a number, would run into what stands before it.
-        return re.sub(r"(?<![A-Za-z])\*(?=[^A-Za-z0-9])", "", super().quotient(above, below)).replace("*", "·")
-
-    def power(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
-        return self.at(base, _ATOM) + {2: "²", 3: "³"}.get(exponent, f"^{self.at(exponent, _ATOM)}")
-
-    def call(self, function: str, arguments: Sequence[str]) -> str:
-        return f"|{arguments[0]}|" if function == "abs" else super().call(function.replace("sqrt", "√"), arguments)
-
-    def symbol(self, name: str) -> str:
-        return _LETTERS.get(name, name)
 
 
 class _Latex(_Text):

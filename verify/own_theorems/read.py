@@ -14,7 +14,6 @@ from verify.theory.library import GROWTH, Cited, citable
 from verify.theory.own import HeldLoss, Statement
 from verify.trusted import limits
 from verify.trusted.errors import InputError, located, quoted
-from verify.trusted.logic.axioms import REPRESENTER, REPRODUCING
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.facts import Hypothesis
 from verify.trusted.logic.formula import apply
@@ -101,9 +100,7 @@ def _held_loss(description: object) -> tuple[HeldLoss, dict[str, str]]:
     growth = None
     if known.growth:
         no_offset, traits = Hypothesis(None, "no offset", ""), frozenset({POINTWISE, NO_INTERCEPT})
-        growth = Cited(
-            GROWTH, as_formula(lip <= known.growth.lip), (), (no_offset,), (REPRESENTER, REPRODUCING), traits
-        )
+        growth = Cited(GROWTH, as_formula(lip <= known.growth.lip), (), (no_offset,), traits)
     written = write_shorthand(as_spec(description))
     return HeldLoss(written, tuple(parameters), constants, known.why_not_smooth, growth), parameters
 

@@ -4,20 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from verify.files import OutputFolder
-from verify.proofs.sources import MAIN, sources, sources_of
+from verify.proofs.sources import MAIN, sources
 from verify.report.pdf import compile_pdf
 from verify.trusted.errors import InputError
 
-__all__ = ["MAIN", "chosen_sources", "drift", "main_file", "sources", "write_pdf", "write_proofs"]
+__all__ = ["MAIN", "drift", "main_file", "sources", "write_pdf", "write_proofs"]
 
 # The user's own macros, which the documents read if the file is there.
 _NOTATION = "notation.tex"
 # Where a file that is not among the sources would pass for one.
 _GENERATED = ("theorems/*.tex", "statements/*.tex", "bodies/*.tex", "lemmas/*.tex", "smt/*/*.smt2")
-
-
-def chosen_sources(theorem: str | None) -> Mapping[str, bytes]:
-    return sources() if theorem is None else sources_of(theorem)
 
 
 def main_file(theorem: str | None) -> Path:
@@ -26,14 +22,14 @@ def main_file(theorem: str | None) -> Path:
 
 def write_proofs(folder: Path, theorem: str | None = None) -> Mapping[str, bytes]:
     """One theorem leaves the files of the others alone."""
-    output, files = OutputFolder(folder), chosen_sources(theorem)
+    output, files = OutputFolder(folder), sources(theorem)
     output.write(files, replacing=[*(() if theorem else _GENERATED), main_file(theorem).with_suffix(".pdf").name])
     return files
 
 
 def write_pdf(folder: Path, theorem: str | None = None) -> Path:
     main, pdf = main_file(theorem).name, main_file(theorem).with_suffix(".pdf").name
-    files = {name: content for name, content in chosen_sources(theorem).items() if name.endswith((".tex", ".sty"))}
+    files = {name: content for name, content in sources(theorem).items() if name.endswith((".tex", ".sty"))}
     if (folder / _NOTATION).is_file():
         files[_NOTATION] = (folder / _NOTATION).read_bytes()
     compiled = compile_pdf(main, files, passes=2)
@@ -47,7 +43,7 @@ def write_pdf(folder: Path, theorem: str | None = None) -> Path:
 def drift(folder: Path, theorem: str | None = None) -> dict[str, str]:
     """Each file of `folder` that is not as it would be written now, and how."""
     found = {}
-    for name, content in chosen_sources(theorem).items():
+    for name, content in sources(theorem).items():
         try:
             # Git may check text out with either line ending.
             if (folder / name).read_bytes().replace(b"\r\n", b"\n") != content:
@@ -59,4 +55,4 @@ def drift(folder: Path, theorem: str | None = None) -> dict[str, str]:
     if theorem is not None:
         return found
     present = (path.relative_to(folder).as_posix() for pattern in _GENERATED for path in folder.glob(pattern))
-    return found | {name: "is left over" for name in sorted(present) if name not in sources()}
+    return found | {name: "is left over" for name in sorted(present) if name not in sources(None)}

@@ -6,11 +6,12 @@ from types import MappingProxyType
 from typing import Any
 
 from verify.files import json_bytes
+from verify.model.loss import written_constants
 from verify.notation.macros import with_defaults
 from verify.notation.typeset import text
 from verify.proofs import cases_tex, coq, exposition, smtlib
 from verify.proofs.chapters import Chapter, chapters
-from verify.proofs.losses import loss_entries, loss_rows
+from verify.proofs.losses import families, loss_entries, profile
 from verify.proofs.sharpness import TERMS, replay_suite, sharpness, studies
 from verify.proofs.tex import bibliography, written
 from verify.theory import generalization
@@ -28,7 +29,9 @@ _GENERALIZATION = "generalization.tex"
 
 
 @cache
-def sources() -> Mapping[str, bytes]:
+def sources(theorem: str | None = None) -> Mapping[str, bytes]:
+    if theorem is not None:
+        return _alone(theorem)
     numbers = {chapter.theorem.id: chapter.number for chapter in chapters()}
     widths = {ratio: [f"{float(each.lower):.3f}" for each in row] for ratio, row in gaussian_table().items()}
     texts = {
@@ -37,7 +40,7 @@ def sources() -> Mapping[str, bytes]:
         _BIBLIOGRAPHY: bibliography(),
         **exposition.files(chapter.theorem for chapter in chapters()),
         _GENERALIZATION: _generalization(),
-        "losses.tex": with_defaults(written("losses", rows=loss_rows())),
+        "losses.tex": with_defaults(written("losses", losses=families(), constants=written_constants, profile=profile)),
         "sharpness.tex": with_defaults(_sharpness(numbers)),
         "sharpness.toml": replay_suite(),
         "published.tex": with_defaults(written("published", quoted=QUOTED, citation=CITATION, widths=widths)),
@@ -48,7 +51,7 @@ def sources() -> Mapping[str, bytes]:
     return MappingProxyType({"constants.json": json_bytes(_constants()), **files})
 
 
-def sources_of(name: str) -> Mapping[str, bytes]:
+def _alone(name: str) -> Mapping[str, bytes]:
     """One theorem with all that it needs, and a document `name`.tex that holds nothing else."""
     needed = [*exposition.theorems_before(theorem_named(name)), theorem_named(name)]
     texts = {

@@ -14,6 +14,7 @@ from verify.refutation.family import INPUTS, Family, Genes, Side
 from verify.refutation.scope import HeldKernel
 from verify.solve.numbers import Floats, float_constant
 from verify.theory.catalogue import theorems
+from verify.theory.maximise.samples import in_floats
 from verify.theory.settings import POINTWISE
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.formula import Formula
@@ -26,12 +27,6 @@ _ROUNDING = 2e-15
 # A constant this many times larger than the kernel and the targets stands in for a free intercept.
 _CONSTANT = 1e5
 _BESIDE = np.linspace(-3, 3, 25)
-_FOLDS: dict[str, Any] = {
-    **{"+": np.add, "*": np.multiply, "**": np.power, "min": np.minimum, "max": np.maximum},
-    **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
-    **{"==": lambda a, b: np.isclose(a, b, 1e-14, 0), "!=": lambda a, b: abs(a - b) > 0},
-    **{"and": np.logical_and, "or": np.logical_or},
-}
 
 
 def evaluated(given: Formula | sympy.Basic, values: Values) -> Any:
@@ -44,10 +39,7 @@ def evaluated(given: Formula | sympy.Basic, values: Values) -> Any:
         if formula.op == "norm_over_regions":
             return (np.maximum(terms, 0) ** values["p"]).sum(0) ** (1 / values["p"])
         return getattr(np, formula.op.removesuffix("_over_regions"))(terms, 0)
-    if formula.is_number:
-        return np.float64(formula.value if abs(formula.value) < 1e300 else np.nan)
-    op, parts = formula.op, [evaluated(part, values) for part in formula.args]
-    result = reduce(_FOLDS[op], parts or [True]) if op in _FOLDS else getattr(np, op)(*parts)
+    result = in_floats(formula, [evaluated(part, values) for part in formula.args])
     return np.where(np.isinf(result), np.nan, result)
 
 

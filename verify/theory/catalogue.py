@@ -43,15 +43,11 @@ def parts(theorem: Theorem) -> dict[str, sympy.Expr]:
     return {**dict.fromkeys(("P", "lambda", "K"), sympy.S.Zero), **summands}
 
 
-def form_constants(theorem: Theorem) -> dict[str, sympy.Expr]:
+def constants_of(bound: sympy.Expr) -> dict[str, sympy.Expr]:
     """The least c₁, c₂, c₃ with which the summands are at most c₁·tv, c₂·|λ₁ − λ₂| and c₃·δ, where there are such.
 
     A bound on the risk has none of its own: they depend on the bound on `sup` that it is given.
     """
-    return constants_of(theorem.bound)
-
-
-def constants_of(bound: sympy.Expr) -> dict[str, sympy.Expr]:
     summands = by_change(bound)
     if "sup" in summands or bound.func.__name__ in OVER_REGIONS:
         return {}

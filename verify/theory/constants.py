@@ -8,9 +8,9 @@ import sympy
 
 from verify.model.keys import unknown
 from verify.notation import macros
-from verify.notation.typeset import latex, readable, text, where
+from verify.notation.typeset import latex, text, where
 from verify.theory import expressions, generalization
-from verify.theory.catalogue import chosen_theorems, constants_of, form_constants
+from verify.theory.catalogue import chosen_theorems, constants_of
 from verify.theory.derivation import Theorem
 from verify.theory.given import NO_FORMULA_FOR_LIP, Given, read_given
 from verify.theory.settings import PAIRWISE
@@ -61,18 +61,18 @@ def render(
         raise unknown("format", format, FORMATS)
     given, chosen = read_given(loss, values or {}), chosen_theorems(theorem, PAIRWISE if pairwise else None)
     if format == "json":
-        document = {
-            "format": 1,
-            "given": {symbol.name: formula(value) for symbol, value in given.values.items()},
-            "theorems": [entry(each, given) for each in chosen],
-        }
-        return json.dumps(document, indent=2) + "\n"
+        return document(given, theorems=[entry(each, given) for each in chosen])
     if format == "text":
         opening = "Bounds derived here; c1, c2 and c3 multiply tv, abs(lam1 - lam2) and delta, as in the form (1.1)."
         return "\n\n".join(
             ["\n".join([opening, *settings(given, format)]), *(_as_text(each, given) for each in chosen)]
         )
     return fragment([_as_latex(each, given) for each in chosen])
+
+
+def document(given: Given, **answer: Any) -> str:
+    values = {symbol.name: formula(value) for symbol, value in given.values.items()}
+    return json.dumps({"format": 1, "given": values, **answer}, indent=2) + "\n"
 
 
 def fragment(paragraphs: Sequence[str]) -> str:
@@ -90,30 +90,33 @@ def settings(given: Given, format: str) -> list[str]:
     return ["Let " + ", ".join(f"${latex(symbol)} = {latex(value)}$" for symbol, value in given.values.items()) + "."]
 
 
+def spelled(expression: sympy.Expr) -> dict[str, str]:
+    return {"text": text(expression), "latex": latex(expression)}
+
+
 def formula(expression: sympy.Expr) -> dict[str, str]:
-    written = {"text": text(expression), "latex": latex(expression)}
-    if not expression.free_symbols:
-        with precision(128):
-            written["at_most"] = round_up(enclose(expression, {}).upper, _DIGITS)
-    return written
+    if expression.free_symbols:
+        return spelled(expression)
+    with precision(128):
+        return spelled(expression) | {"at_most": round_up(enclose(expression, {}).upper, _DIGITS)}
 
 
 def hypothesis_entry(hypothesis: Hypothesis) -> dict[str, str]:
-    """In a file, a hypothesis that is a mere formula is in the syntax of claims, which programs can read."""
-    is_formula = hypothesis.condition is not None and hypothesis.text == readable(hypothesis.condition)
-    return {"text": text(hypothesis.condition) if is_formula else hypothesis.text, "latex": hypothesis.latex}
+    """In a file, an inequality is in the syntax of claims, which programs can read."""
+    is_inequality = hypothesis.condition is not None and not hypothesis.condition.is_Equality
+    return {"text": text(hypothesis.condition) if is_inequality else hypothesis.text, "latex": hypothesis.latex}
 
 
 def entry(theorem: Theorem, given: Given) -> dict[str, Any]:
     """A theorem as JSON. `bound` and `constants` are written out in full, in the syntax of claims."""
     obstacle = given.obstacle(theorem)
-    constants = {} if obstacle else form_constants(theorem)
+    constants = {} if obstacle else constants_of(theorem.bound)
     return {
         "id": theorem.id,
         "pairwise": theorem.setting == PAIRWISE,
         "quantity": theorem.quantity,
         "counterpart": theorem.counterpart,
-        "hypotheses": list(map(hypothesis_entry, theorem.hypotheses)),
+        "hypotheses": list(map(hypothesis_entry, _needs(theorem, given))),
         "not_applicable": obstacle,
         "bound": None if obstacle else formula(given.fill(theorem.bound)),
         "display": None if obstacle else _display(theorem, given),

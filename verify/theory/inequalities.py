@@ -7,8 +7,8 @@ from typing import Any
 
 from verify.model.claim import Claim
 from verify.notation import typeset
-from verify.theory.catalogue import constants_of, form_constants, parts, theorem_named, theorems
-from verify.theory.constants import hypothesis_entry
+from verify.theory.catalogue import constants_of, parts, theorem_named, theorems
+from verify.theory.constants import hypothesis_entry, spelled
 from verify.theory.derivation import Theorem
 from verify.theory.published import CITATION, QUOTED, gaussian_table
 from verify.theory.settings import INTERCEPT, PAIRWISE, TRANSPORT
@@ -91,7 +91,7 @@ def describe(claims: Sequence[Claim], ids: Container[str] | None = None) -> list
             "pairwise": theorem.setting == PAIRWISE,
             "source": f"Derived here: {theorem.counterpart}",
             "hypotheses": [*_on_the_intercept(theorem), *map(hypothesis_entry, theorem.hypotheses)],
-            "constants": {name: _formula(value) for name, value in form_constants(theorem).items()},
+            "constants": {name: spelled(value) for name, value in constants_of(theorem.bound).items()},
             "axioms": [axiom.name for axiom in theorem.fact.axioms],
             **_abbreviated(*theorem.abbreviated),
         }
@@ -118,20 +118,16 @@ def _on_the_intercept(theorem: Theorem) -> list[dict[str, str]]:
     return [{"text": text, "latex": rf"\text{{{text}}}"} for trait, text in stated.items() if trait in required]
 
 
-def _formula(expression: Any) -> dict[str, str]:
-    return {"text": typeset.text(expression), "latex": typeset.latex(expression)}
-
-
 def _abbreviated(bound: Any, definitions: dict[Any, Any]) -> dict[str, Any]:
     if not definitions:
         return {}
     named = constants_of(bound) | {name.name: meaning for name, meaning in definitions.items()}
-    return {"abbreviated": {"bound": _formula(bound), "constants": {name: _formula(v) for name, v in named.items()}}}
+    return {"abbreviated": {"bound": spelled(bound), "constants": {name: spelled(v) for name, v in named.items()}}}
 
 
 def _statement(name: str, kind: str, quantity: str, bound: Any) -> dict[str, Any]:
     left = typeset.QUANTITY_LATEX[quantity]
-    return {"id": name, "kind": kind, "quantity": quantity, "quantity_latex": left, "bound": _formula(bound)}
+    return {"id": name, "kind": kind, "quantity": quantity, "quantity_latex": left, "bound": spelled(bound)}
 
 
 def _described_claim(claim: Claim, kind: str, source: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from sympy import Le, Symbol
 from verify.theory.catalogue import theorem_named, theorems
 from verify.theory.maximise.plan import bounded
 from verify.theory.settings import LOCALIZED
-from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING, TRIANGLE, Axiom
+from verify.trusted.logic.axioms import HOLDER, LIPSCHITZ, REPRESENTER, REPRODUCING, TRIANGLE
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.facts import Hypothesis, Premise, assume, restrict
 from verify.trusted.logic.formula import Formula, apply
@@ -40,11 +40,11 @@ MAY_LACK_A_VALUE = frozenset[str]().union(*_GROUPS)
 
 # The premises of each. Where there are several, the lemma is the bound on sup that they give.
 LEMMAS = {
-    "jensen": (Premise("jensen", Le(lp, sup), (HOLDER,), ""),),
-    "reproducing": (Premise("reproducing", Le(sup, kappa * rkhs), (REPRODUCING,), "", (_IN_ONE_SPACE,)),),
+    "jensen": (Premise("jensen", Le(lp, sup), (HOLDER,)),),
+    "reproducing": (Premise("reproducing", Le(sup, kappa * rkhs), (REPRODUCING,), needs=(_IN_ONE_SPACE,)),),
     "size": (
-        Premise("both", Le(sup, kappa * sum(_NORMS.values())), (REPRODUCING, TRIANGLE), ""),
-        *(Premise("norm", Le(2 * lam * f, kappa * lip), (REPRESENTER, LIPSCHITZ), "") for lam, f in _NORMS.items()),
+        Premise("both", Le(sup, kappa * sum(_NORMS.values())), (REPRODUCING, TRIANGLE)),
+        *(Premise("norm", Le(2 * lam * f, kappa * lip), (REPRESENTER, LIPSCHITZ)) for lam, f in _NORMS.items()),
     ),
 }
 
@@ -60,7 +60,6 @@ class Cited:
     conclusion: Formula
     conditions: tuple[Formula, ...] = ()
     needs: tuple[Hypothesis, ...] = ()
-    axioms: tuple[Axiom, ...] = ()
     requires: frozenset[Trait] = frozenset()
     assumptions: Mapping[str, Formula] = field(default_factory=dict)
 
@@ -86,7 +85,7 @@ def cited(name: str) -> Cited:
     conclusion = as_formula(fact.statement).substitute(best)
     conditions = tuple(as_formula(each.condition) for each in fact.hypotheses if each.condition is not None)
     needs = tuple(each for each in fact.hypotheses if each.condition is None and "_bound" not in each.text)
-    return Cited(name, conclusion, conditions, needs, fact.axioms, fact.requires)
+    return Cited(name, conclusion, conditions, needs, fact.requires)
 
 
 def with_defaults(traits: Set[Trait]) -> frozenset[Trait]:

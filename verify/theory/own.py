@@ -1,6 +1,6 @@
 """A user's own theorem: its text, and the derivation that turns it into a checked bound."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -19,7 +19,7 @@ from verify.trusted.errors import InputError, located
 from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.convert import as_formula, as_sympy
 from verify.trusted.logic.facts import Fact, Hypothesis, Premise, assume
-from verify.trusted.logic.formula import Formula, apply, conjuncts, number, symbol
+from verify.trusted.logic.formula import Formula, apply, conjuncts, symbol
 from verify.trusted.logic.grammar import parse_condition, parse_formula
 from verify.trusted.logic.smt import Contradiction, Counterexample, Undecided, Unproved
 from verify.trusted.logic.symbols import OF_CLAIMS
@@ -121,19 +121,15 @@ class Outcome:
     def result(self) -> Cited:
         """What later theorems may use. Without a bound, it holds only what the theorem asks."""
         statement, used = self.statement, self.used
+        of_loss = [Hypothesis(None, f"the loss {statement.loss.written}", "")] if statement.loss else []
         return Cited(
             statement.name,
             apply("true") if self.bound is None else statement.at_most(self.bound),
             tuple(statement.hypotheses.values()),
-            tuple(dict.fromkeys([*self._needs_of_loss, *(need for each in used for need in each.needs)])),
-            tuple(dict.fromkeys(axiom for each in used for axiom in each.axioms)),
+            tuple(dict.fromkeys([*of_loss, *(need for each in used for need in each.needs)])),
             frozenset().union(*(each.requires for each in used)),
             {typed: premise for each in used for typed, premise in each.assumptions.items()} | statement.assumptions,
         )
-
-    @property
-    def _needs_of_loss(self) -> list[Hypothesis]:
-        return [Hypothesis(None, f"the loss {self.statement.loss.written}", "")] if self.statement.loss else []
 
 
 def derived_in_time(statement: Statement, earlier: Mapping[str, Cited], seconds: float) -> Outcome:
@@ -218,7 +214,8 @@ def _not_following(outcome: Outcome, steps: Sequence[Fact], point: Mapping[str, 
     """z3's point need not belong to any problem, so it refutes only a bound on what the user alone has defined."""
     statement = outcome.statement
     claim = statement.at_most(str(statement.bound))
-    if not all(map(_is_algebraic, [claim, *(step.statement for step in steps)])):
+    # z3 knows exp and log only roughly, so with them a counterexample may be none.
+    if AnalyticScript([step.statement for step in steps], claim).arguments:
         return replace(outcome, reason=_UNCONFIRMED)
     defined = apply("and", statement.names[statement.quantity], *statement.assumptions.values()).names - KNOWN.keys()
     refuted = not statement.uses and bool(claim.names & defined)
@@ -266,7 +263,7 @@ def _require_consistent(steps: Sequence[Fact], more: Sequence[Formula] = ()) -> 
 
 def _applied(result: Cited, steps: Sequence[Fact]) -> Fact | None:
     """Its conclusion, if what is known so far gives its hypotheses."""
-    whole = assume(Premise(result.name, result.implication, result.axioms, ""))
+    whole = assume(Premise(result.name, result.implication))
     if not result.conditions:
         return whole
     try:
@@ -287,18 +284,6 @@ def _stated_bound(statement: Statement, steps: Sequence[Fact]) -> Fact:
         return concluded("bound", goal, [best, *standing])
     except Counterexample as error:
         # The best bound is larger there. That refutes the stated one only if the premises themselves allow as much.
-        concluded("bound", goal, [*steps, *_fixed_at(statement, error.point)])
+        there = [apply("==", statement.names[n], error.point[n]) for n in sorted(statement.keep & error.point.keys())]
+        concluded("bound", goal, [*steps, *(assume(Premise("point", each)) for each in there)])
         raise Undecided("z3 could not decide whether the bound follows") from None
-
-
-def _fixed_at(statement: Statement, point: Mapping[str, Fraction]) -> Iterator[Fact]:
-    for name in sorted(statement.keep & point.keys()):
-        yield assume(Premise(name, apply("==", statement.names[name], number(point[name]))))
-
-
-def _is_algebraic(statement: Formula) -> bool:
-    """z3 knows exp and log only roughly, so with them a counterexample may be none."""
-    nodes = list(as_formula(statement).nodes())
-    exponents = [part for node in nodes if node.op == "**" for part in node.args[1].nodes()]
-    rational = not any(part.names or (part.op == "**" and part.args[1] != number(-1)) for part in exponents)
-    return rational and not any(node.op in ("exp", "log") for node in nodes)

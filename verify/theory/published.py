@@ -8,23 +8,11 @@ import sympy
 from verify.model.claim import Claim
 from verify.model.kernel import read_kernel
 from verify.theory.catalogue import theorem_named
+from verify.theory.relations import RELATIONS
 from verify.theory.shape import by_change
 from verify.trusted.enclosures.kernel_distance import known_distance
 from verify.trusted.logic.smt import Script
-from verify.trusted.logic.symbols import (
-    delta,
-    kappa,
-    lam1,
-    lam2,
-    lam_max,
-    lam_min,
-    mass,
-    mass1,
-    mass2,
-    mass_p,
-    sup_bound,
-    tv,
-)
+from verify.trusted.logic.symbols import delta, mass, mass1, mass2, mass_p, sup_bound, tv
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.points import Space
@@ -45,11 +33,7 @@ _ONE_MEASURE_AND_KERNEL = "p == 1 and tv == 0 and max_over_regions(delta) == 0 a
 # One measure, conditioned on two regions, shares just its part in their intersection.
 BETWEEN_REGIONS = sympy.Eq(tv, 2 - 2 * mass / sympy.Max(mass1, mass2))
 _OF_AN_INTERSECTION = (mass <= mass1, sympy.Eq(mass_p, mass), sympy.Eq(delta, 0))
-_OF_ANY_TWO_PROBLEMS = (
-    sympy.Eq(lam_min, sympy.Min(lam1, lam2)),
-    sympy.Eq(lam_max, sympy.Max(lam1, lam2)),
-    delta <= 2 * kappa**2,
-)
+_OF_ANY_TWO_PROBLEMS = [each.statement for each in RELATIONS if each.name in ("lam-min", "lam-max", "delta-range")]
 
 
 @dataclass(frozen=True)

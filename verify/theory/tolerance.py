@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
+from math import inf
 
 import sympy
 
@@ -32,41 +33,38 @@ _AT_REST = {tv: sympy.S.Zero, delta: sympy.S.Zero, lam2: lam1, lam_max: lam1}
 
 @dataclass(frozen=True)
 class End:
-    """One end of a safe range. `value` is None where the range has no end; `formula` is the exact end, if any."""
+    """One end of a safe range of `symbol`. `value` is None where the range has no end.
 
+    `formula` is the exact end, if any, and `where` says what the short names in it stand for.
+    """
+
+    symbol: sympy.Symbol
+    is_least: bool
     theorem: Theorem
     value: Fraction | None
-    formula: sympy.Expr | None = None
+    formula: sympy.Expr | None
+    where: dict[sympy.Symbol, sympy.Expr]
 
 
-@dataclass(frozen=True)
-class Tolerance:
-    """`widths` are the least and greatest ratio of the widths of two kernels κ²·Gaussian, or None if any will do."""
-
-    tv: End
-    least_lambda: End
-    greatest_lambda: End
-    delta: End
-    widths: tuple[Fraction, Fraction] | None
+# The least and greatest ratio of the widths of two kernels κ²·Gaussian, or None if any will do.
+Widths = tuple[Fraction, Fraction] | None
 
 
-def tolerance(epsilon: Fraction, given: Given, theorems: Sequence[Theorem]) -> Tolerance:
-    """The widest ranges that any of `theorems` guarantees. Of two that tie, the one that asks less is named."""
+def tolerance(epsilon: Fraction, given: Given, theorems: Sequence[Theorem]) -> tuple[list[End], Widths]:
+    """The widest ranges that any of `theorems` guarantees. Of two that tie, the one that asks less is named.
+
+    The last end is that of δ, whose theorem gives the widths too.
+    """
     numbers = {**_numbers(given), EPSILON: epsilon}
     usable = sorted(_usable(theorems, given), key=lambda theorem: len(theorem.hypotheses))
     longest = max(part.bit_length() for number in numbers.values() for part in number.as_integer_ratio())
+    values, square, ends = {s: Interval.point(number) for s, number in numbers.items()}, numbers[kappa] ** 2, []
     with precision(128 + 16 * longest):
-        values = {symbol: Interval.point(number) for symbol, number in numbers.items()}
-
-        def widest(unknown: sympy.Symbol, limit: Fraction | None) -> End:
-            ends = [_Change(theorem, unknown, limit, values).end() for theorem in usable]
-            start = numbers[lam1] if unknown == lam2 else 0
-            return max(ends, key=lambda end: (end.value is None, abs((end.value or 0) - start)))
-
-        square = numbers[kappa] ** 2
-        kernel = widest(delta, 2 * square)
-        widths = _width_ratios(_Change(kernel.theorem, delta, 2 * square, values), square)
-        return Tolerance(widest(tv, Fraction(2)), widest(lam2, Fraction(0)), widest(lam2, None), kernel, widths)
+        for unknown, limit in ((tv, Fraction(2)), (lam2, Fraction(0)), (lam2, None), (delta, 2 * square)):
+            changes = [_Change(theorem, unknown, limit, values) for theorem in usable]
+            widest = max(changes, key=lambda each: inf if each.end.value is None else abs(each.end.value - each.start))
+            ends.append(widest.end)
+        return ends, _width_ratios(widest, square)
 
 
 def _numbers(given: Given) -> dict[sympy.Symbol, Fraction]:
@@ -128,26 +126,28 @@ class _Change:
             values[self.unknown] = Interval.point(value)
         return enclose(bound, values).upper <= values[EPSILON].lower
 
+    @property
+    def start(self) -> Fraction:
+        return self.values[lam1].lower if self.unknown == lam2 else Fraction(0)
+
+    @cached_property
     def end(self) -> End:
         # λ₂ = 0 is no problem at all, and the bound has no value there.
         if self.limit != 0 and self.is_safe(self.limit):
-            return End(self.theorem, self.limit)
-        start = self.values[lam1].lower if self.unknown == lam2 else Fraction(0)
-        root, found = min(self.roots(), key=lambda pair: abs(pair[1].lower - start))
-        rounding, nearest = (round_up, found.upper) if self.limit == 0 else (round_down, found.lower)
+            return End(self.unknown, False, self.theorem, self.limit, None, {})
+        (bound, definitions), start = self.theorem.abbreviated, self.start
+        where, values = {name: meaning.xreplace(_AT_REST) for name, meaning in definitions.items()}, dict(self.values)
+        for name, meaning in where.items():
+            values[name] = enclose(meaning, values)
+        roots = {root: enclose(root, values) for root in _roots(self.alone(bound), self.unknown)}
+        root = min(roots, key=lambda root: abs(roots[root].lower - start))
+        rounding, nearest = (round_up, roots[root].upper) if self.limit == 0 else (round_down, roots[root].lower)
         # At an exact root, an enclosure with any width at all fails to confirm. Then step back by a digit.
         for share in (1, 1 - Fraction(1, 10 ** (2 * _DIGITS))):
-            candidate = _rounded(start + share * (nearest - start), start, rounding)
-            if self.is_safe(candidate):
-                return End(self.theorem, candidate, root)
+            value = _rounded(start + share * (nearest - start), start, rounding)
+            if self.is_safe(value):
+                return End(self.unknown, self.limit == 0, self.theorem, value, root, where if root.has(*where) else {})
         raise Unproved(f"{self.theorem.id}: the bound was not confirmed at the root {root}")
-
-    def roots(self) -> list[tuple[sympy.Expr, Interval]]:
-        bound, definitions = self.theorem.abbreviated
-        values = dict(self.values)
-        for name, meaning in definitions.items():
-            values[name] = enclose(meaning.xreplace(_AT_REST), values)
-        return [(root, enclose(root, values)) for root in _roots(self.alone(bound), self.unknown)]
 
 
 @cache
@@ -158,20 +158,13 @@ def _roots(bound: sympy.Expr, unknown: sympy.Symbol) -> tuple[sympy.Expr, ...]:
     return tuple(min(pair, key=sympy.count_ops) for pair in forms)
 
 
-def definitions_in(end: End) -> dict[sympy.Symbol, sympy.Expr]:
-    """What the short names in the formula of an end stand for."""
-    definitions = end.theorem.abbreviated[1]
-    named = end.formula is not None and end.formula.has(*definitions)
-    return {name: meaning.xreplace(_AT_REST) for name, meaning in definitions.items()} if named else {}
-
-
 def _rounded(value: Fraction, start: Fraction, rounding: Callable[[Fraction, int], str]) -> Fraction:
     """With enough digits that its distance from `start` keeps its own."""
     shared = int(value / abs(value - start)) if 0 != start != value else 0
     return Fraction(Decimal(rounding(value, _DIGITS + (Decimal(shared).adjusted() + 1 if shared else 0))))
 
 
-def _width_ratios(change: _Change, kappa_squared: Fraction) -> tuple[Fraction, Fraction] | None:
+def _width_ratios(change: _Change, kappa_squared: Fraction) -> Widths:
     """δ has a closed form in the ratio, but no inverse, so bisect."""
     if change.is_safe(kappa_squared):
         return None
@@ -179,7 +172,7 @@ def _width_ratios(change: _Change, kappa_squared: Fraction) -> tuple[Fraction, F
     def is_safe(ratio: Fraction) -> bool:
         return change.is_safe(kappa_squared * exponential_gap(ratio**2).upper)
 
-    low, high = Fraction(0), (change.end().value or Fraction(0)) / kappa_squared
+    low, high = Fraction(0), (change.end.value or Fraction(0)) / kappa_squared
     while is_safe(1 + high):
         low, high = high, 2 * high
     while (high - low) * 10 ** (_DIGITS + 3) > high:

@@ -11,7 +11,7 @@ from verify.theory.maximise.signs import Case, Constraint, extended, possible
 from verify.trusted.logic.analytic import follows
 from verify.trusted.logic.convert import as_formula, as_sympy
 from verify.trusted.logic.formula import Formula, apply, conjuncts, number, symbol
-from verify.trusted.logic.smt import Script, Unproved
+from verify.trusted.logic.smt import Unproved
 
 _MOST_CASES = 64
 
@@ -53,10 +53,7 @@ def with_signs(
         # As in x·y > 0.
         strict = (each for each in formulas if name in each.names and each.op in ("<", ">") and relation == ">")
         plain += [each for each in strict if any(side.is_number for side in each.args)]
-        try:
-            return bool(Script(plain, apply(relation, stated[name], 0)).prove())
-        except Unproved:
-            return False
+        return follows(apply(relation, stated[name], 0), plain)
 
     def signed(name: str) -> Formula:
         if stated[name].sign == "positive" or (stated[name].sign == "real" and not has(name, ">=")):

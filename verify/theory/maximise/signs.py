@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import sympy
 
+from verify.theory.maximise.samples import sampled
 from verify.trusted.logic.analytic import AnalyticScript
 from verify.trusted.logic.convert import as_formula
 from verify.trusted.logic.formula import ONE, Formula, apply
-from verify.trusted.logic.smt import Unproved, patience
+from verify.trusted.logic.smt import Undecided, Unproved, patience
 from verify.trusted.problem.piece import domain
 
 _SECONDS = 1
+_CONVINCING = 30
 
 
 class Constraint(NamedTuple):
@@ -46,7 +50,17 @@ Case = tuple[Constraint, ...]
 
 
 def follows(goal: Constraint, case: Sequence[Constraint]) -> bool:
-    return goal.evident or goal in case or (_real([goal, *case]) and _proved(goal.formula, case))
+    """Where z3 gives up, enough samples decide."""
+    if goal.evident or goal in case:
+        return True
+    if not _real([goal, *case]):
+        return False
+    inside, excess = _inside(case), sampled(as_formula(goal.excess))
+    broken = excess.positive | np.isnan(excess.value) | (excess.negative & (goal.relation == "=="))
+    if (inside & broken).any():
+        return False
+    proved = _proved(goal.formula, case)
+    return bool(inside.sum() >= _CONVINCING) if proved is None else proved
 
 
 def at_most(left: sympy.Expr, right: sympy.Expr, case: Sequence[Constraint]) -> bool:
@@ -54,7 +68,7 @@ def at_most(left: sympy.Expr, right: sympy.Expr, case: Sequence[Constraint]) -> 
 
 
 def possible(case: Sequence[Constraint]) -> bool:
-    return _real(case) and not _proved(apply("false"), case)
+    return _real(case) and bool(_inside(case).any() or not _proved(apply("false"), case))
 
 
 def sign_of(value: sympy.Expr, case: Sequence[Constraint], relation: str = "<=") -> int | None:
@@ -114,9 +128,17 @@ def _real(case: Sequence[Constraint]) -> bool:
     return not any(each.excess.has(sympy.zoo, sympy.nan, sympy.I) for each in case)
 
 
-def _proved(goal: Formula, case: Sequence[Constraint]) -> bool:
+def _inside(case: Sequence[Constraint]) -> Any:
+    """Which samples meet all constraints. None meets an equation."""
+    met = (sampled(as_formula(each.excess)).negative & (each.relation != "==") for each in case)
+    return reduce(np.logical_and, met, sampled(ONE).positive)
+
+
+def _proved(goal: Formula, case: Sequence[Constraint]) -> bool | None:
     try:
         with patience(_SECONDS):
             return bool(AnalyticScript(with_domains([each.formula for each in case]), goal).prove())
+    except Undecided:
+        return None
     except Unproved:
         return False

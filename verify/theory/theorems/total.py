@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sympy import Eq, Ge, Gt, Le
 
-from verify.notation.typeset import latex, readable
+from verify.notation.typeset import latex, text
 from verify.theory.derivation import Theorem
 from verify.theory.lemmas import SMOOTH, along, coupling, embedded, in_size, mean_slope, monotone, one_kernel, size
 from verify.theory.moves import hypothesis, largest, premise, rearranged, substituted
@@ -45,7 +45,8 @@ def by_contraction(setting: Setting) -> Fact:
     # The size stands on both sides. It moves to the left, on the hypothesis that some of it remains there.
     left, right = (side.diff(sup) / setting.inputs for side in feedback.statement.args)
     condition = Gt(left, right, evaluate=False)
-    contracts = hypothesis("kernel-sup-hypothesis", Hypothesis(condition, readable(condition), latex(condition)))
+    wording = text(condition).replace("lam_max", "λ₊").replace("kappa**2", "κ²").replace("smooth", "|L′|₁")
+    contracts = hypothesis("kernel-sup-hypothesis", Hypothesis(condition, wording.replace("*", ""), latex(condition)))
     return largest("kernel-sup", sup, feedback, contracts)
 
 
