@@ -11,6 +11,7 @@ from verify.model.claim import Claim
 from verify.notation.typeset import QUANTITY_LATEX, latex, text
 from verify.theory.catalogue import theorems
 from verify.theory.constants import render
+from verify.theory.scalars import scalars_of
 from verify.trusted.logic import grammar
 from verify.trusted.logic.convert import as_sympy
 from verify.trusted.logic.symbols import SYMBOLS, delta, lip, spread_bound, sup_bound, tv
@@ -80,8 +81,8 @@ def appendix():
     lines = [render(format="latex"), render(None, "hinge", {"tv": 1}, "latex")]
     for theorem in theorems():
         lines += [rf"\section{{{theorem.id}}}"]
-        lines += [f"${scalar.latex} = {scalar.meaning}$;" for scalar in theorem.scalars]
-        lines += [rf"\par \[{latex(step.statement, theorem.names)}\]" for step in theorem.steps]
+        lines += [f"${scalar.latex} = {scalar.meaning}$;" for scalar in scalars_of(theorem.steps)]
+        lines += [rf"\par \[{latex(step.statement)}\]" for step in theorem.steps]
     return "\n".join([r"\documentclass{article}\usepackage{amsmath}\begin{document}", *lines, r"\end{document}"])
 
 

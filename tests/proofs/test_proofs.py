@@ -10,7 +10,7 @@ from verify.files import MANIFEST
 from verify.notation.macros import in_formula
 from verify.notation.typeset import latex
 from verify.proofs import MAIN, drift, sources
-from verify.proofs.chapters import chapters
+from verify.proofs.chapters import chapters, cited, labels
 from verify.proofs.smtlib import step_file
 from verify.proofs.sources import TRACE
 from verify.report.pdf import compile_pdf
@@ -107,20 +107,19 @@ def test_the_trace_prints_every_step_once_as_it_was_checked():
         for label, formula in re.findall(r"\\\[\\tag\{([\d.]+)\}\\verifyfit\{(.*)\.\}\\\]", printed)
     }
     assert len(displays) == printed.count(r"\tag") == len({step for each in theorems() for step in each.steps})
-    for chapter in chapters():
-        for step in chapter.theorem.steps:
-            checked = in_formula(latex(step.statement, chapter.theorem.names))
-            assert displays[str(chapter.labels[step])] == checked.replace(" ", "")
-            assert all(chapter.labels[used] < chapter.labels[step] for used in step.uses)
+    for theorem in chapters():
+        for step in theorem.steps:
+            checked = in_formula(latex(step.statement))
+            assert displays[str(labels()[step])] == checked.replace(" ", "")
+            assert all(labels()[used] < labels()[step] for used in step.uses)
             if step.uses:
-                assert sources()[step_file(chapter, step)].decode().endswith(step.smtlib)
+                assert sources()[step_file(step)].decode().endswith(step.smtlib)
     assert printed.count("By z3, from") == len({step for each in theorems() for step in each.steps if step.smtlib})
 
 
 def test_a_citation_lists_exactly_its_steps():
-    second = chapters()[1]
-    steps = second.theorem.steps
-    assert second.cited([steps[i] for i in (8, 0, 1)]) == "(2.1), (2.2) and (2.9)"
+    steps = list(chapters())[1].steps
+    assert cited([steps[i] for i in (8, 0, 1)]) == "(2.1), (2.2) and (2.9)"
 
 
 def test_constants_json():

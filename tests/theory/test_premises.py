@@ -18,6 +18,7 @@ from verify.proofs.sharpness import experiments as sharp_experiments
 from verify.proofs.sharpness import with_intercept
 from verify.suites import Experiment
 from verify.theory.catalogue import theorems as every_theorem
+from verify.theory.scalars import scalars_of
 from verify.theory.settings import LOCALIZED, PAIRWISE
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.evaluate import enclose, holds
@@ -123,7 +124,7 @@ def measurements(first, second, p):
         found = []
         for theorem in theorems():
             if theorem.fact.requires <= Pair(first, second, Fraction(p)).traits:
-                values = common | {s.name: on_leg(s.leg)[s.kind] for s in theorem.scalars if s.leg}
+                values = common | {s.name: on_leg(s.leg)[s.kind] for s in scalars_of(theorem.steps) if s.leg}
                 symbols = set().union(*(step.statement.free_symbols for step in theorem.steps))
                 symbols |= set(SYMBOLS.values())
                 known = {s: values.get(str(s)) for s in symbols}

@@ -9,6 +9,7 @@ from sympy import Abs, Eq, Le, Rational, sqrt
 from verify.model.keys import modules_of
 from verify.theory import lemmas, moves
 from verify.theory.catalogue import constants_of, parts, theorem_named, theorems
+from verify.theory.scalars import scalars_of
 from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.facts import assume, deduce
 from verify.trusted.logic.regions import max_over_regions, norm_over_regions, sum_over_regions
@@ -243,7 +244,7 @@ def test_the_steps_hold_what_an_appendix_needs(name):
         assert set(step.uses) <= set(theorem.steps[:i])
         assert bool(step.uses) == (step.smtlib is not None)
     assert {step.premises[0] for step in theorem.steps if not step.uses} == set(theorem.fact.premises)
-    assert len(set(theorem.names.values())) == len(theorem.scalars)
+    assert len({scalar.latex for scalar in scalars_of(theorem.steps)}) == len(scalars_of(theorem.steps))
     assert sympy.Add(*parts(theorem).values()) == theorem.bound
 
 
@@ -262,7 +263,7 @@ def test_the_constants_of_the_form():
 
 @pytest.mark.parametrize("name", [name for name in IDS if "total" in name or "rkhs" in name])
 def test_the_legs_join_the_two_problems_in_both_orders_of_lambda(name):
-    legs = {scalar.leg for scalar in theorem_named(name).scalars} - {None}
+    legs = {scalar.leg for scalar in scalars_of(theorem_named(name).steps)} - {None}
     for order, larger in (("rising", 2), ("falling", 1)):
         following = dict(sorted(getattr(leg, order)) for leg in legs)
         corner = (1, 1, 1)

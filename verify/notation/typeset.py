@@ -70,7 +70,7 @@ def text(expression: Formula | sympy.Basic) -> str:
 
 
 def latex(expression: Formula | sympy.Basic, names: Mapping[str, str] | None = None) -> str:
-    """`names` gives the LaTeX of further symbols, such as the scalars of a proof."""
+    """`names` gives the LaTeX of further symbols."""
     return _Latex(names or {}).statement(_tree(expression))
 
 
@@ -113,7 +113,7 @@ class _Text:
 
     def formula(self, node: sympy.Expr) -> tuple[str, int]:
         if node.is_Symbol:
-            return self.symbol(node.name), _ATOM
+            return self.variable(node), _ATOM
         if node.is_Rational and node >= 0 and (node.q == 1 or _is_decimal(node)):
             return self.number(exact_text(exact(node)))
         if node is sympy.E:
@@ -175,8 +175,8 @@ class _Text:
     def number(self, decimal: str) -> tuple[str, int]:
         return decimal, _ATOM
 
-    def symbol(self, name: str) -> str:
-        return name
+    def variable(self, symbol: sympy.Symbol) -> str:
+        return str(symbol.name)
 
     def bracket(self, written: str) -> str:
         return f"({written})"
@@ -235,13 +235,15 @@ class _Latex(_Text):
     def number(self, decimal: str) -> tuple[str, int]:
         return latex_number(decimal), _POWER if "e" in decimal else _ATOM
 
-    def symbol(self, name: str) -> str:
-        if name in self.names:
-            return self.names[name]
+    def variable(self, symbol: sympy.Symbol) -> str:
+        """The scalars of a proof have their own LaTeX."""
+        name = symbol.name
+        if known := self.names.get(name, getattr(symbol, "latex", "")):
+            return known
         if name in greek_letters_set and name != "omicron":
             return r"\varepsilon" if name == "epsilon" else f"\\{name}"
         if indexed := re.fullmatch(r"([A-Za-z]+)_?(\d+)", name):
-            return f"{{{self.symbol(indexed[1])}}}_{{{indexed[2]}}}"
+            return f"{{{self.variable(sympy.Symbol(indexed[1]))}}}_{{{indexed[2]}}}"
         plain = "".join(c if c.isascii() and c.isalnum() else r"\_" for c in name)
         return plain if len(plain) == 1 else rf"\mathrm{{{plain}}}"
 

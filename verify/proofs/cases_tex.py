@@ -7,6 +7,7 @@ import sympy
 
 from verify.notation.typeset import QUANTITY_LATEX, SYMBOL_LATEX, latex
 from verify.notation.words import with_and
+from verify.proofs.chapters import chapters
 from verify.proofs.sharpness.cases import NAMES, Case
 from verify.proofs.sharpness.findings import Finding, Study
 from verify.trusted.logic.symbols import delta, lam1, lam2
@@ -74,9 +75,9 @@ def values(study: Study) -> list[str]:
     return [" = ".join([*left, _signed(value, study.case)]) for value, left in by_value.items()]
 
 
-def conclusions(study: Study, numbers: dict[str, int]) -> Iterator[str]:
+def conclusions(study: Study) -> Iterator[str]:
     """One sentence for each group of theorems with the same ratio."""
-    ordered = sorted(study.findings, key=lambda finding: numbers[finding.theorem.id])
+    ordered = sorted(study.findings, key=lambda finding: chapters()[finding.theorem])
     for _, members in groupby(ordered, key=lambda finding: finding.ratios):
         findings = list(members)
         cited = with_and([rf"\verifyref{{{finding.theorem.id}}}" for finding in findings])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 
 import sympy
@@ -14,8 +13,8 @@ from verify.proofs.tex import has_template, written
 from verify.theory.catalogue import theorem_named
 from verify.theory.derivation import Theorem
 from verify.theory.published import BETWEEN_REGIONS
+from verify.theory.scalars import Scalar
 from verify.theory.settings import INTERCEPT, LOCALIZED, PAIRWISE, POINTWISE, TRANSPORT, Setting
-from verify.trusted.logic.facts import Fact
 
 # In the order of reading. A pairwise one with no template of its own has that of its pointwise twin.
 LEMMAS = (
@@ -46,37 +45,20 @@ _IN_A_REGION = {
 }
 
 
-@dataclass(frozen=True)
-class Checked:
-    """The steps that a template may quote, by name."""
-
-    steps: Mapping[str, Fact]
-    names: Mapping[str, str]
-    symbols: Mapping[str, sympy.Symbol]  # by kind
-
-    @staticmethod
-    def of(*theorems: Theorem, **names: str) -> "Checked":
-        scalars = [scalar for theorem in theorems for scalar in theorem.scalars]
-        return Checked(
-            {step.name: step for theorem in theorems for step in theorem.steps},
-            {scalar.name: _READABLE.get(scalar.kind, scalar.latex) for scalar in scalars} | names,
-            {scalar.kind: scalar for scalar in scalars},
-        )
-
-    def __getitem__(self, name: str) -> sympy.Basic:
-        return self.steps[name].statement
-
-    def __call__(self, what: str | sympy.Basic, in_region: bool = False) -> str:
-        names = {**self.names, **typeset.REGIONAL_LATEX} if in_region else self.names
-        return typeset.latex(self[what] if isinstance(what, str) else what, names)
-
-    def right(self, name: str) -> str:
-        return self(self[name].rhs)
+def _statements(*theorems: Theorem) -> dict[str, sympy.Basic]:
+    """Of the checked steps that a template may quote, by name."""
+    return {step.name: step.statement for theorem in theorems for step in theorem.steps}
 
 
-def _context(setting: Setting, checked: Checked, labelled: str) -> dict[str, object]:
+def _context(setting: Setting, steps: Mapping[str, sympy.Basic], labelled: str, **names: str) -> dict[str, object]:
+    def step(what: str | sympy.Basic, in_region: bool = False) -> str:
+        formula = steps[what] if isinstance(what, str) else what
+        scalars = {each.name: _READABLE.get(each.kind, each.latex) for each in formula.atoms(Scalar)}
+        return typeset.latex(formula, scalars | (typeset.REGIONAL_LATEX if in_region else names))
+
     return {
-        "step": checked,
+        "steps": steps,
+        "step": step,
         "pairs": setting == PAIRWISE,
         "size": r"\operatorname{osc}(f_1-f_*)" if setting == INTERCEPT else r"\|f_1-f_*\|_\infty",
         "radius": typeset.latex(setting.radius),
@@ -94,9 +76,9 @@ def lemma(name: str) -> str:
     stem = setting.prefix + "total-" * (setting in (POINTWISE, PAIRWISE))
     names = {"lam_max": r"\lambda"} if name.endswith(("two-kernels", "rows")) else {}
     smooth, kinked = (theorem_named(stem + loss) for loss in ("smooth", "lipschitz"))
-    checked, lipschitz = Checked.of(kinked, smooth, **names), Checked.of(kinked, **names)
+    context = _context(setting, _statements(kinked, smooth), name, **names)
     template = name if has_template(f"lemmas/{name}") else name.removeprefix(setting.prefix)
-    text = written(f"lemmas/{template}", name=name, lipschitz=lipschitz, **_context(setting, checked, name))
+    text = written(f"lemmas/{template}", name=name, lipschitz=_statements(kinked), **context)
     return f"\\verifyonce{{{name}}}{{\\verifyenvironments\n{_loose(text)}}}%\n"
 
 
@@ -133,7 +115,7 @@ def body(theorem: Theorem) -> str:
     choices = (theorem.id, theorem.setting.name, name, f"total-{name}")
     template = next(each for each in choices if has_template(f"bodies/{each}"))
     setting = theorem.setting if theorem.setting in _WITH_LEMMAS else POINTWISE
-    context = _context(setting, Checked.of(theorem), theorem.id)
+    context = _context(setting, _statements(theorem), theorem.id)
     return _loose(written(f"bodies/{template}", theorem=theorem, **context))
 
 

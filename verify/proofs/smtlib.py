@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 from verify.notation.typeset import text
-from verify.proofs.chapters import Chapter, chapters
+from verify.proofs.chapters import labels
 from verify.proofs.sharpness import studies
 from verify.theory.generalization import stability
 from verify.theory.published import QUOTED
 from verify.trusted.logic.facts import Fact
 
 
-def step_file(chapter: Chapter, step: Fact) -> str:
-    """A shared step lies with the theorem that first uses it."""
-    label = chapter.labels[step]
-    return f"smt/{chapters()[label.theorem - 1].theorem.id}/{label.step:02}-{step.name}.smt2"
+def step_file(step: Fact) -> str:
+    label = labels()[step]
+    return f"smt/{label.theorem.id}/{label.step:02}-{step.name}.smt2"
 
 
 def commented(script: str, *remarks: str) -> str:
@@ -22,12 +21,11 @@ def commented(script: str, *remarks: str) -> str:
 
 
 def files() -> Iterator[tuple[str, str]]:
-    for chapter in chapters():
-        for step in chapter.own:
-            if step.smtlib is not None:
-                given = [f"From ({chapter.labels[used]}): {text(used.statement)}" for used in step.uses]
-                title = f"Step ({chapter.labels[step]}) of {chapter.theorem.id}: {text(step.statement)}"
-                yield step_file(chapter, step), commented(step.smtlib, title, *given)
+    for step, label in labels().items():
+        if step.smtlib is not None:
+            given = [f"From ({labels()[used]}): {text(used.statement)}" for used in step.uses]
+            title = f"Step ({label}) of {label.theorem.id}: {text(step.statement)}"
+            yield step_file(step), commented(step.smtlib, title, *given)
     for study in studies():
         title = f"Each piece, sign and maximum chosen in the case {study.case.name} is right for all its parameters."
         yield f"smt/sharpness/{study.case.name}.smt2", commented(study.smtlib, title)

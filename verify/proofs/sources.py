@@ -10,13 +10,14 @@ from verify.model.loss import written_constants
 from verify.notation.macros import with_defaults
 from verify.notation.typeset import text
 from verify.proofs import cases_tex, coq, exposition, smtlib
-from verify.proofs.chapters import Chapter, chapters
+from verify.proofs.chapters import chapters, cited, definitions, labels
 from verify.proofs.losses import families, loss_entries, profile
 from verify.proofs.sharpness import TERMS, replay_suite, sharpness, studies
 from verify.proofs.tex import bibliography, written
 from verify.theory import generalization
 from verify.theory.catalogue import theorem_named
 from verify.theory.constants import entry
+from verify.theory.derivation import Theorem
 from verify.theory.given import read_given
 from verify.theory.published import CITATION, QUOTED, gaussian_table
 from verify.theory.settings import SETTINGS
@@ -32,16 +33,16 @@ _GENERALIZATION = "generalization.tex"
 def sources(theorem: str | None = None) -> Mapping[str, bytes]:
     if theorem is not None:
         return _alone(theorem)
-    numbers = {chapter.theorem.id: chapter.number for chapter in chapters()}
+    new = {each: [step for step in each.steps if labels()[step].theorem is each] for each in chapters()}
     widths = {ratio: [f"{float(each.lower):.3f}" for each in row] for ratio, row in gaussian_table().items()}
     texts = {
         MAIN: written("proofs", chapters=chapters(), settings=SETTINGS, lemmas=exposition.LEMMAS[1:]),
-        TRACE: written("trace", chapters=chapters()),
+        TRACE: written("trace", new_steps=new, labels=labels(), cited=cited, definitions=definitions),
         _BIBLIOGRAPHY: bibliography(),
-        **exposition.files(chapter.theorem for chapter in chapters()),
+        **exposition.files(chapters()),
         _GENERALIZATION: _generalization(),
         "losses.tex": with_defaults(written("losses", losses=families(), constants=written_constants, profile=profile)),
-        "sharpness.tex": with_defaults(_sharpness(numbers)),
+        "sharpness.tex": with_defaults(_sharpness()),
         "sharpness.toml": replay_suite(),
         "published.tex": with_defaults(written("published", quoted=QUOTED, citation=CITATION, widths=widths)),
         coq.STATEMENTS: coq.statements_source(),
@@ -68,38 +69,38 @@ def _generalization() -> str:
     return with_defaults(written("generalization", theorem=generalization.THEOREM, beta=beta, gap=generalization.GAP))
 
 
-def _sharpness(numbers: Mapping[str, int]) -> str:
+def _sharpness() -> str:
     cases = {"studies": studies(), "case_numbers": {each.case.name: i for i, each in enumerate(studies(), 1)}}
     table = {"chapters": chapters(), "terms": TERMS, "sharpness": sharpness}
-    return written("sharpness", tex=cases_tex, numbers=numbers, **cases, **table)
+    return written("sharpness", tex=cases_tex, **cases, **table)
 
 
 def _constants() -> dict[str, Any]:
     return {
         "format": 1,
-        "theorems": [_theorem(chapter) for chapter in chapters()],
+        "theorems": list(map(_theorem, chapters())),
         "losses": loss_entries(),
         "axioms": [{"name": axiom.name, "text": axiom.text} for axiom in AXIOMS],
     }
 
 
-def _theorem(chapter: Chapter) -> dict[str, Any]:
+def _theorem(theorem: Theorem) -> dict[str, Any]:
     steps = [
         {
-            "label": str(chapter.labels[step]),
+            "label": str(labels()[step]),
             "statement": text(step.statement),
             **(
                 {"rests_on": [axiom.name for axiom in step.axioms]}
                 if not step.uses
-                else {"from": [str(chapter.labels[used]) for used in step.uses], "smt": smtlib.step_file(chapter, step)}
+                else {"from": [str(labels()[used]) for used in step.uses], "smt": smtlib.step_file(step)}
             ),
         }
-        for step in chapter.theorem.steps
+        for step in theorem.steps
     ]
-    stated = entry(chapter.theorem, read_given(None, {}))
+    stated = entry(theorem, read_given(None, {}))
     del stated["not_applicable"]
     sharp = {
         term: {key: value for key, value in vars(known).items() if value is not None}
-        for term, known in sharpness(chapter.theorem).items()
+        for term, known in sharpness(theorem).items()
     }
-    return {**stated, "number": chapter.number, "sharpness": sharp, "steps": steps}
+    return {**stated, "number": chapters()[theorem], "sharpness": sharp, "steps": steps}

@@ -1,6 +1,6 @@
 """A theorem. It states its premises and its moves, and its bound is derived when it is first asked for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,11 +59,6 @@ class Theorem:
         return [each.condition for each in self.hypotheses if each.condition is not None]
 
     @property
-    def scalars(self) -> list[Scalar]:
-        """In the order in which the steps bring them in."""
-        return list(dict.fromkeys(s for step in self.steps for s in sorted(step.statement.atoms(Scalar), key=str)))
-
-    @property
     def abbreviated(self) -> tuple[sympy.Expr, dict[sympy.Symbol, sympy.Expr]]:
         """The bound with short names, such as ρ and g, for its parts, and what each name stands for."""
         named = {s.statement.lhs: s.statement.rhs for s in self.steps if str(s.statement.lhs) in ("rho", "xi")}
@@ -71,8 +66,3 @@ class Theorem:
         definitions = {name: value for name, value in named.items() if self.bound.has(value)}
         bound, cases = with_cases(self.bound.xreplace({value: name for name, value in definitions.items()}))
         return bound, definitions | cases
-
-    @property
-    def names(self) -> Mapping[str, str]:
-        """The LaTeX of the scalars, for `typeset.latex`."""
-        return {scalar.name: scalar.latex for scalar in self.scalars}

@@ -1,10 +1,12 @@
 """The auxiliary numbers of a proof, and the pairs of minimizers that they are measured on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy
+
+from verify.trusted.logic.facts import Fact
 
 _PARTS = {"P": "P", "lambda": r"\lambda", "K": "K"}
 
@@ -83,3 +85,8 @@ def scalar(kind: str, letter: str, meaning: str, leg: Leg | None = None, sign: s
     """It has its `sign` by its very meaning."""
     name, latex = (kind, letter) if leg is None else (f"{kind}_{leg.name}", f"{letter}_{{{leg.mark}}}")
     return Scalar(name, latex, meaning, kind, leg, sign)
+
+
+def scalars_of(steps: Iterable[Fact]) -> list[Scalar]:
+    """In the order in which the steps bring them in."""
+    return list(dict.fromkeys(each for step in steps for each in sorted(step.statement.atoms(Scalar), key=str)))
