@@ -6,7 +6,6 @@ solves them. Each choice made from the sample, of a piece, a sign or a maximum, 
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -34,9 +33,10 @@ class ClosedForm:
     def __init__(self, case: Case, fitted: Sequence[Sequence[Interval]]) -> None:
         self.case, self.noted = case, list[sympy.Basic]()
         self.parameters = dict(zip(case.loss.family.parameters, case.loss.values, strict=True))
-        self.pieces: dict[Expr, Expr] = {}
+        pieces: dict[Expr, Expr] = {}
         for end, piece in case.loss.family.pieces:
-            self.pieces.setdefault(end.xreplace(self.parameters), piece.xreplace(self.parameters))
+            pieces.setdefault(end.xreplace(self.parameters), piece.xreplace(self.parameters))
+        self._stretches = list(zip([-sympy.oo, *pieces][:-1], pieces, pieces.values(), strict=True))
         self._note_that_these_are_problems()
         self.minimizers = [self._minimizer(side, fitted[side]) for side in (0, 1)]
         self.change = (self.minimizers[0] - self.minimizers[1]).applyfunc(sympy.factor)
@@ -119,10 +119,6 @@ class ClosedForm:
             return iter(terms)
         return (_Term(a.mass * b.mass, a.target - b.target, a.row - b.row) for a in terms for b in terms if a != b)
 
-    @cached_property
-    def _stretches(self) -> list[tuple[Expr, Expr, Expr]]:
-        return list(zip([-sympy.oo, *self.pieces][:-1], self.pieces, self.pieces.values(), strict=True))
-
     def _stretch_at(self, number: Expr) -> tuple[Expr, Expr, Expr]:
         return next(stretch for stretch in self._stretches if number <= self._at_sample(stretch[1]))
 
@@ -135,8 +131,8 @@ class ClosedForm:
         """f = K·Σ mass·slope·rowᵀ/(2λ), with each slope a subgradient of φ at its residual."""
         terms = list(self._terms(side))
         slopes = [sympy.Dummy() for _ in terms]
-        pulls = (term.mass * slope * term.row.T for term, slope in zip(terms, slopes, strict=True))
-        values = self.case.grams[side] * sum(pulls, 0 * terms[0].row.T) / (2 * self.case.lams[side])
+        shares = (term.mass * slope * term.row.T for term, slope in zip(terms, slopes, strict=True))
+        values = self.case.grams[side] * sum(shares, 0 * terms[0].row.T) / (2 * self.case.lams[side])
         near = Matrix([sympy.Rational(value.lower) for value in fitted])
         slack = sympy.Rational(2 * sum((value.width for value in fitted), Fraction(0)))
         equations, ranges = [], []

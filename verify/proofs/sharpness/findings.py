@@ -56,7 +56,7 @@ class Study:
 
 def study(case: Case) -> Study:
     """Raises Unproved unless the case reaches every term that it is meant to."""
-    experiment = sample_of(case)
+    experiment = Experiment(case.name, _problem(case, 0), _problem(case, 1), Fraction(case.p))
     comparison = compared(experiment)
     solved = ClosedForm(case, [each.enclose(range(case.grams[0].rows)) for each in comparison.minimizers])
     findings = tuple(_finding(solved, theorem_named(name), terms, comparison) for name, terms in case.tests.items())
@@ -64,10 +64,6 @@ def study(case: Case) -> Study:
     shown = [name for name in ("tv", "delta_p", "eta", "sup", "lp", "rkhs", "risk") if name in used]
     values: dict[str, sympy.Expr] = {name: value for name in shown if (value := solved.value(name)) != 0}
     return Study(case, experiment, values, findings, solved.proof())
-
-
-def sample_of(case: Case) -> Experiment:
-    return Experiment(case.name, _problem(case, 0), _problem(case, 1), Fraction(case.p))
 
 
 @cache

@@ -31,14 +31,10 @@ class Unbounded(Exception):
 
 
 class _Piece(NamedTuple):
-    """Where `conditions` hold, the level reaches the least of `ceilings`."""
+    """Where `conditions` hold, the level reaches `height`."""
 
     conditions: Case
-    ceilings: tuple[sympy.Expr, ...]
-
-    @property
-    def height(self) -> sympy.Expr:
-        return joined(sympy.Min, self.ceilings)
+    height: sympy.Expr
 
 
 def highest(cases: Iterable[Case], level: sympy.Symbol, known: Case) -> sympy.Expr | None:
@@ -92,7 +88,7 @@ def _pieces(case: Case, level: sympy.Symbol, known: Case) -> Iterator[_Piece]:
     if not ends[1]:
         raise Unbounded(" and ".join(map(_as_text, where)))
     apart = (Constraint(low - high) for low, high in product(ends[-1], ends[1]))
-    yield _Piece(extended((*known, *where), apart)[len(known) :], tuple(ends[1]))
+    yield _Piece(extended((*known, *where), apart)[len(known) :], joined(sympy.Min, ends[1]))
 
 
 def _as_text(condition: Constraint) -> str:
@@ -103,7 +99,7 @@ def _as_text(condition: Constraint) -> str:
 
 def _envelope(pieces: list[_Piece], known: Case) -> sympy.Expr | None:
     pieces = [
-        _Piece(extended(known, each.conditions)[len(known) :], _deciding(each.ceilings, known))
+        _Piece(extended(known, each.conditions)[len(known) :], _resolved(each.height, known))
         for each in dict.fromkeys(pieces)
         if possible((*known, *each.conditions))
     ]
@@ -129,16 +125,11 @@ def _largest(heights: list[sympy.Expr], known: Case) -> sympy.Expr:
     return extreme(sympy.Max, heights, known) if heights else whole
 
 
-def _deciding(ceilings: tuple[sympy.Expr, ...], known: Case) -> tuple[sympy.Expr, ...]:
-    least = extreme(sympy.Min, ceilings, known)
-    return least.args if least.func is sympy.Min else (least,)
-
-
 def _split(pieces: list[_Piece], condition: Constraint, known: Case) -> sympy.Expr | None:
     if condition.relation == "==":
         return extreme(sympy.Max, [each.height for each in pieces], known)
     regions = (*known, condition), (*known, condition.negation)
-    held = [_Piece(tuple(c for c in each.conditions if c != condition), each.ceilings) for each in pieces]
+    held = [_Piece(tuple(c for c in each.conditions if c != condition), each.height) for each in pieces]
     inside = _envelope(held, regions[0])
     outside = _envelope([each for each in pieces if condition not in each.conditions], regions[1])
     if inside is None or outside is None:
