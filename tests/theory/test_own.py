@@ -315,8 +315,9 @@ def test_so_is_one_whose_best_bound_has_a_root_without_a_value():
     assert derived(statement, {}).bound == "a + min(1, a)"
 
 
-def test_of_two_equal_symbols_that_are_kept_one_stands_for_both():
-    assert derived(system("a b", "t <= a + abs(a - b)", when="a == b"), {}).bound == "a"
+@pytest.mark.parametrize(("when", "bound"), [("a == b", "a"), ("a == 2 and b == 3", "3")])
+def test_a_symbol_that_an_equation_fixes_is_not_kept(when, bound):
+    assert derived(system("a b", "t <= a + abs(a - b)", when=when), {}).bound == bound
 
 
 def test_a_cubic_gets_a_bound_that_need_not_be_sharp():

@@ -110,9 +110,9 @@ def _constraint(statement: Formula) -> Constraint:
 
 def _maximum(formulas: Sequence[Formula], target: Formula, keep: frozenset[str]) -> sympy.Expr | None:
     symbols = {as_sympy(each) for each in symbols_of([*formulas, target]).values()}
-    # Where two symbols that are kept are equal, one stands for both.
-    equal = ([side.name for side in each.args] for each in formulas if each.op == "==")
-    keep -= {max(names) for names in equal if len(keep.intersection(names)) == 2}
+    # A symbol that equals a number, or an earlier one that is kept, need not be kept itself.
+    equal = [each.names for each in formulas if each.op == "==" and not any(side.args for side in each.args)]
+    keep -= {max(names) for names in equal if names and names <= keep}
     unknowns = {each for each in symbols if each.name not in keep}
     level = as_sympy(symbol("_level", "real" if target.sign == "real" else "nonnegative"))
     cases = [tuple(each for each in case if not each.evident) for case in cases_of(apply("and", *formulas))]
