@@ -130,7 +130,12 @@ def swapped_solutions(patch):
 
 def coefficients(change):
     def spoil(patch):
-        return wrap(patch, minimizer, "_proposals", lambda found, *_: ((change(a), pins) for a, pins in found))
+        return wrap(
+            patch,
+            minimizer,
+            "_proposals",
+            lambda found, *_: (each._replace(coefficients=change(each.coefficients)) for each in found),
+        )
 
     return spoil
 
@@ -229,7 +234,7 @@ INTERCEPT_FAULTS = {
     "a solver that leaves it out": intercept_left_out,
     "coefficients that do not sum to 0": coefficients(lambda a: [c + arb("0.03") for c in a]),
     "no coefficients": coefficients(lambda a: [arb(0)] * len(a)),
-    "a start far off": lambda patch: wrap(patch, kinks, "guess", lambda found, *_: (found[0] + 1e6, *found[1:])),
+    "a start far off": lambda patch: wrap(patch, kinks, "guess", lambda found, *_: found._replace(intercept=1e6)),
     "a dual that thinks it is optimal": lambda patch: wrap(patch, Dual, "gradient", lambda found, *_: 0 * found),
     "a search that guesses wrong": lambda patch: wrap(patch, optimal_intercepts, "_zero_between", lambda b, *_: b + 1),
 }

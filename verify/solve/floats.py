@@ -25,10 +25,6 @@ _ITERATIONS, _COLUMNS_AT_ONCE = 300, 2_048
 _ROUNDS, _LEAST_GAIN, _ROUNDING = 40, 4, 1e-14
 
 
-def float_problem(objective: Objective, gram: Any) -> "FloatProblem":
-    return (LargeProblem if isinstance(gram, BlockedFloats) else FloatProblem)(objective, gram)
-
-
 class FloatProblem(Newton):
     """Its solvers raise LinAlgError where float64 cannot cope."""
 
@@ -112,27 +108,25 @@ class FloatProblem(Newton):
         return solve
 
 
-class _LowRank:
-    def __init__(self, sketch: Floats) -> None:
-        self.sketch = sketch
-
-    def __matmul__(self, vector: Floats) -> Floats:
-        return (self.sketch @ vector) @ self.sketch
-
-
 class LargeProblem(FloatProblem):
     """K is never held, so conjugate gradients take the place of a factorisation. The loss is pointwise."""
 
     mean_curvature = 0.0  # once solved: about how much ‖r‖₁ moves with f's values
     _preconditioned: tuple[Floats, Function] | None = None
 
+    def __init__(self, objective: Objective, gram: BlockedFloats) -> None:
+        super().__init__(objective, gram)
+        self.sketch = gram.sketch()
+
     def solve(self, start: Floats) -> Floats:
         """Solve with the sketch for K, and move what that misses of f into the shifts: one pass over K for each round.
 
         Where the sketch is too poor for that to converge quickly, Newton's method takes over.
         """
+        from scipy.sparse.linalg import aslinearoperator
+
         model, best, least = copy(self), start, np.inf
-        model.gram = _LowRank(self.gram.sketch)
+        model.gram = aslinearoperator(self.sketch.T) @ aslinearoperator(self.sketch)
         for _ in range(_ROUNDS):
             coefficients = model.newton(best, self.slope, self.curvature)
             arguments = self.arguments(coefficients)
@@ -164,7 +158,7 @@ class LargeProblem(FloatProblem):
 
     def _preconditioner(self, roots: Floats) -> Function:
         """(2λ + W^½FᵀFW^½)⁻¹ up to a factor, by Woodbury's identity."""
-        last, sketch = self._preconditioned, self.gram.sketch
+        last, sketch = self._preconditioned, self.sketch
         if last is not None and np.linalg.norm(roots - last[0]) <= np.linalg.norm(roots) / 50:
             return last[1]
         core = self.two_lam * np.eye(len(sketch))

@@ -1,15 +1,14 @@
 """Gram matrices in float64, a block at a time. They only propose: `np.exp` promises no error bound."""
 
 from collections.abc import Sequence
+from copy import copy
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from verify.solve.numbers import LARGE, Floats
-from verify.trusted.fast.lattice import Indices
-from verify.trusted.fast.passes import SIDE, Share, blocks, products, strips, summed
+from verify.trusted.fast.passes import SIDE, Share, blocks, products, summed
 from verify.trusted.problem.points import Points
 from verify.work.progress import report
 
@@ -22,24 +21,8 @@ _LARGEST_NORM = 1e3
 _LEAST_EXPONENT = -80
 
 
-class HeldFloats:
-    """A matrix that is held whole, with the methods of one that is not."""
-
-    def __init__(self, matrix: Floats) -> None:
-        self.matrix = matrix
-
-    def block(self, rows: np.ndarray, columns: np.ndarray) -> Floats:
-        return self.matrix[np.ix_(rows, columns)]
-
-    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: Any) -> Floats:
-        return vector @ self.matrix[columns]
-
-    def __matmul__(self, vector: Floats) -> Floats:
-        return self.matrix @ vector
-
-
 class BlockedFloats:
-    """A Gaussian, which is never held whole."""
+    """A Gaussian, which is never held whole. It has those operations of an array that solvers use."""
 
     def __init__(self, rates: Sequence[Fraction], points: Points) -> None:
         # Any centre will do, and the median keeps most numbers small.
@@ -51,19 +34,19 @@ class BlockedFloats:
         self.left, self.right = np.column_stack([2 * x, -norms, -ones]), np.column_stack([x, ones, norms])
         self.size, self.reach = len(x), float(norms.max())
 
-    def block(self, rows: Indices, columns: Indices) -> Floats:
+    def __getitem__(self, index: np.ndarray | tuple[np.ndarray, ...]) -> Floats:
+        """Some rows, or the block of `np.ix_`."""
+        rows, columns = map(np.ravel, index) if isinstance(index, tuple) else (index, slice(None))
         return _block(self.reach, self.left[rows], self.right[columns])
 
-    def columns_times(self, columns: np.ndarray, vector: Floats, dtype: Any) -> Floats:
-        """For a few columns, in the arithmetic of `dtype`."""
-        left, right = np.asarray(self.left, dtype), np.asarray(self.right[columns], dtype)
-        parts = strips(self.size, 4 * SIDE**2 // len(columns))
-        return np.concatenate([_block(self.reach, left[rows], right) @ vector.astype(dtype) for rows in parts])
+    def astype(self, dtype: type) -> "BlockedFloats":
+        converted = copy(self)
+        converted.left, converted.right = self.left.astype(dtype), self.right.astype(dtype)
+        return converted
 
     def __matmul__(self, vector: Floats) -> Floats:
         return summed(partial(_share_times, self.reach, self.left, self.right, vector), self.size)
 
-    @cached_property
     def sketch(self) -> Floats:
         """F with FᵀF close to K, by Cholesky with pivots drawn in proportion to what is left of the diagonal."""
         # A refusal for size loads this module, and no solver.
@@ -77,7 +60,7 @@ class BlockedFloats:
             chances = np.where(left > _LEAST_PIVOT, left, 0)
             count = min(_PIVOTS_AT_ONCE, len(factor) - rank)
             pivots = np.unique(draw.choice(self.size, count, p=chances / chances.sum()))
-            rows = self.block(pivots, slice(None))
+            rows = self[pivots]
             rows -= factor[:rank, pivots].T @ factor[:rank]
             corner, order, count, _ = dpstrf(rows[:, pivots], tol=max(_LEAST_PIVOT, 1e-3 * left[pivots].mean()))
             new = solve_triangular(corner[:count, :count], rows[order[:count] - 1], trans="T", check_finite=False)

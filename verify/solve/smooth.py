@@ -10,8 +10,8 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 from scipy.linalg import LinAlgError
 
-from verify.solve.backends import Backend
-from verify.solve.floats import FloatProblem, LargeProblem, float_problem
+from verify.solve.backends import Backend, MatrixFreeBackend
+from verify.solve.floats import FloatProblem, LargeProblem
 from verify.solve.newton import Function, Newton
 from verify.solve.numbers import Balls, midpoints, solved, to_balls
 from verify.trusted.certificates.certificate import Proposal
@@ -70,7 +70,8 @@ def allowed_residual(objective: Objective, radius: Fraction) -> arb:
 
 def smooth_proposals(objective: Objective, backend: Backend, radius: Fraction) -> Iterator[Proposal]:
     """Coefficients meant to lie within `radius` of the minimizer, and better ones for as long as more are asked for."""
-    floats, balls = float_problem(objective, backend.floats), BallProblem(objective, None)
+    kind = LargeProblem if isinstance(backend, MatrixFreeBackend) else FloatProblem
+    floats, balls = kind(objective, backend.floats), BallProblem(objective, None)
     unknowns = to_balls(floats.solve(floats.zeros()))
     report("refining")
     # An error in f's values that does no harm. The kernel of the large mode is a Gaussian, so κ = 1.

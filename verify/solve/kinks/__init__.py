@@ -10,7 +10,7 @@ from verify.solve.backends import Backend, MatrixFreeBackend
 from verify.solve.floats import FloatProblem
 from verify.solve.kinks.active_set import solve_dual
 from verify.solve.kinks.graded import graded_guess
-from verify.solve.kinks.guess import INTERIOR_POINTS, guess, is_degenerate
+from verify.solve.kinks.guess import guess, is_degenerate
 from verify.solve.kinks.multipliers import solve_by_multipliers
 from verify.solve.kinks.split import Split
 from verify.solve.kinks.working_set import solve_on_working_set
@@ -22,17 +22,14 @@ from verify.trusted.problem.objective import Objective
 
 def solve_kinked(objective: Objective, backend: Backend, radius: Fraction) -> Proposal:
     """Coefficients meant to lie within `radius` of the minimizer, and the terms that sit at a kink."""
-    split, most = Split.of(objective.profile), most_pins(objective)
-    large = isinstance(backend, MatrixFreeBackend)
-    if most and (found := solve_on_working_set(objective, split, backend, radius, most)):
+    split, large = Split.of(objective.profile), isinstance(backend, MatrixFreeBackend)
+    if most_pins(objective) and (found := solve_on_working_set(objective, split, backend, radius, large)):
         return found._replace(tolerance=radius) if large else found
     if large:
         raise Indeterminate("too many terms are near a kink for the large mode")
-    floats = FloatProblem(objective, backend.floats)
-    unknowns, alphas, width = guess(floats, split)
     if split.curved:
-        return solve_by_multipliers(objective, split, backend, radius, unknowns, alphas, width)
-    intercept, free = floats.constant(unknowns), None
-    if floats.pointwise and floats.size >= INTERIOR_POINTS and is_degenerate(floats, alphas):
-        intercept, alphas, free = graded_guess(objective, split, radius)
-    return solve_dual(objective, split, backend, radius, intercept, alphas, free).proposal()
+        return solve_by_multipliers(objective, split, backend, radius)
+    start = guess(floats := FloatProblem(objective, backend.floats), split)
+    if is_degenerate(floats, start.alphas):
+        start = graded_guess(objective, split, radius)
+    return solve_dual(objective, backend, radius, start).proposal()

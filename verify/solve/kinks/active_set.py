@@ -19,9 +19,9 @@ from scipy.linalg import cho_factor, cho_solve
 
 from verify.solve.backends import Backend
 from verify.solve.floats import FloatProblem
-from verify.solve.kinks.guess import LEAST_PIVOT, independent, inner_products
+from verify.solve.kinks.guess import LEAST_PIVOT, Guess, independent, inner_products
 from verify.solve.kinks.split import Split
-from verify.solve.numbers import Balls, Floats, midpoints, solved, to_balls, to_float
+from verify.solve.numbers import Balls, midpoints, solved, to_balls, to_float
 from verify.solve.smooth import BallProblem
 from verify.trusted.certificates.certificate import Proposal
 from verify.trusted.numbers.balls import Indeterminate, ball, precision
@@ -36,48 +36,31 @@ _LEAST_GAIN = 100
 Solver = Callable[[list[int], Balls], Balls]
 
 
-def solve_dual(
-    objective: Objective,
-    split: Split,
-    backend: Backend,
-    radius: Fraction,
-    intercept: float,
-    alphas: Floats,
-    free: list[int] | None = None,
-    held: arb | int = 0,
-) -> "Dual":
-    """From a guess. A float64 factor is tried first, unless the `free` variables are given since it cannot serve."""
+def solve_dual(objective: Objective, backend: Backend, radius: Fraction, start: Guess, held: arb | int = 0) -> "Dual":
+    """A float64 factor is tried first, unless the free variables are given since it cannot serve."""
     # With a singular Gram matrix the ridge alone keeps the system invertible, and that costs as many digits again.
     with precision(2 * ctx.prec):
-        dual = Dual(objective, split, backend, radius, intercept, alphas, held)
+        dual, free = Dual(objective, backend, radius, start, held), start.free
         if free is None:
             floats = FloatProblem(objective, backend.floats + dual.lift if dual.lift else backend.floats)
-            free = independent(floats, alphas)
+            free = independent(floats, start.alphas)
             if dual.descend(_FloatFactor(floats), free, 100 + floats.size // 2):
                 return dual
         # An inverse that has been updated too often is made afresh.
         for _ in range(3):
-            if dual.descend(_Inverse(dual), free, 2000 + 50 * alphas.size):
+            if dual.descend(_Inverse(dual), free, 2000 + 50 * start.alphas.size):
                 break
         return dual
 
 
 class Dual:
-    def __init__(
-        self,
-        objective: Objective,
-        split: Split,
-        backend: Backend,
-        radius: Fraction,
-        intercept: float,
-        alphas: Floats,
-        held: arb | int,
-    ) -> None:
-        self.primal, self.split, self.backend, self.held = BallProblem(objective, None), split, backend, held
+    def __init__(self, objective: Objective, backend: Backend, radius: Fraction, start: Guess, held: arb | int) -> None:
+        self.primal, self.backend, self.held = BallProblem(objective, None), backend, held
+        self.split = split = Split.of(objective.profile)
         self.places, self.jumps, self.least_slope = split.balls()
-        self.scales, self.alphas = np.outer(self.jumps, self.primal.weights).ravel(), to_balls(alphas.ravel())
+        self.scales, self.alphas = np.outer(self.jumps, self.primal.weights).ravel(), to_balls(start.alphas.ravel())
         self.signs, self.tolerance = np.tile(self.primal.signs, len(self.jumps)), split.tolerance(objective, radius)
-        self.ridge, self.start = (self.tolerance / 4).mid(), arb(float(np.nan_to_num(intercept)))
+        self.ridge, self.start = (self.tolerance / 4).mid(), arb(float(np.nan_to_num(start.intercept)))
         self.constant = ball(objective.intercepts * (objective.kappa_squared + objective.lam) * 2**backend.bits).mid()
         # Linear systems get this part of the constant: with it, terms are independent wherever they are with b.
         self.lift = objective.intercepts * to_float(objective.kappa_squared)
@@ -191,11 +174,11 @@ class _Inverse:
             self._update(self.inverse[at], -self.inverse[at, at])
             self.inverse = np.delete(np.delete(self.inverse, at, 0), at, 1)
             del self.free[at]
-        for variable in sorted(set(free) - set(self.free)):
+        # Variables are only ever appended or removed, so both lists keep one order.
+        for variable in free[len(self.free) :]:
             row = self._system([variable], [*self.free, variable])[0]
             along = np.append(midpoints(self.inverse @ row[:-1]) if self.free else [], arb(-1))
             self.inverse = np.pad(self.inverse, (0, 1))
             self._update(along, -(row @ along))
             self.free.append(variable)
-        places = np.argsort(self.free)[np.argsort(np.argsort(free))]
-        return midpoints(self.inverse[np.ix_(places, places)] @ right)
+        return midpoints(self.inverse @ right)

@@ -14,7 +14,7 @@ _SAFETY = 3
 
 
 class Decomposition:
-    """For a pointwise loss in straight pieces, and a `gram` that gives blocks on demand.
+    """For a pointwise loss in straight pieces, and a `gram` that may make its blocks on demand.
 
     Dual variable v adds parts[v] = scales[v]·α to the coefficient of point[v]. Its term is at its kink if the predictor
     is targets[v] there.
@@ -32,7 +32,7 @@ class Decomposition:
         alphas = np.clip((-least_slope - np.cumsum(jumps) + jumps) / jumps, 0, 1)
         self.parts = self.scales * np.repeat(alphas, len(floats.signs))
         self.coefficients, self.values = np.zeros(floats.size), np.zeros(floats.size)
-        self.move_to(self.coefficients_of_parts())
+        self.move_to(self.coefficients_of_parts(), floats.gram)
 
     @property
     def alphas(self) -> Floats:
@@ -42,11 +42,12 @@ class Decomposition:
     def coefficients_of_parts(self) -> Floats:
         return self.base + np.bincount(self.point, self.parts, self.floats.size)
 
-    def move_to(self, coefficients: Floats, dtype: type = np.float64) -> None:
+    def move_to(self, coefficients: Floats, gram: Floats) -> None:
         changed = np.flatnonzero(coefficients != self.coefficients)
         for start in range(0, len(changed), _BLOCK):
             some = changed[start : start + _BLOCK]
-            self.values += self.floats.gram.columns_times(some, (coefficients - self.coefficients)[some], dtype)
+            rows = gram[some]
+            self.values += (coefficients - self.coefficients)[some].astype(rows.dtype) @ rows
         self.coefficients = coefficients
 
     def clearances(self) -> Floats:
@@ -63,7 +64,8 @@ class Decomposition:
 
     def near_kinks(self, most: int) -> np.ndarray:
         """Descend until few points are in doubt, or for a few sweeps. Returns which are."""
-        half = _BLOCK // 2
+        # Its exponential is four times as fast, and a few digits will do here.
+        half, short = _BLOCK // 2, self.floats.gram.astype(np.float32)
         for _ in range(_SWEEPS * self.floats.size // half):
             errors = self.targets - self.values[self.point]
             rising, falling = _violations(errors, self.parts, self.least, self.most)
@@ -77,8 +79,7 @@ class Decomposition:
             report(f"{near.sum():,} rows near a kink")
             block = np.union1d(np.argpartition(-rising, half)[:half], np.argpartition(falling, half)[:half])
             self._descend(block, errors[block])
-            # Its exponential is four times as fast, and a few digits will do here.
-            self.move_to(self.coefficients_of_parts(), np.float32)
+            self.move_to(self.coefficients_of_parts(), short)
         self.values = self.floats.gram @ self.coefficients
         return near
 
@@ -86,10 +87,8 @@ class Decomposition:
         """Each step moves weight from one variable to another. Without an intercept, a last one with no kernel and no
         bounds can take part too.
         """
-        gram, errors = (
-            np.pad(self.floats.gram.block(self.point[block], self.point[block]), (0, 1)),
-            np.append(errors, 0),
-        )
+        points, errors = self.point[block], np.append(errors, 0)
+        gram = np.pad(self.floats.gram[np.ix_(points, points)], (0, 1))
         reach, first = 0 if self.balanced else np.inf, 0.0
         parts, least, most = np.append(
             [self.parts[block], self.least[block], self.most[block]], [[0], [-reach], [reach]], 1

@@ -16,6 +16,7 @@ from scipy.linalg import cho_factor, cho_solve, qr
 
 from verify.solve.backends import GramCache
 from verify.solve.floats import FloatProblem
+from verify.solve.kinks.guess import Guess
 from verify.solve.kinks.interior import CLEARLY_INSIDE, central_path
 from verify.solve.kinks.split import Split
 from verify.solve.newton import Function
@@ -106,8 +107,8 @@ class _BasisProblem(FloatProblem):
         return lambda residual: cho_solve(factor, residual, check_finite=False)
 
 
-def graded_guess(objective: Objective, split: Split, radius: Fraction) -> tuple[float, Floats, list[int]]:
-    """For a pointwise loss in straight pieces: the intercept, the dual variables, and which of them to free."""
+def graded_guess(objective: Objective, split: Split, radius: Fraction) -> Guess:
+    """For a pointwise loss in straight pieces. It leaves the coefficients to the dual variables."""
     floats = _BasisProblem(objective)
     targets, counts = np.unique(floats.signs * (split.floats()[0] - floats.shifts), return_counts=True)
     # Floats are dense only near 0, so an intercept is measured from the commonest target.
@@ -127,4 +128,4 @@ def graded_guess(objective: Objective, split: Split, radius: Fraction) -> tuple[
         # Only independent terms can be free. Those deepest inside their box come first.
         columns = floats.rows[:, floats.point[free % len(floats.point)]] * now.depths.flat[free]
         free = free[qr(columns, mode="r", pivoting=True)[1][: len(floats.rows)]]
-    return commonest + now.unknowns[: floats.intercepts].sum(), now.alphas, free.tolist()
+    return Guess(np.zeros(floats.size), commonest + now.unknowns[: floats.intercepts].sum(), now.alphas, free.tolist())

@@ -1,72 +1,37 @@
-"""The dual variables in float64: by an interior-point method, or else by the method of multipliers."""
+"""The dual variables in float64: how far to follow the central path, and whether float64 can tell where it ends."""
 
 from collections.abc import Callable
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
 from verify.solve.floats import FloatProblem
 from verify.solve.kinks.interior import central_path
-from verify.solve.kinks.multipliers import Ramps
 from verify.solve.kinks.split import Split
 from verify.solve.newton import Array, Newton
-from verify.solve.numbers import Floats, float_function
+from verify.solve.numbers import Floats
 
-_ROUNDS = 24
-_NARROWEST = 1e-7
-# With fewer points, even hundreds of factorisations cost little.
-INTERIOR_POINTS = 32
-_INTERIOR_STEPS = 60
+_STEPS = 60
 _SMALL_GAP, _LEAST_GAP = 1e-13, 1e-24
 LEAST_PIVOT = 1e-11
 _FEW_TIES = 20
 
 
-def guess(floats: FloatProblem, split: Split) -> tuple[Floats, Floats, float]:
-    """The unknowns, the dual variables with one row for each kink, and the width of the last ramp."""
-    # Few terms lie on a ramp, and those make a small matrix that is badly conditioned.
-    floats.iterating = False
-    places, jumps, _ = split.floats()
-    from_kinks = np.abs(floats.shifts - places)
-    reach = jumps.sum() * floats.gram.diagonal().max() / floats.two_lam
-    scale = min(reach, np.median(from_kinks[from_kinks > 0])) if from_kinks.any() else reach
-    # However small f is, an intercept carries some term to a kink, and rounding is relative to the way that it came.
-    carried = floats.intercepts * (np.abs(places).max() + np.median(np.abs(floats.shifts)))
-    narrowest = max(_NARROWEST * scale, 1e-8 * carried)
-    unknowns, alphas, width = floats.zeros(), np.full(from_kinks.shape, 0.5), max(scale, narrowest)
-    if floats.size >= INTERIOR_POINTS and not split.curved:
-        for now in islice(central_path(floats, split, width), _INTERIOR_STEPS):
-            settled = now.mu < _SMALL_GAP * width and now.settled(np.inf)
-            if settled and len(independent(floats, now.alphas)) == np.count_nonzero(now.alphas % 1):
-                break
-            lost = now.mu < min(_SMALL_GAP * width, _rounding(floats, now.unknowns)) and floats.pointwise
-            if now.mu < _LEAST_GAP * width or (lost and is_degenerate(floats, now.alphas)):
-                break
-        unclear = now.multipliers.max(axis=0) < 10 * _rounding(floats, now.unknowns)
-        if floats.pointwise and is_degenerate(floats, blurred := np.where(unclear, 0.5, now.alphas)):
-            return now.unknowns, blurred, width
-        if settled:
-            return now.unknowns, now.alphas, width
-        unknowns, alphas, width = now.unknowns, now.slacks[0], min(width, max(1000 * now.mu, narrowest))
-    smooth = split.smooth
-    slope, curvature = (float_function(smooth.breaks, forms) for forms in (smooth.slopes, smooth.curvatures))
-    for _ in range(_ROUNDS):
-        ramps = Ramps((slope, curvature), places, jumps, alphas, width, np.nan_to_num)
-        unknowns = floats.newton(unknowns, ramps.slope, ramps.curvature)
-        alphas = ramps.shares(floats.arguments(unknowns))
-        if np.abs(alphas - ramps.alphas).max() < np.clip(_rounding(floats, unknowns) / width, 1e-9, 1e-3):
+class Guess(NamedTuple):
+    coefficients: Floats
+    intercept: float
+    alphas: Floats  # one row for each kink
+    free: list[int] | None = None  # which of them are independent and inside their box, where float64 cannot tell
+
+
+def guess(floats: FloatProblem, split: Split) -> Guess:
+    scale = split.scale(floats.shifts)
+    for now in islice(central_path(floats, split, scale), _STEPS):
+        if now.mu < _LEAST_GAP * scale or (now.mu < _SMALL_GAP * scale and now.settled(np.inf)):
             break
-        width = max(width / 5, narrowest)
-    return unknowns, alphas, width
-
-
-def _rounding(floats: FloatProblem, unknowns: Floats) -> float:
-    """About the error of f's values."""
-    return 1e-16 * (
-        floats.gram.diagonal().max() * np.abs(unknowns[: floats.size]).sum() + abs(floats.constant(unknowns))
-    )
+    return Guess(now.unknowns[: floats.size], floats.constant(now.unknowns), now.alphas)
 
 
 def inner_products(problem: Newton, rows: Any, columns: Any, block: Callable[..., Array] | None = None) -> Array:
@@ -94,4 +59,4 @@ def independent(floats: FloatProblem, alphas: Floats) -> list[int]:
 def is_degenerate(floats: FloatProblem, alphas: Floats) -> bool:
     """Whether many more terms seem to be at a kink than float64 can tell apart, as where targets are tied."""
     inside = np.abs(alphas - 0.5) < 0.499
-    return inside.sum() > _FEW_TIES and inside.sum() > _FEW_TIES + 1.5 * len(independent(floats, inside / 2))
+    return floats.pointwise and inside.sum() > _FEW_TIES + 1.5 * len(independent(floats, inside / 2))

@@ -18,7 +18,6 @@ class Iterate(NamedTuple):
     unknowns: Floats
     slacks: Floats  # of the box constraints: α and 1 − α
     multipliers: Floats  # of the same: how far left and right of its kink each term lies
-    steady: np.ndarray | bool = False  # whether a dual variable stayed put while μ fell
 
     @property
     def mu(self) -> float:
@@ -37,7 +36,7 @@ class Iterate(NamedTuple):
     def settled(self, most_inside: float) -> bool:
         """Whether each dual variable is clearly at a bound or clearly inside."""
         inside = self.depths > _AT_BOUND
-        return inside.sum() <= most_inside and bool(((self.depths > CLEARLY_INSIDE) | self.steady)[inside].all())
+        return inside.sum() <= most_inside and bool((self.depths[inside] > CLEARLY_INSIDE).all())
 
 
 def central_path(floats: FloatProblem, split: Split, scale: float, afresh: bool = False) -> Iterator[Iterate]:
@@ -79,5 +78,4 @@ def central_path(floats: FloatProblem, split: Split, scale: float, afresh: bool 
         *changes, length = toward(now.mu * (predicted / now.mu) ** 3 - by_slacks * by_multipliers)
         if not (np.isfinite(changes[0]).all() and length > 1e-6):
             return
-        moved = Iterate(*(old + length * by for old, by in zip((unknowns, slacks, multipliers), changes, strict=True)))
-        now = moved._replace(steady=((moved.slacks / slacks).min(axis=0) > 0.9) & (moved.mu < now.mu / 5))
+        now = Iterate(*(old + length * by for old, by in zip((unknowns, slacks, multipliers), changes, strict=True)))

@@ -1,25 +1,28 @@
-"""The method of multipliers, in any arithmetic: each kink becomes a ramp, and the loss is then smooth.
+"""Kinks between curved pieces, by the method of multipliers: each kink becomes a ramp, and the loss is then smooth.
 
-After each solve a ramp is centred on its new dual variable, and narrowed. Only a loss with curved pieces needs this at
-high precision, where each Newton step costs O(n³).
+After each solve a ramp is centred on its new dual variable, and narrowed. That is done in float64 first, since a Newton
+step costs O(n³).
 """
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, ctx
 
 from verify.solve.backends import Backend
+from verify.solve.floats import FloatProblem
 from verify.solve.kinks.split import Split
-from verify.solve.newton import Array, Function
-from verify.solve.numbers import Floats, midpoints, to_balls
+from verify.solve.newton import Array, Function, Newton
+from verify.solve.numbers import float_function, midpoints, to_balls
 from verify.solve.smooth import BallProblem, allowed_residual, ball_functions
 from verify.trusted.certificates.certificate import Proposal
 from verify.trusted.numbers.balls import precision
 from verify.trusted.problem.objective import Objective
 
-_ROUNDS = 200
+_FLOAT_ROUNDS, _ROUNDS = 24, 200
 
 
 class Ramps(NamedTuple):
@@ -42,20 +45,36 @@ class Ramps(NamedTuple):
         shares = self.shares(z)
         return self.smooth[1](z) + self.jumps @ np.where((shares > 0) & (shares < 1), 1, 0) / self.width
 
+    def narrowed(
+        self, problem: Newton, newton: Callable[..., Array], unknowns: Array, tolerance: Any, rounds: int
+    ) -> tuple["Ramps", Array]:
+        """And the unknowns, once no term on a ramp is further than `tolerance` from its kink."""
+        ramps = self
+        for _ in range(rounds):
+            unknowns = newton(unknowns, ramps.slope, ramps.curvature)
+            shares = ramps.shares(problem.arguments(unknowns))
+            if not (miss := self.plain(np.abs(shares - ramps.alphas) * ramps.width).max()) > tolerance:
+                return ramps._replace(alphas=shares), unknowns
+            width = max(self.plain(min(ramps.width / 10, 100 * miss)), tolerance / 2)
+            ramps = ramps._replace(alphas=shares, width=width)
+        return ramps, unknowns
 
-def solve_by_multipliers(
-    objective: Objective, split: Split, backend: Backend, radius: Fraction, start: Floats, alphas: Floats, width: float
-) -> Proposal:
+
+def solve_by_multipliers(objective: Objective, split: Split, backend: Backend, radius: Fraction) -> Proposal:
+    floats, (places, jumps, _) = FloatProblem(objective, backend.floats), split.floats()
+    # Few terms lie on a ramp, and those make a small matrix that is badly conditioned.
+    floats.iterating = False
+    smooth, scale = split.smooth, split.scale(floats.shifts)
+    slope, curvature = (float_function(smooth.breaks, forms) for forms in (smooth.slopes, smooth.curvatures))
+    ramps = Ramps(
+        (slope, curvature), places, jumps, np.full((len(jumps), len(floats.shifts)), 0.5), scale, np.nan_to_num
+    )
+    ramps, start = ramps.narrowed(floats, floats.newton, floats.zeros(), 1e-7 * scale, _FLOAT_ROUNDS)
     # The narrowest ramp costs as many digits again.
     with precision(2 * ctx.prec):
-        balls, unknowns = BallProblem(objective, backend.whole()), to_balls(start)
-        tolerance, allowed = split.tolerance(objective, radius), allowed_residual(objective, radius) / 8
-        ramps = Ramps(ball_functions(split.smooth), *split.balls()[:2], to_balls(alphas), arb(width), midpoints)
-        for _ in range(_ROUNDS):
-            unknowns = balls.newton(unknowns, ramps.slope, ramps.curvature, allowed)
-            shares = ramps.shares(arguments := balls.arguments(unknowns))
-            # No term on a ramp is further from its kink.
-            if not (miss := midpoints(np.abs(shares - ramps.alphas) * ramps.width).max()) > tolerance:
-                break
-            ramps = ramps._replace(alphas=shares, width=max(min(ramps.width / 10, 100 * miss).mid(), tolerance / 2))
-        return Proposal(unknowns[: balls.size], split.kink_slopes(arguments - ramps.places, shares, tolerance))
+        balls, tolerance = BallProblem(objective, backend.whole()), split.tolerance(objective, radius)
+        newton = partial(balls.newton, tolerance=allowed_residual(objective, radius) / 8)
+        ramps = Ramps(ball_functions(smooth), *split.balls()[:2], to_balls(ramps.alphas), arb(ramps.width), midpoints)
+        ramps, unknowns = ramps.narrowed(balls, newton, to_balls(start), tolerance, _ROUNDS)
+        from_kinks = balls.arguments(unknowns) - ramps.places
+        return Proposal(unknowns[: balls.size], split.kink_slopes(from_kinks, ramps.alphas, tolerance))

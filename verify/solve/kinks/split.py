@@ -49,6 +49,11 @@ class Split:
         *jumps, least = (translate(formula, BALLS)(None) for formula in (*self.jumps, slope))
         return to_balls([[ball(at)] for at in self.places]), to_balls(jumps), least.mid()
 
+    def scale(self, shifts: Floats) -> float:
+        """How far from a kink a term typically lies at f = 0."""
+        distances = np.abs(shifts - self.floats()[0])
+        return float(np.median(distances[distances > 0])) if distances.any() else 1.0
+
     def tolerance(self, objective: Objective, radius: Fraction) -> arb:
         """By how much a term may miss its kink. That adds the miss times its jump to the gap, which is 2λ·radius²."""
         return (ball(objective.lam * radius**2) / (64 * self.balls()[1].max())).mid()

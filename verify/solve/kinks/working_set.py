@@ -9,15 +9,15 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, fmpq
 
-from verify.solve.backends import Backend, GramCache, MatrixFreeBackend
+from verify.solve.backends import Backend, GramCache
 from verify.solve.floats import FloatProblem
 from verify.solve.kinks.active_set import solve_dual
 from verify.solve.kinks.decomposition import Decomposition
-from verify.solve.kinks.guess import guess, is_degenerate
+from verify.solve.kinks.guess import Guess, guess, is_degenerate
 from verify.solve.kinks.split import Split
-from verify.solve.matrix_free import BlockedFloats, HeldFloats
-from verify.solve.numbers import Floats
+from verify.solve.matrix_free import BlockedFloats
 from verify.trusted.certificates.certificate import Proposal
+from verify.trusted.certificates.screening import most_pins
 from verify.trusted.numbers.balls import ball, total
 from verify.trusted.problem.kernel import gaussian_rates
 from verify.trusted.problem.objective import NOWHERE, Objective, Term
@@ -31,25 +31,23 @@ _UNCLEAR = 1e-12
 
 
 def solve_on_working_set(
-    objective: Objective, split: Split, backend: Backend, radius: Fraction, most_points: int
+    objective: Objective, split: Split, backend: Backend, radius: Fraction, large: bool
 ) -> Proposal | None:
-    """None if more than `most_points` are at a kink. The large mode has no other way, so it allows more."""
+    """None if too many points are at a kink. The large mode has no other way, so it allows more."""
     rates = gaussian_rates(objective.kernel, objective.space.dimension)
-    gram = BlockedFloats(rates, objective.points) if rates else HeldFloats(backend.floats)
+    gram = BlockedFloats(rates, objective.points) if rates else backend.floats
     rough = Decomposition(FloatProblem(objective, gram), split)
-    large, most_points = isinstance(backend, MatrixFreeBackend), min(most_points, _MOST_HELD)
-    working, limit = rough.near_kinks(most_points), min(9 * len(objective.points) // 10, _MOST_HELD)
+    most_points = min(most_pins(objective), _MOST_HELD)
+    working, limit = rough.near_kinks(most_points), min(9 * len(objective.points) // 10, _MOST_HELD) if large else 0
     for _ in range(_LARGE_ROUNDS if large else _ROUNDS):
-        if len(free := rough.free_points()) > 0.8 * most_points and not large:
-            return None
         urgency = rough.clearances()
-        urgency[free] = -np.inf
+        urgency[rough.free_points()] = -np.inf
         order = np.argsort(urgency, kind="stable")
         working[order[:_LEAST_POINTS]] = True
         working[order[working[order]][most_points:]] = False
         if not _Part(objective, rough, working).solve_in_floats(split):
             return None
-        if large and working[rough.free_points()].sum() > 0.8 * most_points:
+        if working[rough.free_points()].sum() > 0.8 * most_points:
             if most_points >= limit:
                 return None
             most_points = min(3 * most_points // 2, limit)
@@ -82,7 +80,7 @@ class _Part:
             terms=tuple(Term(weight, place[plus], place[minus], shift) for weight, plus, minus, shift in terms),
             points=Points(whole.points[row] for row in self.rows),
         )
-        self.gram = rough.floats.gram.block(self.rows, self.rows)
+        self.gram = rough.floats.gram[np.ix_(self.rows, self.rows)]
         self.own_values = self.gram @ rough.coefficients[self.rows]
 
     def solve_in_floats(self, split: Split) -> bool:
@@ -91,9 +89,8 @@ class _Part:
         floats = FloatProblem(self.objective, self.gram)
         floats.shifts = floats.shifts + floats.differences(rough.values[self.rows] - self.own_values)
         floats.held = float(np.delete(rough.coefficients, self.rows).sum())
-        coefficients, alphas, _ = guess(floats, split)
-        self._report(floats.constant(coefficients), alphas, coefficients[: floats.size])
-        return not is_degenerate(floats, alphas)
+        self._report(found := guess(floats, split))
+        return not is_degenerate(floats, found.alphas)
 
     def solve(self, split: Split, backend: Backend, radius: Fraction) -> Proposal:
         rough, rows, coefficients = self.rough, self.rows.tolist(), self._held_coefficients(split)
@@ -101,11 +98,12 @@ class _Part:
         terms = (t._replace(shift=t.shift + held_values[t.plus] - held_values[t.minus]) for t in self.objective.terms)
         objective = replace(self.objective, terms=tuple(terms))
         small, held = GramCache().backend(objective.kernel, objective.points), total(coefficients).mid()
-        dual = solve_dual(objective, split, small, radius, rough.constant, rough.alphas[:, self.terms], None, held)
+        start = Guess(rough.coefficients[rows], rough.constant, rough.alphas[:, self.terms])
+        dual = solve_dual(objective, small, radius, start, held)
         found, pins, _ = dual.proposal()
         for row, coefficient in zip(rows, found, strict=True):
             coefficients[row] = coefficient
-        self._report(float(dual.bias), dual.alphas.astype(float), np.array(found, dtype=float))
+        self._report(Guess(np.array(found, dtype=float), float(dual.bias), dual.alphas.astype(float)))
         return Proposal(coefficients, [pin._replace(term=int(self.terms[pin.term])) for pin in pins])
 
     def _held_coefficients(self, split: Split) -> list[arb]:
@@ -117,8 +115,8 @@ class _Part:
         scaled = [*(slope / ball(-2 * self.whole.lam) for slope in slopes), arb(0)]
         return [entry.mid() for entry in self.whole.gradient([scaled[piece] for piece in pieces.tolist()])]
 
-    def _report(self, intercept: float, alphas: Floats, own_coefficients: Floats) -> None:
+    def _report(self, own: Guess) -> None:
         rough, coefficients = self.rough, self.rough.coefficients_of_parts()
-        coefficients[self.rows] = own_coefficients
-        rough.parts[self.variables], rough.constant = rough.scales[self.variables] * alphas.ravel(), intercept
-        rough.move_to(coefficients)
+        coefficients[self.rows] = own.coefficients
+        rough.parts[self.variables], rough.constant = rough.scales[self.variables] * own.alphas.ravel(), own.intercept
+        rough.move_to(coefficients, rough.floats.gram)
