@@ -72,18 +72,11 @@ def _statement(table: Spec, earlier: Sequence[Statement]) -> Statement:
         for name in parameters.keys() & own.keys():
             raise InputError(f"symbols: {name} is a parameter of the loss; to restrict it, use `when`")
         symbols |= parameters
-    bound = str(table["bound"]) if type(table.get("bound")) is int else _optional(table, "bound")
-    return Statement(
-        table["name"],
-        text_of(table, "quantity"),
-        _texts(table, "in_terms_of") if "in_terms_of" in table else None,
-        tuple(symbols.items()),
-        _optional(table, "when"),
-        _texts(table, "assume"),
-        _texts(table, "uses"),
-        bound,
-        loss,
-    )
+    if type(table.get("bound")) is int:
+        table = {**table, "bound": str(table["bound"])}
+    typed: dict[str, Any] = {key: text_of(table, key) for key in ("quantity", "when", "bound") if key in table}
+    typed |= {key: _texts(table, key) for key in ("in_terms_of", "assume", "uses") if key in table}
+    return Statement(table["name"], symbols=tuple(symbols.items()), loss=loss, **typed)
 
 
 def _held_loss(description: object) -> tuple[HeldLoss, dict[str, str]]:
@@ -103,10 +96,6 @@ def _held_loss(description: object) -> tuple[HeldLoss, dict[str, str]]:
         growth = Cited(GROWTH, as_formula(lip <= known.growth.lip), (), (no_offset,), traits)
     written = write_shorthand(as_spec(description))
     return HeldLoss(written, tuple(parameters), constants, known.why_not_smooth, growth), parameters
-
-
-def _optional(table: Spec, key: str) -> str | None:
-    return text_of(table, key) if key in table else None
 
 
 def _texts(table: Spec, key: str) -> tuple[str, ...]:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import sympy
 
-from verify.theory.scalars import Scalar
 from verify.theory.settings import Setting
 from verify.theory.shape import with_cases
 from verify.trusted.logic import symbols
 from verify.trusted.logic.facts import Fact, Hypothesis, restrict
 from verify.trusted.logic.smt import Unproved
+
+_IN_A_BOUND = {s for s in (symbols.OF_A_REGION | symbols.BEST_BOUNDS).values() if s.name not in symbols.QUANTITIES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Theorem:
             raise Unproved(f"{self.id}, {error}", error.point) from None
         if last.statement.func is not sympy.Le or last.statement.lhs != symbols.OF_CLAIMS[self.quantity]:
             raise Unproved(f"{self.id}: the last step does not bound {self.quantity}")
-        if any(isinstance(s, Scalar) or s.name in symbols.QUANTITIES for s in last.statement.rhs.free_symbols):
+        if not last.statement.rhs.free_symbols <= _IN_A_BOUND:
             raise Unproved(f"{self.id}: the bound still holds a scalar of the proof")
         return last.steps
 
