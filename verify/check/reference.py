@@ -10,7 +10,7 @@ from verify.check.faults import require_borne_out
 from verify.check.stated import finest_digits, read_stated
 from verify.trusted import limits
 from verify.trusted.certificates.certificate import Certificate
-from verify.trusted.certificates.gram import ArbGram, StreamedArbGram
+from verify.trusted.certificates.gram import ArbGram, Gram
 from verify.trusted.certificates.reference import Stated
 from verify.trusted.errors import InputError
 from verify.trusted.numbers.balls import Indeterminate, bits_for, precision
@@ -76,13 +76,13 @@ def _log2(value: Fraction) -> int:
     return max(0, value.numerator.bit_length() - value.denominator.bit_length() + 1)
 
 
-def _gram_kind(stated: Stated, bits: int) -> type[ArbGram] | type[StreamedArbGram]:
+def _gram_kind(stated: Stated, bits: int) -> type[Gram]:
     """Streaming computes each entry twice, but lets the files of the solver's large mode be checked at all."""
     objective = stated.problem.objective
     size = len(objective.points)
     needed = (size**2 // 2 + 4 * len(objective.terms)) * (80 + bits // 8)
     if needed > limits.MEMORY_BYTES // 4 and size <= _STREAMED_POINTS and bits <= _STREAMED_BITS:
-        return StreamedArbGram
+        return Gram
     if needed > limits.MEMORY_BYTES:
         raise InputError(
             f"checking {size:,} inputs at {stated.digits:,} digits would need about "

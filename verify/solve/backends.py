@@ -53,9 +53,9 @@ class Backend:
 
     def _assembled(self, convert: Any, dtype: type) -> Any:
         whole: Any = np.empty((len(self.points),) * 2, dtype)
-        for rows, columns, entries in self.rigorous.blocks():
-            part: Any = np.fromiter(map(convert, entries), dtype).reshape(whole[rows, columns].shape)
-            whole[rows, columns], whole[columns, rows] = part, part.T
+        for rows, entries in self.rigorous.strips():
+            part: Any = np.fromiter(map(convert, entries), dtype).reshape(len(whole[rows]), -1)
+            whole[rows, : rows.stop], whole[: rows.stop, rows] = part, part.T
         return whole
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> Balls:

@@ -132,7 +132,7 @@ def test_a_vector_that_is_not_finite_gives_nothing_finite(bad):
     assert not any(value.is_finite() for value in enclosures)
 
 
-def test_the_last_product_is_reused_only_where_it_fits():
+def test_one_matrix_serves_every_vector_that_fits():
     kernel, points = gaussian(1), points_of("short decimals", 4)
     with precision(128):
         matrix = LimbGram(kernel, points)

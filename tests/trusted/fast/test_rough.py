@@ -149,7 +149,8 @@ def test_some_rows_are_those_of_the_whole_product(seed, rows):
     vector[seed % 7 :: 2] = [arb(0)] * len(vector[seed % 7 :: 2])
     with precision(128):
         gram = LimbGram(gaussian(1), points)
-        some, later, whole = gram.enclose_at(vector, sorted(rows)), gram.deferred(vector)(), gram.enclose(vector)
+        some, whole = gram.enclose_at(vector, sorted(rows)), gram.enclose(vector)
+        later = gram.expansion_at(gaussian(1), points, vector, points)
     assert [a.repr() for a in [*some, *later]] == [whole[row].repr() for row in [*sorted(rows), *range(40)]]
 
 

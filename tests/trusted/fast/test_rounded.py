@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.trusted.fast.cases import COORDINATES, gaussian, points_of, settings_of, vector_of
-from verify.trusted.fast.rough import DECAY_ERROR, decay
-from verify.trusted.fast.rounded import RoundedGaussian, bounding_box, in_unit_box, normalised
+from verify.trusted.fast.rounded import DECAY_ERROR, RoundedGaussian, bounding_box, decay, in_unit_box, normalised
 from verify.trusted.numbers.balls import Indeterminate, precision, total
 from verify.trusted.problem.kernel import gaussian_rates
 from verify.trusted.problem.pairs import values_between

@@ -74,7 +74,6 @@ class Certificate(Sealed):
     radius: Fraction
     intercept: arb  # an exact number; the proposed predictor is f plus this
     _own_ends: tuple[Interval, Interval]  # of the optimal intercepts of the proposed f
-    _values: Callable[[], list[arb]]
     _expand: Callable[[Kernel, Points, Sequence[arb], Points], list[arb]]
 
     def __init__(self, problem: FrozenProblem, proposal: Proposal, gram: Gram) -> None:
@@ -86,20 +85,22 @@ class Certificate(Sealed):
         rough = gram.enclose_roughly(coefficients, proposal.tolerance) if proposal.tolerance else None
         screened = screened_values(objective, coefficients, len(pins), gram)
         values = screened or (None if pins else rough) or gram.enclose(coefficients)
-        later = gram.deferred(coefficients) if screened and not rough else values.copy
+        if rough or not screened:
+            self._seal(values=values)
         least, greatest = optimal_intercepts(objective, values)
         intercept = ((least.ball() + greatest.ball()) / 2).mid()
         b = Interval.around(intercept)
         distance = max(Fraction(0), least.upper - b.lower, b.upper - greatest.lower)
         residual, radius = radius_of(objective, coefficients, [value + intercept for value in values], pins, distance)
-        self._seal(tolerance=proposal.tolerance, _values=later, _own_ends=(least, greatest))
+        self._seal(tolerance=proposal.tolerance, _own_ends=(least, greatest))
         self._seal(residual=residual, radius=radius, intercept=intercept)
 
     @cached_property
     def values(self) -> tuple[arb, ...]:
-        """Of f, not f*, at the objective's points."""
+        """Of f, not f*, at the objective's points. Screening leaves most of them to be worked out here."""
+        kernel, points = self.objective.kernel, self.objective.points
         with precision(self.bits):
-            return tuple(self._values())
+            return tuple(self._expand(kernel, points, self.coefficients, points))
 
     @property
     def objective(self) -> Objective:

@@ -1,8 +1,8 @@
 """Products with a Gram matrix, in plain Arb."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from operator import add
 
 from flint import arb, arb_mat
 
@@ -14,8 +14,11 @@ from verify.trusted.sealed import Sealed, require
 BLOCK = 64
 
 
-class Gram(Sealed, ABC):
-    """The matrix K(x_i, x_j) of a kernel on some points. It carries both, so it can be cached and handed back."""
+class Gram(Sealed):
+    """The matrix K(x_i, x_j) of a kernel on some points. It carries both, so it can be cached and handed back.
+
+    This one holds no entry, and pays for each in every product.
+    """
 
     kernel: Kernel
     points: Points
@@ -28,9 +31,9 @@ class Gram(Sealed, ABC):
             raise ValueError("the vector does not fit the Gram matrix")
         return vector
 
-    @abstractmethod
     def enclose(self, vector: Sequence[arb]) -> list[arb]:
         """Balls that hold K·v for every v in the balls of `vector`."""
+        return expansion_at(self.kernel, self.points, self.fitting(vector), self.points)
 
     def enclose_roughly(self, vector: Sequence[arb], tolerance: Fraction | None = None) -> list[arb] | None:
         """Wider balls than those of `enclose`. None if they would be no cheaper, or have radii past `tolerance`."""
@@ -39,10 +42,6 @@ class Gram(Sealed, ABC):
     def enclose_at(self, vector: Sequence[arb], rows: Sequence[int]) -> list[arb]:
         whole = self.enclose(vector)
         return [whole[row] for row in rows]
-
-    def deferred(self, vector: Sequence[arb]) -> Callable[[], list[arb]]:
-        """`enclose`, for whenever it is needed. It keeps no matrix alive."""
-        return self.enclose(vector).copy
 
     @staticmethod
     def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
@@ -71,37 +70,23 @@ def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], p
 
 
 class ArbGram(Gram):
-    """Holds the blocks on and below the diagonal, at the precision in force when it was made."""
+    """Holds strips of rows as far as the diagonal block, at the precision in force when it was made."""
 
-    _strips: list[tuple[slice, Points]]
-    _blocks: dict[tuple[int, int], arb_mat]
+    _strips: tuple[tuple[slice, arb_mat], ...]
 
     def __init__(self, kernel: Kernel, points: Points) -> None:
-        strips = list(blocks_of(points))
-        blocks = {
-            (i, j): matrix_between(kernel, left, right)
-            for i, (_, left) in enumerate(strips)
-            for j, (_, right) in enumerate(strips[: i + 1])
-        }
-        self._seal(kernel=kernel, points=points, _strips=strips, _blocks=blocks)
+        strips = [(rows, matrix_between(kernel, part, Points(points[: rows.stop]))) for rows, part in blocks_of(points)]
+        self._seal(kernel=kernel, points=points, _strips=strips)
 
-    def blocks(self) -> Iterator[tuple[slice, slice, list[arb]]]:
-        """The rows, the columns and a copy of the entries of each."""
-        return ((self._strips[i][0], self._strips[j][0], block.entries()) for (i, j), block in self._blocks.items())
+    def strips(self) -> Iterator[tuple[slice, list[arb]]]:
+        """The rows and a copy of the entries of each."""
+        return ((rows, strip.entries()) for rows, strip in self._strips)
 
     def enclose(self, vector: Sequence[arb]) -> list[arb]:
-        columns = [arb_mat(len(part), 1, list(self.fitting(vector)[where])) for where, part in self._strips]
-        rows = [column.transpose() for column in columns]
-        sums = [arb_mat(len(part), 1) for _, part in self._strips]
-        for (i, j), block in self._blocks.items():
-            sums[i] += block * columns[j]
-            if i != j:
-                sums[j] += (rows[i] * block).transpose()
-        return [entry for column in sums for entry in column.entries()]
-
-
-class StreamedArbGram(Gram):
-    """Holds nothing, and pays for every entry in every product."""
-
-    def enclose(self, vector: Sequence[arb]) -> list[arb]:
-        return expansion_at(self.kernel, self.points, vector, self.points)
+        vector, sums = list(self.fitting(vector)), list[arb]()
+        for rows, strip in self._strips:
+            # Left of its diagonal block, a strip stands for its transpose too.
+            mirrored = (arb_mat([vector[rows]]) * strip).entries()[: rows.start]
+            own = (strip * arb_mat(strip.ncols(), 1, vector[: rows.stop])).entries()
+            sums = [*map(add, sums, mirrored), *own]
+        return sums

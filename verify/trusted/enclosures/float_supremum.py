@@ -18,8 +18,15 @@ import numpy as np
 from flint import arb
 
 from verify.trusted.enclosures.cells import Expansion
-from verify.trusted.fast.rough import DECAY_ERROR, decay
-from verify.trusted.fast.rounded import RoundedGaussian, bounding_box, float_above, in_unit_box, normalised
+from verify.trusted.fast.rounded import (
+    DECAY_ERROR,
+    RoundedGaussian,
+    bounding_box,
+    decay,
+    float_above,
+    in_unit_box,
+    normalised,
+)
 from verify.trusted.numbers.balls import Indeterminate, ball, upper
 from verify.trusted.numbers.float_bounds import UNIT, Floats
 from verify.trusted.problem.kernel import Kernel, gaussian_rates

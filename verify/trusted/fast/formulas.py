@@ -1,25 +1,23 @@
 """Any kernel's own formula, run on fixed-point numbers. Running it on no pairs at all gives its error."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from flint import arb
 
 from verify.trusted.fast.exponential import decay
-from verify.trusted.fast.fixed import BASE, Fixed, OutOfRange, check_limb, total, unit, whole
-from verify.trusted.fast.lattice import Indices, Lattice, SquaredDistances, lattice_of
+from verify.trusted.fast.fixed import BASE, Fixed, OutOfRange, check_limb, unit, whole
+from verify.trusted.fast.lattice import Indices, Lattice, lattice_of
 from verify.trusted.fast.limbs import LIMB_BITS, MOST_LIMBS, Limbs, split
 from verify.trusted.fast.root import root
 from verify.trusted.numbers.balls import ball, precision, upper
 from verify.trusted.problem.kernel import Kernel, Pairs, per_feature
 from verify.trusted.problem.points import Points
 from verify.trusted.sealed import frozen
-
-Maker = Callable[[Indices, Indices], Fixed]
 
 # Past these a sum could round.
 MOST_POINTS, _MOST_FEATURES = 2**21, 2**17
@@ -41,89 +39,32 @@ class _Squares:
         return _Squares(tuple(-rate for rate in self.rates))
 
 
-class _Sources:
-    """What every block needs of the points, made once."""
-
-    def __init__(self, points: Points, limbs: int) -> None:
-        self.points, self.limbs, self.dimension = points, limbs, len(points[0])
-        self.gaussian, self.distance = cache(self._gaussian), cache(self._distance)
-        self.manhattan, self.dot = cache(self._manhattan), cache(self._dot)
-
-    def _lattice(self, rates: Sequence[Fraction]) -> tuple[Lattice, Maker]:
-        lattice = lattice_of(self.points, rates, LIMB_BITS * self.limbs)
-        return lattice, self._whole_squares(lattice)
-
-    def _whole_squares(self, lattice: Lattice) -> Maker:
-        if lattice.bits > _MOST_WHOLE_BITS:
-            raise OutOfRange
-        distances, none = cache(lambda: SquaredDistances(lattice)), (-(-lattice.bits // LIMB_BITS), 0)
-
-        def make(rows: Indices, columns: Indices) -> Fixed:
-            limbs = distances().limbs(rows, columns) if self.count(rows) else np.empty(none, np.int64)
-            return Fixed(limbs, 0, -self.limbs, arb(lattice.largest or 1), arb(0), True)
-
-        return make
-
-    def _gaussian(self, rates: tuple[Fraction, ...]) -> Maker:
-        lattice, squares = self._lattice(rates)
-        return lambda rows, columns: decay(squares(rows, columns), lattice.unit).widened(unit(-self.limbs))
-
-    def _distance(self, rate: Fraction) -> Maker:
-        (lattice, squares), cut = self._lattice([rate] * self.dimension), -self.limbs
-        return lambda rows, columns: root(squares(rows, columns), lattice.unit, cut)
-
-    def _manhattan(self) -> Maker:
-        """Times the points' denominator. The sign of a difference is that of the difference of its ranks."""
-        features = self.points.columns
-        size = sum(map(max, features))
-        if size.bit_length() > _MOST_WHOLE_BITS:
-            raise OutOfRange
-        count = size.bit_length() // LIMB_BITS + 1
-        limbs = frozen([split(feature, LIMB_BITS, count) for feature in features])
-        ranks = frozen([np.unique(np.array(feature, object), return_inverse=True)[1] for feature in features])
-
-        def make(rows: Indices, columns: Indices) -> Fixed:
-            sums = np.zeros((count, self.count(rows), self.count(columns)), np.int64)
-            for x, rank in zip(limbs, ranks, strict=True):
-                sums += (x[:, rows, None] - x[:, None, columns]) * np.sign(rank[rows, None] - rank[columns])
-            return Fixed(sums.reshape(count, sums[0].size), 0, -self.limbs, arb(size), arb(0))
-
-        return make
-
-    def _dot(self) -> Maker:
-        """2x·x′ = ‖x‖² + ‖x′‖² − ‖x − x′‖² in whole numbers, times the square of the points' denominator."""
-        points, cut = self.points, -self.limbs
-        squares = self._whole_squares(Lattice(points.columns, (1,) * self.dimension, Fraction(1)))
-        norms = [sum(x * x for x in point) for point in points.scaled(points.denominator)]
-        size = arb(max(norms))
-        limbs = frozen(whole(norms, 0, cut, size, arb(0)).limbs)
-
-        def make(rows: Indices, columns: Indices) -> Fixed:
-            sums = limbs[:, rows, None] + limbs[:, None, columns]
-            both = Fixed(sums.reshape(len(sums), sums[0].size), 0, cut, 2 * size, arb(0))
-            return total([(1, both), (-1, squares(rows, columns))], cut).within(2 * size)
-
-        return make
-
-    def count(self, indices: Indices) -> int:
-        return len(range(len(self.points))[indices]) if isinstance(indices, slice) else len(indices)
-
-
 class _FixedPairs(Pairs):
     """Constants stay rational until they meet an array. What has no fixed-point form is a TypeError."""
 
-    def __init__(self, sources: _Sources, rows: Indices, columns: Indices) -> None:
-        self.sources, self.block = sources, (rows, columns)
+    def __init__(self, entries: "Entries", rows: np.ndarray, columns: np.ndarray) -> None:
+        self.entries, self.rows, self.columns = entries, rows, columns
+        self.points, self.cut = entries.points, entries.cut
+
+    def _whole_squares(self, lattice: Lattice) -> Fixed:
+        if lattice.bits > _MOST_WHOLE_BITS:
+            raise OutOfRange
+        none = np.empty((-(-lattice.bits // LIMB_BITS), 0), np.int64)
+        limbs = lattice.squared_distances.limbs(self.rows, self.columns) if len(self.rows) else none
+        return Fixed(limbs, 0, self.cut, arb(lattice.largest or 1), arb(0), True)
 
     def number(self, value: Fraction) -> Fraction:
         return value
 
     def squares(self, rates: Sequence[Fraction]) -> _Squares:
-        return _Squares(tuple(per_feature(rates, self.sources.dimension)))
+        return _Squares(tuple(per_feature(rates, len(self.points[0]))))
 
     def exp(self, value: Any) -> Any:
         if isinstance(value, _Squares) and max(value.rates) <= 0:
-            return self.sources.gaussian((-value).rates)(*self.block) if any(value.rates) else Fraction(1)
+            if not any(value.rates):
+                return Fraction(1)
+            lattice = self.entries.lattice((-value).rates)
+            return decay(self._whole_squares(lattice), lattice.unit).widened(unit(self.cut))
         if isinstance(value, Fixed):
             return decay(-value, Fraction(1))
         raise TypeError("this exponent has no fixed-point form")
@@ -132,13 +73,24 @@ class _FixedPairs(Pairs):
         raise TypeError("only a distance has a root in fixed point")
 
     def distance(self, rate: Fraction) -> Fixed:
-        return self.sources.distance(rate)(*self.block)
+        lattice = self.entries.lattice(self.squares([rate]).rates)
+        return root(self._whole_squares(lattice), lattice.unit, self.cut)
 
     def manhattan(self, rate: Fraction) -> Fixed:
-        return self.sources.manhattan()(*self.block) * (rate / self.sources.points.denominator)
+        """In whole numbers at first. The sign of a difference is that of the difference of its ranks."""
+        (size, limbs, ranks), rows, columns = self.entries.features, self.rows, self.columns
+        sums = np.zeros((len(limbs[0]), len(rows), len(columns)), np.int64)
+        for x, rank in zip(limbs, ranks, strict=True):
+            sums += (x[:, rows, None] - x[:, None, columns]) * np.sign(rank[rows, None] - rank[columns])
+        lengths = Fixed(sums.reshape(len(sums), sums[0].size), 0, self.cut, arb(size), arb(0))
+        return lengths * (rate / self.points.denominator)
 
     def dot(self) -> Fixed:
-        return self.sources.dot()(*self.block) * Fraction(1, 2 * self.sources.points.denominator**2)
+        """2x·x′ = ‖x‖² + ‖x′‖² − ‖x − x′‖², in whole numbers at first."""
+        largest, norms, lattice = self.entries.norms
+        sums, size = norms[:, self.rows, None] + norms[:, None, self.columns], arb(2 * largest)
+        both = Fixed(sums.reshape(len(sums), sums[0].size), 0, self.cut, size, arb(0))
+        return (both - self._whole_squares(lattice)).within(size) / (2 * self.points.denominator**2)
 
 
 class Entries:
@@ -148,14 +100,38 @@ class Entries:
     """
 
     def __init__(self, kernel: Kernel, points: Points, fraction_limbs: int, peak: Fraction) -> None:
-        self.kernel, self.size, self.peak, self.places = kernel, len(points), peak, LIMB_BITS * fraction_limbs
-        self._sources = _Sources(points, fraction_limbs)
-        none = self._values(slice(0, 0), slice(0, 0))
+        self.kernel, self.points, self.peak = kernel, points, peak
+        self.cut, self.places = -fraction_limbs, LIMB_BITS * fraction_limbs
+        self._lattices: dict[tuple[Fraction, ...], Lattice] = {}
+        none = self._values(np.arange(0), np.arange(0))
         self.limbs, self.error = len(none.limbs), int(upper(none.error * 2**self.places)) + 1
 
-    def _values(self, rows: Indices, columns: Indices) -> Fixed:
+    def lattice(self, rates: tuple[Fraction, ...]) -> Lattice:
+        if rates not in self._lattices:
+            self._lattices[rates] = lattice_of(self.points, rates, self.places)
+        return self._lattices[rates]
+
+    @cached_property
+    def features(self) -> tuple[int, Sequence[Limbs], Sequence[np.ndarray]]:
+        """The sum of their ranges, and the limbs and the ranks of each, in whole numbers."""
+        size = sum(map(max, features := self.points.columns))
+        if size.bit_length() > _MOST_WHOLE_BITS:
+            raise OutOfRange
+        limbs = [split(feature, LIMB_BITS, size.bit_length() // LIMB_BITS + 1) for feature in features]
+        ranks = [np.unique(np.array(feature, object), return_inverse=True)[1] for feature in features]
+        return size, frozen(limbs), frozen(ranks)
+
+    @cached_property
+    def norms(self) -> tuple[int, Limbs, Lattice]:
+        """In whole numbers: the largest squared norm, the limbs of each, and the exact lattice of the points."""
+        points = self.points
+        norms = [sum(x * x for x in point) for point in points.scaled(points.denominator)]
+        limbs = frozen(whole(norms, 0, self.cut, arb(max(norms)), arb(0)).limbs)
+        return max(norms), limbs, Lattice(points.columns, (1,) * len(points[0]), Fraction(1))
+
+    def _values(self, rows: np.ndarray, columns: np.ndarray) -> Fixed:
         with precision(_BOUND_BITS):
-            values = self.kernel.formula(_FixedPairs(self._sources, rows, columns))
+            values = self.kernel.formula(_FixedPairs(self, rows, columns))
             if not isinstance(values, Fixed):
                 raise TypeError("the formula gives no array")
             # A kernel that can be negative needs a last limb for the sign.
@@ -165,9 +141,10 @@ class Entries:
 
     def block(self, rows: Indices, columns: Indices) -> Limbs:
         """Indexed by limb, row and column. float32 holds each limb exactly."""
-        limbs = self._values(rows, columns).limbs
+        every = np.arange(len(self.points))
+        limbs = self._values(every[rows], every[columns]).limbs
         check_limb(limbs[-1], BASE)
-        return limbs.reshape(len(limbs), self._sources.count(rows), -1)
+        return limbs.reshape(len(limbs), len(every[rows]), -1)
 
 
 def entries_of(kernel: Kernel, points: Points, bits: int) -> Entries | None:

@@ -40,6 +40,10 @@ class Lattice:
     def bits(self) -> int:
         return self.largest.bit_length() or 1
 
+    @cached_property
+    def squared_distances(self) -> "SquaredDistances":
+        return SquaredDistances(self)
+
 
 def lattice_of(points: Points, rates: Sequence[Fraction], places: int) -> Lattice:
     """Exact, unless that takes longer numbers than a grid on which no value of the kernel moves by 2^−places."""

@@ -6,7 +6,7 @@ digits in float64, and the planes are joined with carries in int64. The power of
 coefficients of any size are safe.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from math import isqrt
@@ -65,7 +65,7 @@ def _rows_times(entries: Entries, rows: np.ndarray, fixed: FixedVector) -> list[
 
 
 def _blocks(entries: Entries, share: passes.Share = (0, 1)) -> Iterator[passes.Block]:
-    return passes.blocks(entries.block, np.ones(entries.size, bool), _side(entries), share)
+    return passes.blocks(entries.block, np.ones(len(entries.points), bool), _side(entries), share)
 
 
 def _times(blocks: Iterator[passes.Block], integers: Sequence[int], limbs: int) -> list[int]:
@@ -74,15 +74,15 @@ def _times(blocks: Iterator[passes.Block], integers: Sequence[int], limbs: int) 
     return join(passes.products(leading, [np.broadcast_to(digits, (limbs, *digits.shape))])[0], bits)
 
 
-def _share_times(setting: tuple[Kernel, Points, int], integers: Sequence[int], limbs: int, share: passes.Share) -> Any:
-    entries = entries_of(*setting)
-    assert entries
+def _share_times(entries: Entries, integers: Sequence[int], limbs: int, share: passes.Share) -> np.ndarray:
     return np.array(_times(_blocks(entries, share), integers, limbs), object)
 
 
 def expansion_at(kernel: Kernel, centres: Points, coefficients: Sequence[arb], points: Points) -> list[arb]:
     """As `gram.expansion_at`, which takes over outside the range."""
     size = len(centres)
+    if points is centres and limbs_serve(kernel, points):
+        return LimbGram(kernel, points, keep=False).enclose_at(coefficients, range(size))
     worthwhile = min(size, len(points)) >= _LEAST_POINTS and size * len(points) >= _LEAST_ENTRIES
     entries = entries_of(kernel, Points((*centres, *points)), ctx.prec) if worthwhile else None
     if entries is None or len(coefficients) != size:
@@ -99,15 +99,13 @@ class LimbGram(gram.Gram):
     """At the precision in force when it was made. Blocks that it does not keep it makes again, bit for bit."""
 
     entries: Entries
-    bits: int
     keep: bool
-    _last: tuple[tuple[int, ...], tuple[int, ...]]
     expansion_at = staticmethod(expansion_at)
 
     def __init__(self, kernel: Kernel, points: Points, keep: bool = True) -> None:
         if (entries := entries_of(kernel, points, ctx.prec)) is None:
             raise ValueError("the kernel, the points or the precision lie outside the range of the limbs")
-        self._seal(kernel=kernel, points=points, entries=entries, bits=ctx.prec, keep=keep, _last=((), ()))
+        self._seal(kernel=kernel, points=points, entries=entries, keep=keep)
 
     @cached_property
     def _kept(self) -> tuple[passes.Block, ...]:
@@ -131,18 +129,14 @@ class LimbGram(gram.Gram):
 
     def times(self, integers: Sequence[int], skipped: int = 0) -> list[int]:
         """The exact product with the whole numbers that the limbs spell, without their lowest `skipped`."""
-        limbs, setting = self.entries.limbs - skipped, (self.kernel, self.points, self.bits)
+        limbs = self.entries.limbs - skipped
         if self.keep:
             return _times(self.blocks(), integers, limbs)
-        return passes.summed(partial(_share_times, setting, integers, limbs), len(self.points)).tolist()
+        return passes.summed(partial(_share_times, self.entries, integers, limbs), len(self.points)).tolist()
 
     def enclose(self, vector: Sequence[arb]) -> list[arb]:
-        fixed, last = _fixed(self.fitting(vector), self.entries), self._last
-        # A certificate often asks for the very product with which the solver ended.
-        if last[0] != fixed.integers:
-            last = fixed.integers, tuple(self.times(fixed.integers))
-            self._seal(_last=last)
-        return _enclosures(last[1], fixed, self.entries)
+        fixed = _fixed(self.fitting(vector), self.entries)
+        return _enclosures(self.times(fixed.integers), fixed, self.entries)
 
     def enclose_at(self, vector: Sequence[arb], rows: Sequence[int]) -> list[arb]:
         """Some entries of `enclose`, bit for bit."""
@@ -159,14 +153,10 @@ class LimbGram(gram.Gram):
     def enclose_roughly(self, vector: Sequence[arb], tolerance: Fraction | None = None) -> list[arb] | None:
         return self._rough.enclose(self.fitting(vector), tolerance) if self._rough else None
 
-    def deferred(self, vector: Sequence[arb]) -> Callable[[], list[arb]]:
-        setting = self.kernel, self.points
-        return lambda: LimbGram(*setting, keep=False).enclose_at(vector, range(len(vector)))
-
 
 def lean_gram(kernel: Kernel, points: Points) -> gram.Gram:
     """For a few products. It gives the same balls as the matrix that a solver holds, where that fits in memory."""
     if limbs_serve(kernel, points):
         return LimbGram(kernel, points, keep=len(points) ** 2 * ctx.prec // 10 <= _WORTH_KEEPING)
     fits = len(points) ** 2 * (80 + ctx.prec // 8) // 2 <= limits.MEMORY_BYTES
-    return (gram.ArbGram if fits else gram.StreamedArbGram)(kernel, points)
+    return (gram.ArbGram if fits else gram.Gram)(kernel, points)

@@ -42,7 +42,6 @@ STEPS, _END = 2**11, 48
 _TAYLOR = [1 / (factorial(k) * STEPS**k) for k in range(1, 5)]
 _FINEST_GRID, _LOW_BITS = 25, 52
 _VECTOR_BITS, _MOST_POINTS = 80, 2**18
-DECAY_ERROR = 2.0**-50
 
 
 @cache
@@ -62,29 +61,8 @@ class Side(NamedTuple):
     low: np.ndarray
 
 
-def _exponential(steps: np.ndarray, rest: np.ndarray, spare: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """2²⁴·exp((rest − steps)/STEPS) as T₁ and what is to be added. It works in place, since new arrays are dear."""
-    change = np.multiply(rest, _TAYLOR[-1], out=spare)
-    for coefficient in _TAYLOR[-2::-1]:
-        change += coefficient
-        change *= rest
-    change *= (value := table()[0].take(steps, mode="clip", out=rest))
-    return value, change
-
-
-def decay(exponents: np.ndarray) -> np.ndarray:
-    """Within `DECAY_ERROR` of exp(−max(t, 0)): leaving out T₂ and rounding the sum each lose at most u."""
-    scaled = np.clip(exponents, 0, _END)
-    scaled *= STEPS
-    nearest = np.rint(scaled)
-    value, change = _exponential(nearest.astype(np.intp), np.subtract(nearest, scaled, out=scaled), nearest)
-    value += change
-    value *= 2.0**-LIMB_BITS
-    return value
-
-
 def block(left: Side, right: Side, scratch: np.ndarray, rows: Indices, columns: Indices) -> tuple[Any, Any]:
-    """2²⁴·K as whole numbers up to 2²⁴ and rests below 0.51. They lie in `scratch`."""
+    """2²⁴·K as whole numbers up to 2²⁴ and rests below 0.51. They lie in `scratch`, since new arrays are dear."""
     ours, theirs = left.high[rows], right.high[columns]
     high, low, rest, spare = scratch[: 4 * len(ours) * len(theirs)].reshape(4, len(ours), len(theirs))
     np.matmul(ours, theirs.T, out=high)
@@ -93,7 +71,11 @@ def block(left: Side, right: Side, scratch: np.ndarray, rows: Indices, columns: 
     steps[:] = np.rint(np.add(high, low, out=rest), out=rest)
     rest -= high
     rest -= low
-    value, change = _exponential(steps, rest, high)
+    change = np.multiply(rest, _TAYLOR[-1], out=high)
+    for coefficient in _TAYLOR[-2::-1]:
+        change += coefficient
+        change *= rest
+    change *= (value := table()[0].take(steps, mode="clip", out=rest))
     change += table()[1].take(steps, mode="clip", out=low)
     whole = np.rint(np.add(value, change, out=low), out=low)
     value -= whole

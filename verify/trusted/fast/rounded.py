@@ -6,14 +6,19 @@ from fractions import Fraction
 import numpy as np
 from flint import arb
 
-from verify.trusted.fast.rough import DECAY_ERROR
 from verify.trusted.numbers.balls import Indeterminate, magnitude, total
-from verify.trusted.numbers.float_bounds import UNIT, Floats
+from verify.trusted.numbers.float_bounds import UNIT, Floats, exp_near
 from verify.trusted.problem.points import Points
 
 Box = Sequence[tuple[Fraction, Fraction]]
 
 _WIDEST = 2**30
+DECAY_ERROR = 16 * UNIT
+
+
+def decay(exponents: Floats) -> Floats:
+    """Within `DECAY_ERROR` of exp(−max(t, 0)). It stops at exp(−48) < 2⁻⁶⁹, since products that underflow are slow."""
+    return exp_near(np.clip(-exponents, -48, 0))
 
 
 def bounding_box(points: Points) -> Box:

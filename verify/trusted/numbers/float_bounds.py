@@ -197,8 +197,8 @@ class Bounds:
         return up(np.sqrt(sum_above(self.size**2, axis)))
 
     def exp(self) -> "Bounds":
-        low, width = _exp(self.lower), self.upper - self.lower
-        high = low * (2 * width + (1 + 32 * UNIT)) if np.all(width <= _NEAR) else _exp(self.upper) * (1 + 32 * UNIT)
+        low, width = exp_near(self.lower), self.upper - self.lower
+        high = low * (2 * width + (1 + 32 * UNIT)) if np.all(width <= _NEAR) else exp_near(self.upper) * (1 + 32 * UNIT)
         low = low * (1 - 32 * UNIT)
         if not (np.min(self.lower, initial=0) >= -_EXP_LIMIT and np.max(self.upper, initial=0) <= _EXP_LIMIT):
             low, high = np.where(self.lower < -_EXP_LIMIT, 0, low), np.where(self.upper > _EXP_LIMIT, inf, high)
@@ -223,7 +223,7 @@ def _exponentials() -> Floats:
     return table
 
 
-def _exp(x: Any) -> Any:
+def exp_near(x: Any) -> Any:
     """Of x cut off at ±690, to 16u."""
     return _exp_of_steps(np.clip(x, -_EXP_LIMIT, _EXP_LIMIT) * _EXP_STEPS)
 
