@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from verify.model.keys import column_items, numbers
-from verify.reference.mistakes import likely_mistake
+from verify.reference.mistakes import error_of, likely_mistake
 from verify.trusted.certificates.certificate import Certificate
 from verify.trusted.certificates.reference import unit
 from verify.trusted.errors import InputError
@@ -57,7 +57,7 @@ class Grade:
             f"{self.digits:g} digits are right in all {len(self._values):,} values; "
             f"the reference vouches for {self.vouched}.",
             f"Worst: value {self.worst + 1:,} (index {self.worst}) is {round_nearest(value, shown)}, and the minimizer "
-            f"has {_central(truth, shown)}: off by at most {round_up(_error(value, truth), 2)}.",
+            f"has {_central(truth, shown)}: off by at most {round_up(error_of(value, truth), 2)}.",
         ]
         if self.relative_digits is not None and abs(self.relative_digits - self.digits) >= 1:
             largest = round_nearest(_largest(self._truth), 3)
@@ -72,7 +72,7 @@ def grade_values(certified: Certificate, points: Points, digits: int, values: An
     given, central = read_values(values, len(points)), certified.enclose(points)
     truth, notes = _nearest_optimum(certified, given, central)
     vouched = enclosed_digits(truth, digits)
-    errors = [_error(value, true) for value, true in zip(given, truth, strict=True)]
+    errors = [error_of(value, true) for value, true in zip(given, truth, strict=True)]
     scaled = [error / unit(true.lower, true.upper) for error, true in zip(errors, truth, strict=True)]
     worst, largest = scaled.index(max(scaled)), _largest(truth)
     unseen = max(largest, Fraction(1)) / 10**vouched
@@ -89,10 +89,10 @@ def _nearest_optimum(
     if (optimal := certified.ends()) is None:
         return central, ()
     least, greatest = optimal
-    if (room := (greatest.lower - least.upper) / 2) <= 0:
+    if (spread := (greatest.lower - least.upper) / 2) <= 0:
         return central, ()
     gaps = [value - true.lower for value, true in zip(values, central, strict=True)]
-    shift = Interval.point(max(-room, min(room, (min(gaps) + max(gaps)) / 2)))
+    shift = max(-spread, min(spread, (min(gaps) + max(gaps)) / 2))
     ends = f"from {round_up(least.upper, 6)} to {round_down(greatest.lower, 6)}"
     return [true + shift for true in central], (f"every intercept {ends} is optimal, and the nearest is taken",)
 
@@ -133,10 +133,6 @@ def _digits_of(error: Fraction, most: int) -> float:
     if tenths % 10 == 9 and error * Fraction(10) ** ((tenths + 1) // 10) <= 1:
         tenths += 1
     return max(tenths, 0) / 10
-
-
-def _error(value: Fraction, truth: Interval) -> Fraction:
-    return max(value - truth.lower, truth.upper - value)
 
 
 def _largest(truth: Sequence[Interval]) -> Fraction:

@@ -37,21 +37,22 @@ Scalings = Iterator[tuple[str, Callable[[Floats], Floats]]]
 def likely_mistake(
     certified: Certificate, points: Points, values: Sequence[Fraction], truth: Sequence[Interval]
 ) -> str | None:
-    own, best, found = _distance(values, truth), Fraction(1, CLEARLY), None
+    own, best, found = max(map(error_of, values, truth)), Fraction(1, CLEARLY), None
     for name, theirs in _mistaken_values(certified, points, truth):
         # Tiny values are near every heavily regularised variant, and fit none.
-        yardstick, distance = min(own, max(abs(value).lower for value in theirs)), _distance(values, theirs)
+        yardstick = min(own, max(abs(value).lower for value in theirs))
+        distance = max(map(error_of, values, theirs))
         if distance < best * yardstick:
             # A later variant that is the same problem must not win by rounding.
             best, found = distance / yardstick / 2, f"{name}; the values fit that to within {round_up(distance, 1)}"
             if best * _BEYOND_DOUBT < 1:
                 break
-    with reproducible_floats(), np.errstate(all="ignore"):
+    with reproducible_floats():
         return found or _of_the_solver(certified, points, np.array(list(map(to_float, values))), to_float(own))
 
 
-def _distance(values: Sequence[Fraction], enclosures: Sequence[Interval]) -> Fraction:
-    return max(max(value - each.lower, each.upper - value) for value, each in zip(values, enclosures, strict=True))
+def error_of(value: Fraction, truth: Interval) -> Fraction:
+    return max(value - truth.lower, truth.upper - value)
 
 
 def _of_the_solver(certified: Certificate, points: Points, values: Floats, own: float) -> str | None:
@@ -77,7 +78,7 @@ def _mistaken_values(
     assert isinstance(problem, Problem)
 
     def plus(constant: Fraction) -> list[Interval]:
-        return [value + Interval.point(constant) for value in truth]
+        return [value + constant for value in truth]
 
     labels = problem.loss.family.argument == "margin"
     swapped = "labels swapped (the wrong class counts as +1)"
@@ -159,11 +160,8 @@ def _of_rows_and_loss(problem: Problem) -> Variants:
     if problem.C is not None:
         yield "weights ignored", {"weights": None}
     yield "offset ignored", {"offset": 0}
-    loss, squared, plain = (
-        problem.loss,
-        "the squared loss taken for the plain one",
-        "the plain loss taken for the squared",
-    )
+    loss = problem.loss
+    squared, plain = "the squared loss taken for the plain one", "the plain loss taken for the squared one"
     match loss.family.name:
         case "pinball":
             yield "τ taken for 1 − τ", {"loss": loss_of(loss.family, (1 - loss.values[0],))}
@@ -172,9 +170,9 @@ def _of_rows_and_loss(problem: Problem) -> Variants:
         case "epsilon-insensitive":
             yield f"{squared} (max(0, |y − t| − ε)²)", {"loss": squared_insensitive(*loss.values)}
         case "squared-hinge":
-            yield f"{plain} one (the hinge)", {"loss": "hinge"}
+            yield f"{plain} (the hinge)", {"loss": "hinge"}
         case _ if loss.spec() == squared_insensitive(epsilon := max(loss.profile.breaks, default=Fraction(0))):
-            yield f"{plain} one (max(0, |y − t| − ε))", {"loss": {"name": "epsilon-insensitive", "epsilon": epsilon}}
+            yield f"{plain} (max(0, |y − t| − ε))", {"loss": {"name": "epsilon-insensitive", "epsilon": epsilon}}
 
 
 def scalings(x: Floats) -> Scalings:

@@ -105,8 +105,7 @@ class Reference:
 
     def grade(self, values: Any, points: Any = None) -> Grade:
         """How many digits of a solver's values are right. Raises InputError on NaN, infinity or a wrong count."""
-        inputs = self._inputs(points)
-        return grade_values(self._checked.certified, inputs, self.digits, values)
+        return grade_values(self._checked.certified, self._inputs(points), self.digits, values)
 
     def _inputs(self, points: Any) -> Points:
         return self.problem.measure.x if points is None else self.problem.read_inputs(points, "points")
@@ -114,9 +113,8 @@ class Reference:
 
 def named(reference: Reference, columns: tuple[str, ...]) -> Reference:
     """The same reference, with these names for its columns."""
-    document = {key: value for key, value in reference._document.items() if key != "sha256"} | {
-        "columns": list(columns)
-    }
+    document = {**reference._document, "columns": list(columns)}
+    del document["sha256"]
     return Reference({**document, "sha256": digest(document)})
 
 

@@ -113,33 +113,24 @@ class Newton(ABC):
 
     def iterates(self, unknowns: Array, slope: Function, curvature: Function) -> Iterator[tuple[Array, Any, Any]]:
         """Damped Newton for a loss with this slope and curvature: the unknowns, ‖r‖₁, and the size of its terms."""
-        arguments = self.arguments(unknowns)
-        for _ in range(self.intercepts):
-            # Moving b alone is cheap.
-            alone = self.zeros()
-            alone[-1] = self._reach(arguments)
-            downhill = self.plain(self.gradient(slope(arguments)).sum() - self.two_lam * self.held) < 0
-            unknowns = self._moved(unknowns, alone if downhill else -alone, arguments, slope)
         while True:
             slopes = slope(arguments := self.arguments(unknowns))
             residual = self.plain(self.residual(unknowns, slopes))
             size, scale = self.plain(np.abs(residual).sum()), self.plain(self.weights @ np.abs(slopes))
             yield unknowns, size, scale
             # The loss may be straight at every row. Then b goes as far as any row is from 0, for the search to cut.
-            damping = self.intercepts and abs(residual[:-1].sum() - residual[-1]) / self._reach(arguments)
+            reach = 1 + np.abs(self.plain(arguments)).max()
+            damping = self.intercepts and abs(residual[:-1].sum() - residual[-1]) / reach
             # As much as keeps the method quadratic, and no more than float64 can use.
             accuracy = min(1e-3, max(float(size / scale) / 10, 1e-16 * float(scale / size)))
             step = self.solver(curvature(arguments), accuracy, damping)(residual)
             unknowns = self._moved(unknowns, self.plain(-step), arguments, slope)
 
-    def _reach(self, arguments: Array) -> Any:
-        return 1 + np.abs(self.plain(arguments)).max()
-
     def _moved(self, unknowns: Array, direction: Array, arguments: Array, slope: Function) -> Array:
         change = self.gram @ direction[: self.size]
         moves = self.differences(change + self.constant(direction))
         weighted = self.weights * moves
-        penalty = unknowns[: self.size] @ change - self.held * self.constant(direction)
+        penalty = unknowns[: self.size] @ change
         quadratic = direction[: self.size] @ change
 
         def along(step: Any) -> Any:

@@ -110,12 +110,8 @@ class _BasisProblem(FloatProblem):
 def graded_guess(objective: Objective, split: Split, radius: Fraction) -> Guess:
     """For a pointwise loss in straight pieces. It leaves the coefficients to the dual variables."""
     floats = _BasisProblem(objective)
-    targets, counts = np.unique(floats.signs * (split.floats()[0] - floats.shifts), return_counts=True)
-    # Floats are dense only near 0, so an intercept is measured from the commonest target.
-    commonest = float(targets[counts.argmax()]) * floats.intercepts
-    floats.shifts = floats.shifts + floats.signs * commonest
     goal, size_of_f = max(float(split.tolerance(objective, radius)), _SMALLEST), 0.0
-    for now in islice(central_path(floats, split, np.abs(targets - commonest).mean() or 1.0, afresh=True), _STEPS):
+    for now in islice(central_path(floats, split, split.scale(floats.shifts), afresh=True), _STEPS):
         if not now.mu > goal or now.settled(len(floats.rows)):
             break
         # While more terms are undecided than the basis can hold at their kinks, μ is about the size of f on the ties.
@@ -128,4 +124,4 @@ def graded_guess(objective: Objective, split: Split, radius: Fraction) -> Guess:
         # Only independent terms can be free. Those deepest inside their box come first.
         columns = floats.rows[:, floats.point[free % len(floats.point)]] * now.depths.flat[free]
         free = free[qr(columns, mode="r", pivoting=True)[1][: len(floats.rows)]]
-    return Guess(np.zeros(floats.size), commonest + now.unknowns[: floats.intercepts].sum(), now.alphas, free.tolist())
+    return Guess(np.zeros(floats.size), now.unknowns[: floats.intercepts].sum(), now.alphas, free.tolist())
