@@ -102,8 +102,11 @@ def larger_files():
 
 
 @pytest.mark.slow
-def test_the_bytes_are_the_same_for_any_jobs_and_after_an_interruption(verify, no_report, small_tasks, monkeypatch):
-    command, run, calls = f"{AUDIT} --flip 2", Job.run, []
+@pytest.mark.parametrize("change", ["--flip 2", "--drop 3"])
+def test_the_bytes_are_the_same_for_any_jobs_and_after_an_interruption(
+    verify, no_report, small_tasks, monkeypatch, change
+):
+    command, run, calls = f"{AUDIT} {change}", Job.run, []
     verify(command, "--out one", **larger_files())
     verify(command, "--out two --jobs 2")
 

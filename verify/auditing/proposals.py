@@ -175,8 +175,9 @@ class Proposer:
                     node["leaves"] = self._each_output("ellipsoid", part, fit.scaled, fit, None)
             return list(zip(nodes, fits, strict=True))
         corners = {k: [fit] for k, fit in enumerate(fits) if fit}
+        wide = [k for k in corners if not parts[k].is_single]
         for corner in ((0, 1), (1, 0), (1, 1)):
-            if some := [k for k in corners if self._has_corner(parts[k], *corner)]:
+            if some := [k for k in wide if self._has_corner(parts[k], *corner)]:
                 singles, nearest = [self.base(parts[k], *corner) for k in some], [corners[k][-1] for k in some]
                 for k, fit in zip(
                     some,

@@ -84,7 +84,7 @@ class SharedTree(Tree):
         proposer.limit, proposer.spent = limit, before + sum(record["spent"] for record in records)
         proposer.corners = {}
         with proposer.for_free():
-            self.bounded(found, start)
+            self.bounded(found, [start] * len(found))
         # The part that makes none of the moves is the hardest to foresee, so it gets all that is left.
         return children + super().children(parts[-1:], start, end, 0)
 

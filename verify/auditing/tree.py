@@ -1,7 +1,9 @@
 """Growing the tree of a proof, depth first, only where a point is still open."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import islice
 from math import comb, log, sqrt
 
 import numpy as np
@@ -11,7 +13,7 @@ from verify.auditing.witnesses import Climber
 from verify.solve.batched.solver import Fit
 from verify.trusted.neighbourhoods.batch import Batch
 from verify.trusted.neighbourhoods.change import DROP, Part, Span, rows_in
-from verify.trusted.neighbourhoods.cover import Range
+from verify.trusted.neighbourhoods.cover import Range, Split
 from verify.trusted.neighbourhoods.packing import unpacked
 from verify.trusted.numbers.exact import exact, exact_text, round_nearest
 from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
@@ -85,10 +87,10 @@ class Tree:
             rows = np.union1d(rows, furthest[: 1 + droppable.sum() // 12])
         return self._open_among(part, rows)
 
-    def bounded(self, parts: Sequence[Part], start: Fit) -> list[Bounded]:
+    def bounded(self, parts: Sequence[Part], starts: Sequence[Fit]) -> list[Bounded]:
         if not parts:
             return []
-        found = self.proposer.bounded(parts, [start] * len(parts), self.points)
+        found = self.proposer.bounded(parts, starts, self.points)
         # What holds for a whole part holds for one of its problems.
         singles = [Part(part.tau[:1] * 2, part.width and part.width[:1] * 2, part.moves) for part in parts]
         ends = Bounds(*(np.array(each) for each in zip(*(own.range.quantity for own in found), strict=True)))
@@ -101,7 +103,7 @@ class Tree:
     def root(self, budget: float) -> Bounded:
         """Its own leaves are tried whatever the budget."""
         with self.proposer.for_free():
-            (found,) = self.bounded([self.change.whole(self.size)], self.proposer.solver.fitted)
+            (found,) = self.bounded([self.change.whole(self.size)], [self.proposer.solver.fitted])
             found = self.proposer.improved(found, self.points, self._asks, self._worth(found))
         is_too_large, before = self.needed(found.range.part, found.fit) > budget, self.proposer.spent
         if is_too_large:
@@ -137,7 +139,11 @@ class Tree:
             decides = self._open(found.range).any()
             left = (budget if decides else min(budget, polish)) - (proposer.spent - before)
             if split := self._split(found, needed, left):
-                found = self._refined(found, split, needed, left)
+                reserve = 0.25 if "moves" not in split else int(needed > left)
+                parts, start = self.change.split(part, split), found.fit or proposer.solver.fitted
+                found = self._refined(
+                    found, split, partial(self.children, parts, start, proposer.spent + left, reserve)
+                )
             else:
                 self.unfinished |= bool(decides)
         self.polish = min(self.polish, polish - (proposer.spent - before)) if not decides else self.polish
@@ -145,27 +151,49 @@ class Tree:
         self.wanted &= found.range.kept.all(0)
         return found
 
-    def _refined(self, found: Bounded, split: Node, needed: int, budget: float) -> Bounded:
-        parts, end = self.change.split(found.range.part, split), self.proposer.spent + budget
-        exhaustive = "moves" in split and needed <= budget
+    def _refined(self, found: Bounded, split: Node, grow: Callable[[], list[Bounded]]) -> Bounded:
         # What this part's own leaves keep is not asked of its children.
         settled = self.wanted & found.range.kept.all(0)
         self.wanted &= ~settled
-        children = self.children(
-            parts, found.fit or self.proposer.solver.fitted, end, 0 if exhaustive else 1 if "moves" in split else 0.25
-        )
+        children = grow()
         self.wanted |= settled
         found.node.update(split, children=[child.node for child in children])
         return found._replace(range=found.range.refined(split, [child.range for child in children]))
 
     def children(self, parts: Sequence[Part], start: Fit, end: float, reserve: float) -> list[Bounded]:
         """`reserve` is the part of an equal share of the budget that is held back for each later child."""
-        children = self.bounded(parts, start)
+        children = self.bounded(parts, [start] * len(parts))
+        if self.proposer.question.gathers and len(children) > 1:
+            return self._listed(children, end)
         waiting = [k for k, child in enumerate(children) if self._asks(child.range)]
         for place, k in enumerate(waiting):
             later = len(waiting) - place - 1
             children[k] = self.grown(children[k], (end - self.proposer.spent) * (1 - reserve * later / (later + 1)))
         return children
+
+    def _listed(self, siblings: list[Bounded], end: float) -> list[Bounded]:
+        """As `grown` for each. Small batches are dear, so the children of several are bounded together."""
+        proposer, planned = self.proposer, dict[int, tuple[Node, int]]()
+
+        def splits() -> Iterator[Split]:
+            for k, found in enumerate(siblings):
+                part, left = found.range.part, end - proposer.spent - sum(needed for _, needed in planned.values())
+                if not part.is_single and self._asks(found.range):
+                    decides, needed = self._open(found.range).any(), self.needed(part, found.fit)
+                    if split := self._split(found, needed, left if decides else min(left, self.polish)):
+                        planned[k], parts = (split, needed), self.change.split(part, split)
+                        self.polish -= 0 if decides else len(parts)
+                        yield k, parts
+                        continue
+                siblings[k] = self.grown(found, left if part.is_single else 0)
+
+        for run in proposer.question.runs(splits()):
+            starts = [siblings[k].fit or proposer.solver.fitted for k, parts in run for _ in parts]
+            below = iter(self.bounded([part for _, parts in run for part in parts], starts))
+            for k, parts in run:
+                grow = partial(self._listed, list(islice(below, len(parts))), end)
+                siblings[k] = self._refined(siblings[k], planned.pop(k)[0], grow)
+        return siblings
 
     def _split(self, found: Bounded, needed: int, budget: float) -> Node | None:
         part, fit, proposer = found.range.part, found.fit or self.proposer.solver.fitted, self.proposer

@@ -34,7 +34,7 @@ class Part(NamedTuple):
 
     @property
     def is_cell(self) -> bool:
-        return any(span[0] < span[1] for span in (self.tau, self.width or UNCHANGED))
+        return self.tau[0] != self.tau[1] or (self.width is not None and self.width[0] != self.width[1])
 
     @property
     def is_single(self) -> bool:

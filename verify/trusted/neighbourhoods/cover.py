@@ -1,6 +1,7 @@
 """What a proof's tree proves. A Range can only come from leaves, or from the Ranges of all parts of a split."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from math import inf
 from typing import Any, Self
 
@@ -14,6 +15,8 @@ from verify.trusted.numbers.float_bounds import Bounds, Indices, Mask
 from verify.trusted.sealed import Sealed, frozen, require
 
 _BATCH = 2**16  # entries, so that the arrays stay in the cache
+# The place of a part among its siblings, and its children.
+Split = tuple[int, list[Part]]
 
 
 class Question(Sealed):
@@ -24,6 +27,7 @@ class Question(Sealed):
     target: Target
     points: Indices
     together: int  # parts in one batch
+    gathers: bool  # whether a batch joins several splits, which pays in a mere listing of refits on one kernel
 
     def __init__(self, leaves: Leaves, demand: Demand, fitted: Node) -> None:
         require(Leaves, leaves)
@@ -32,6 +36,8 @@ class Question(Sealed):
         target = target_of(demand, model, leaves.enclose([Part()], [fitted], points)[0])
         self._seal(leaves=leaves, demand=demand, target=target, points=points)
         self._seal(together=max(1, 2 * _BATCH // (2 * len(model.x) + len(points))))
+        varies = model.scales or model.refitted or leaves.neighbourhood.change.whole(0).is_cell
+        self._seal(gathers=model.loss.profile.has_kinks and not varies)
 
     def ranges(self, parts: Sequence[Part], nodes: Sequence[Node], points: Indices | None = None) -> list["Range"]:
         """What the nodes' own leaves prove. Of the points that are left out they prove nothing."""
@@ -51,14 +57,30 @@ class Question(Sealed):
 
     def proved(self, parts: Sequence[Part], nodes: Sequence[Node], points: Indices) -> list["Range"]:
         """What the nodes prove with all that lies below them."""
-        found = self.ranges(parts, nodes, points)
-        for k, node in enumerate(nodes):
-            if "children" in node:
-                children = self.leaves.neighbourhood.change.split(parts[k], node)
-                if len(children) != len(node["children"]):
-                    raise ValueError("a node has other children than its split")
-                found[k] = found[k].refined(node, self.proved(children, node["children"], points))
+        return self._refined(self.ranges(parts, nodes, points), nodes, points)
+
+    def _refined(self, found: list["Range"], nodes: Sequence[Node], points: Indices) -> list["Range"]:
+        split = self.leaves.neighbourhood.change.split
+        for run in self.runs((k, split(found[k].part, node)) for k, node in enumerate(nodes) if "children" in node):
+            if any(len(parts) != len(nodes[k]["children"]) for k, parts in run):
+                raise ValueError("a node has other children than its split")
+            children = [child for k, _ in run for child in nodes[k]["children"]]
+            below = iter(self.ranges([part for _, parts in run for part in parts], children, points))
+            for k, parts in run:
+                own = self._refined(list(islice(below, len(parts))), nodes[k]["children"], points)
+                found[k] = found[k].refined(nodes[k], own)
         return found
+
+    def runs(self, splits: Iterable[Split]) -> Iterator[list[Split]]:
+        """The splits of siblings, gathered into batches. A search takes the same ones, and so gets the same bits."""
+        run: list[Split] = []
+        for split in splits:
+            run.append(split)
+            if not self.gathers or sum(len(parts) for _, parts in run) >= self.together:
+                yield run
+                run = []
+        if run:
+            yield run
 
 
 class Range(Sealed):

@@ -9,7 +9,7 @@ import numpy as np
 
 from verify.trusted.neighbourhoods import gap
 from verify.trusted.neighbourhoods.batch import Batch
-from verify.trusted.neighbourhoods.change import Part, Span
+from verify.trusted.neighbourhoods.change import UNCHANGED, Part, Span
 from verify.trusted.neighbourhoods.inputs import Inputs, Scaled, kernel_matrix
 from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
 from verify.trusted.neighbourhoods.packing import unpacked
@@ -88,7 +88,7 @@ class Kernels(Sealed):
 
     def widths(self, scaled: Scaled, width: Span | None) -> Cell:
         if width is None or width[0] == width[1]:
-            return [(scaled, width and width[0], Fraction(1))]
+            return [(scaled, width and width[0], UNCHANGED[0])]
         return [
             (scaled, own, self.neighbourhood.stretch(width[0], own))
             for own in (width[0], sum(width) / Fraction(2), width[1])

@@ -60,9 +60,8 @@ class Leaves(Sealed):
                 for turn, leaf in enumerate(leaves):
                     ((kind, hints),) = leaf.items()
                     if kind == "gap":
-                        alike[output, turn, len(set(self.neighbourhood.factor(part))), part.width].append(
-                            (k, self.kernels.widths(scaled, part.width), hints)
-                        )
+                        cell, ends = self.kernels.widths(scaled, part.width), len(self._factors(part))
+                        alike[output, turn, ends, part.width].append((k, cell, hints))
                     else:
                         with suppress(np.linalg.LinAlgError):
                             narrow((k, output), _KINDS[kind](self, part, output, scaled, hints, points))
@@ -71,10 +70,15 @@ class Leaves(Sealed):
             narrow((places, output), self._by_gap([parts[k] for k in places], output, cells, hints)[:, points])
         return Bounds(low, high)
 
+    def _factors(self, part: Part) -> Sequence[Fraction]:
+        """On C, at each end of its cell."""
+        low, high = self.neighbourhood.factor(part)
+        return (low,) if low == high else (low, high)
+
     def _by_gap(self, parts: Sequence[Part], output: int, cells: Sequence[Cell], hints: Sequence[Any]) -> Bounds:
         neighbourhood, batch = self.neighbourhood, Batch.of(self.neighbourhood, parts)
         states = [batch.terms(output, raised) for raised in (0, *batch.other_classes)]
-        spans = np.array([sorted(set(neighbourhood.factor(part))) for part in parts], object).T
+        spans = np.array(list(map(self._factors, parts)), object).T
         corners = np.stack([_floats(own).reshape(len(spans), min(len(cells[0]), 2), -1) for own in hints], 2)
         a, b = corners[..., :-1] * states[0].present, corners[..., -1] * neighbourhood.model.intercept
         if all(cell[0][0] is self.kernels.fitted for cell in cells):

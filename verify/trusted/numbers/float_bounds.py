@@ -42,14 +42,17 @@ def up(x: Any) -> Any:
     return x + (np.abs(x) * (4 * UNIT) + _TINY)
 
 
-def below(value: Fraction) -> float:
-    """A float that is at most `value`: within ±2¹⁰²³, the largest."""
-    near = float(value) if abs(value) < 2**1023 else 2.0**1023 if value > 0 else -inf
-    return near if near <= value else nextafter(near, -inf)
+def below(value: Fraction, sign: int = 1) -> float:
+    """A float that is at most sign·value: within ±2¹⁰²³, the largest. Whole numbers are quicker than fractions."""
+    numerator, denominator = map(int, Fraction(value).as_integer_ratio())
+    if abs(numerator := sign * numerator) >> 1023 >= denominator:
+        return 2.0**1023 if numerator > 0 else -inf
+    p, q = (near := numerator / denominator).as_integer_ratio()
+    return near if p * denominator <= numerator * q else nextafter(near, -inf)
 
 
 def above(value: Fraction) -> float:
-    return -below(-value)
+    return -below(value, -1)
 
 
 def _rounding(terms: int) -> float:
