@@ -92,13 +92,21 @@ def positive(value: Any, key: str) -> Fraction:
 
 def is_list(value: object) -> bool:
     # One kind of sparse matrix is a dictionary.
-    if isinstance(value, str | bytes | Mapping) and not hasattr(value, "toarray"):
-        return False
-    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    return type(value) not in (int, float, str) and (
+        type(value) in (list, tuple)
+        or hasattr(value, "toarray")
+        or (
+            isinstance(value, Iterable)
+            and not isinstance(value, str | bytes | Mapping)
+            and getattr(value, "ndim", 1) > 0
+        )
+    )
 
 
 def items(value: Any, key: str) -> list[Any]:
     """A non-empty list, array or data frame, item by item."""
+    if type(value) is list and value:
+        return value.copy()
     if not is_list(value):
         raise InputError(f"{key}: expected a list, not {quoted(value)}")
     if isinstance(value, set | frozenset):

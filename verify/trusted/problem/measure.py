@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import groupby
 from types import MappingProxyType
 from typing import Any
 from weakref import WeakValueDictionary
 
 from verify.trusted.numbers.exact import exact_text
 from verify.trusted.problem.noise import Noise
-from verify.trusted.problem.points import Point, Points
+from verify.trusted.problem.points import Point, Points, in_order
 
 Masses = dict[Fraction, Fraction]
 
@@ -27,7 +28,9 @@ class Measure:
     noise: Noise | None = None
 
     def __post_init__(self) -> None:
-        if not len(self.x) == len(self.y) == len(self.weights) or min(self.weights) < 0 or sum(self.weights) != 1:
+        # Most weights are the same.
+        runs = [weight * len(list(run)) for weight, run in groupby(self.weights)]
+        if not len(self.x) == len(self.y) == len(self.weights) or min(runs) < 0 or sum(runs) != 1:
             raise ValueError("a measure has a target and a weight for each row, and its weights sum to 1")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -41,7 +44,7 @@ class Measure:
             if weight:
                 masses = merged.setdefault(x, {})
                 masses[y] = masses[y] + weight if y in masses else weight
-        return MappingProxyType({x: MappingProxyType(dict(sorted(merged[x].items()))) for x in sorted(merged)})
+        return MappingProxyType({x: MappingProxyType(dict(sorted(merged[x].items()))) for x in in_order(merged)})
 
     @cached_property
     def rows(self) -> int:

@@ -1,9 +1,10 @@
 """Inputs, and the space that they come from."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from flint import fmpz
 
@@ -50,8 +51,22 @@ class Row(tuple[Fraction, ...]):
 
     def __hash__(self) -> int:
         if not self._hash:
-            self._hash = tuple.__hash__(self)
+            try:
+                self._hash = hash(tuple([x.numerator * _inverse(x.denominator) for x in self]))
+            except ValueError:
+                self._hash = tuple.__hash__(self)
         return self._hash
+
+
+@lru_cache(maxsize=1024)
+def _inverse(denominator: int) -> int:
+    """Python hashes a rational as its numerator times this. Data have few denominators, and inverting is dear."""
+    return pow(denominator, -1, sys.hash_info.modulus)
+
+
+def in_order(points: Iterable[Point]) -> list[Point]:
+    """As `sorted`, but whole numbers settle most comparisons."""
+    return sorted(points, key=lambda point: ((point[0].numerator << 64) // point[0].denominator, point))
 
 
 class Points(tuple[Point, ...]):
@@ -82,7 +97,7 @@ class Points(tuple[Point, ...]):
         return [[x.numerator * (denominator // x.denominator) for x in point] for point in self]
 
     def union(self, other: "Points") -> "Points":
-        return self if self == other else Points(sorted({*self, *other}))
+        return self if self == other else Points(in_order({*self, *other}))
 
 
 def common_denominator(values: Iterable[Fraction]) -> int:

@@ -121,6 +121,8 @@ class FrozenProblem:
         space = self.space
         if len(points[0]) != space.dimension and points[0] not in space:
             raise InputError(f"{key}: the rows have {len(points[0])} features, but the problem has {space.dimension}")
+        if space.box is None and space.size is None and set(map(len, points)) == {space.dimension}:
+            return
         for i, point in enumerate(points):
             if point not in space:
                 where = "the box" if space.size is None else f"the table's inputs [0] to [{space.size - 1}]"
