@@ -30,6 +30,12 @@ def test_libsvm_is_exact(load, text):
     assert load(text, features=[3, "1"]).x[0] == (-2, F(1, 10))
 
 
+def test_truth_values_in_an_array_are_the_categories_0_and_1(load):
+    data = load(npz(x=np.array([[True], [False]]), y=np.array([1, 2])), one_hot=[0])
+    assert data.names == load(npz(x=np.array([[1], [0]]), y=np.array([1, 2])), one_hot=[0]).names
+    assert [name[-2:] for name in data.names] == ["_0", "_1"]
+
+
 def test_libsvm_files_share_their_indices(load):
     assert load("1 1:5\n", like=load(SPARSE)).x == ((5, 0, 0),)
     assert load("1 1:5\n", like=load("1 0:1 1:2\n")).x == ((0, 5),)

@@ -60,6 +60,18 @@ def test_a_curved_loss_with_a_kink():
     assert minimize(random_problem(loss, rows=12, lam="0.01")).reached
 
 
+def test_a_curved_loss_with_a_kink_where_f_can_hardly_move():
+    # The constant t is just below 0, so the slopes at the targets −1, 0, 1 and 2 are −1, 1 − 2t, 4 and 4.
+    pieces = [{"until": 0, "value": "-z"}, {"until": 1, "value": "z*z + z"}, {"value": "4*z - 2"}]
+    y = [1, 0, 2, 0, 2, -1, 1, 2, 2, 0, -1, 2, 0, 1, 1, -1, 2, 1, 0, -1, 0, -1, 0, -1, 2]
+    powers = [2, 1, 3, 2, -7, -4, 0, -3, 1, 2, 5, -9, -10, 2, 1, -5, -4, -8, -2, -4, 5, -10, -7, 4, -1]
+    weights = [Fraction(10) ** power for power in powers]
+    p = {k: sum(w for w, own in zip(weights, y, strict=True) if own == k) / sum(weights) for k in set(y)}
+    loss = {"name": "pieces", "argument": "residual", "pieces": pieces}
+    found = fitted(range(len(y)), y, loss=loss, kernel="constant", lam=10**8, weights=weights)
+    assert (p[0] - p[-1] + 4 * (p[1] + p[2])) / (2 * 10**8 + 2 * p[0]) in found[0]
+
+
 @given(
     rows=st.lists(st.tuples(st.integers(0, 4), st.integers(-1, 1), st.integers(0, 2)), min_size=1, max_size=9),
     loss=st.sampled_from(KINKED),

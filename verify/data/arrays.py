@@ -88,7 +88,9 @@ def _arrays(content: bytes) -> dict[str, np.ndarray]:
     for name, array in arrays.items():
         if array.dtype.kind not in "biufUS":
             raise InputError(f"the array {quoted(name)} has the type {array.dtype}; save it with .astype(float)")
-        if array.dtype.kind in "US":
+        if array.dtype.kind == "b":
+            arrays[name] = array.astype(int)
+        elif array.dtype.kind in "US":
             text = np.strings.decode(array, errors="backslashreplace") if array.dtype.kind == "S" else array
             arrays[name] = np.strings.strip(text)
     return arrays

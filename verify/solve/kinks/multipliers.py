@@ -64,12 +64,14 @@ def solve_by_multipliers(objective: Objective, split: Split, backend: Backend, r
     floats, (places, jumps, _) = FloatProblem(objective, backend.floats), split.floats()
     # Few terms lie on a ramp, and those make a small matrix that is badly conditioned.
     floats.iterating = False
-    smooth, scale = split.smooth, split.scale(floats.shifts)
+    # A ramp far wider than f can move would stall. But rounding is relative to how far an intercept carries a term.
+    scale = min(split.scale(floats.shifts), jumps.sum() * floats.gram.diagonal().max() / floats.two_lam)
+    carried = floats.intercepts * (np.abs(places).max() + np.median(np.abs(floats.shifts)))
+    smooth, narrowest = split.smooth, max(1e-7 * scale, 1e-8 * carried)
     slope, curvature = (float_function(smooth.breaks, forms) for forms in (smooth.slopes, smooth.curvatures))
-    ramps = Ramps(
-        (slope, curvature), places, jumps, np.full((len(jumps), len(floats.shifts)), 0.5), scale, np.nan_to_num
-    )
-    ramps, start = ramps.narrowed(floats, floats.newton, floats.zeros(), 1e-7 * scale, _FLOAT_ROUNDS)
+    alphas = np.full((len(jumps), len(floats.shifts)), 0.5)
+    ramps = Ramps((slope, curvature), places, jumps, alphas, max(scale, narrowest), np.nan_to_num)
+    ramps, start = ramps.narrowed(floats, floats.newton, floats.zeros(), narrowest, _FLOAT_ROUNDS)
     # The narrowest ramp costs as many digits again.
     with precision(2 * ctx.prec):
         balls, tolerance = BallProblem(objective, backend.whole()), split.tolerance(objective, radius)
