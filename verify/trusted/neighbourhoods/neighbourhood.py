@@ -110,15 +110,20 @@ class Neighbourhood(Sealed):
 
     def stretch(self, start: Fraction | None, end: Fraction | None) -> Fraction:
         """The factor on every squared distance that turns the kernel at one width into that at another."""
-        space = Space(self.model.x.shape[1])
-        first, second = (self.kernel_at(width).canonical(space) for width in (start, end))
-        ratios = first.rescaling_to(second, space) if first.is_gaussian_mixture else None
-        if ratios is None or len(set(ratios)) != 1:
-            raise InputError(f"a range of widths needs a mixture of Gaussians, which {self.model.kernel.name} is not")
-        return ratios[0]
+        return _stretch(self.kernel_at(start), self.kernel_at(end), self.model.x.shape[1])
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
+def _stretch(start: Kernel, end: Kernel, features: int) -> Fraction:
+    space = Space(features)
+    first, second = start.canonical(space), end.canonical(space)
+    ratios = first.rescaling_to(second, space) if first.is_gaussian_mixture else None
+    if ratios is None or len(set(ratios)) != 1:
+        raise InputError(f"a range of widths needs a mixture of Gaussians, which {start.name} is not")
+    return ratios[0]
+
+
+@lru_cache(maxsize=1024)
 def _with_width(kernel: Kernel, key: str, width: Fraction) -> Kernel:
     spec = kernel.spec()
     if key not in WIDTH_KEYS or not any(isinstance(spec.get(own), str) for own in WIDTH_KEYS):
