@@ -42,6 +42,19 @@ def test_a_range_comes_only_from_all_parts_of_a_split():
         Range()
 
 
+def test_siblings_in_one_batch_cannot_make_up_for_each_others_children():
+    own, split = proposer(problem("hinge"), drop=2), {"moves": [[5, DROP]]}
+    parts = own.change.split(own.change.whole(2), {"moves": [[0, DROP]]})
+
+    def proved(*counts):
+        return own.question.proved(parts, [{**split, "children": [{}] * k} for k in counts], own.question.points)
+
+    assert own.question.gathers
+    assert [found.part for found in proved(2, 2)] == parts
+    with pytest.raises(ValueError, match="other children than its split"):
+        proved(1, 3)
+
+
 def test_two_bounds_that_contradict_each_other_are_an_internal_error():
     fitted = proposer(problem(), drop=1).fitted.range
     with pytest.raises(AssertionError, match="do not meet"):
