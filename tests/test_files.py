@@ -1,10 +1,12 @@
 import json
+import multiprocessing
 import os
+import sys
 
 import pytest
 
 from verify import InputError
-from verify.files import MANIFEST, OutputFolder, json_bytes, read_json, write_atomically
+from verify.files import MANIFEST, OutputFolder, json_bytes, locked, read_json, write_atomically
 
 
 def contents(folder):
@@ -81,3 +83,22 @@ def test_files_that_another_command_added_meanwhile_stay_ours(tmp_path):
     slow.write({"b": b"1"})
     OutputFolder(tmp_path).write({"a": b"2"})
     assert contents(tmp_path) == {"a": b"2", "b": b"1"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux alone")
+def test_a_fork_neither_keeps_the_lock_nor_lifts_it(tmp_path):
+    """The workers of a killed run outlive it by a moment, in which the same command may start again."""
+    context = multiprocessing.get_context("fork")
+    started, finished = context.Event(), context.Event()
+    worker = context.Process(target=lambda: (started.set(), finished.wait()), daemon=True)
+    with locked(tmp_path):
+        worker.start()
+        started.wait()
+        with pytest.raises(InputError, match="another verify command"), locked(tmp_path):
+            pass
+    try:
+        with locked(tmp_path):
+            assert worker.is_alive()
+    finally:
+        finished.set()
+        worker.join()

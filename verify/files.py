@@ -15,6 +15,7 @@ from verify.trusted.errors import InputError
 
 MANIFEST = ".verify-files.json"
 STANDARD_STREAM = Path("-")
+_LOCKS: set[int] = set()  # the handles of the folders that this process holds
 
 
 def json_bytes(document: Any) -> bytes:
@@ -133,6 +134,7 @@ def locked(folder: Path) -> Iterator[None]:
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         handle = os.open(folder, os.O_RDONLY)
+    _LOCKS.add(handle)
     try:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -149,7 +151,18 @@ def locked(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             for path in made:
                 path.rmdir()
+        _LOCKS.discard(handle)
         os.close(handle)
+
+
+def _leave_locks_to_the_parent() -> None:
+    """A lock lasts while any process has its handle, and a worker outlives a killed parent by a moment."""
+    while _LOCKS:
+        os.close(_LOCKS.pop())
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_leave_locks_to_the_parent)
 
 
 def _digest(content: bytes) -> str:

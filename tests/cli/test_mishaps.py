@@ -111,10 +111,8 @@ def test_a_notebooks_back_end_does_no_harm(verify, monkeypatch):
 
 
 def is_running(pid):
-    """A dying process holds its files until its last thread has gone."""
     try:
-        state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
-        return state != "Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
 
@@ -138,8 +136,8 @@ def test_a_second_run_is_refused_and_a_killed_one_leaves_no_worker_and_no_lock(v
         first.join()
     assert second.status == 2
     assert "out: another verify command is writing there" in second.err
-    wait_for(lambda: not any(is_running(path.stem) for path in Path().glob("*.worker")))
     assert verify("run other.toml").status == 0
+    wait_for(lambda: not any(is_running(path.stem) for path in Path().glob("*.worker")))
 
 
 @pytest.fixture
