@@ -1,8 +1,10 @@
 import gc
+import itertools
 import json
 import os
 from inspect import signature
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,6 +19,14 @@ gc.set_threshold(100_000)
 
 def pytest_collection_finish():
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def searches_ignore_the_speed_of_the_machine():
+    """Each climb of `refute` takes a twentieth of a second, so a busy machine finds what an idle one does."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("verify.refutation.climb.time", SimpleNamespace(monotonic=itertools.count(0, 0.05).__next__))
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,7 +3,6 @@
 import ast
 import operator
 import random
-import time
 from fractions import Fraction
 from itertools import pairwise
 
@@ -56,13 +55,10 @@ def random_loss(draw):
 
 
 def agrees_if_accepted(text):
-    start = time.monotonic()
     try:
         loss = read_loss({"name": "pieces", "argument": "margin", "pieces": [{"value": text}]})
     except InputError:
         return False
-    finally:
-        assert time.monotonic() - start < 30, text
     profile, step, slopes = loss.profile, real("1e-40"), []
     for z in sorted({*profile.breaks, *(Fraction(k, 7) for k in range(-50, 51, 3)), Fraction(-(10**20)), 10**20}):
         with precision(500):

@@ -1,8 +1,5 @@
 """The search on problems with a free intercept, and on rows that moved."""
 
-import itertools
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
@@ -23,12 +20,10 @@ def theorem(name, factor=1, when=None):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", QUANTITIES)
-def test_the_theorem_stands_and_a_fifth_less_does_not(name, monkeypatch):
-    # A clock that ticks once for each climb, so that a slow machine searches as far as a fast one.
-    monkeypatch.setattr("verify.refutation.climb.time", SimpleNamespace(monotonic=itertools.count().__next__))
-    found = verify.refute(theorem(name), seconds=8)
+def test_the_theorem_stands_and_a_fifth_less_does_not(name):
+    found = verify.refute(theorem(name), seconds=0.42)
     assert (found.refuted, found.example.least_ratio > 0) == (False, True)
-    assert verify.refute(theorem(name, 0.8), seconds=2000).refuted
+    assert verify.refute(theorem(name, 0.8), seconds=100).refuted
 
 
 @pytest.mark.slow

@@ -1,6 +1,4 @@
-import itertools
 from fractions import Fraction
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -103,12 +101,10 @@ def test_a_false_pairwise_bound_is_refuted():
 
 
 @pytest.mark.parametrize("name", slow_except([*THEOREMS, *PAIRWISE_THEOREMS], "total-smooth"))
-def test_no_theorem_is_refuted(name, monkeypatch):
+def test_no_theorem_is_refuted(name):
     pairwise = name in PAIRWISE_THEOREMS
-    # A clock that ticks once for each climb, so that a slow machine searches as far as a fast one.
-    monkeypatch.setattr("verify.refutation.climb.time", SimpleNamespace(monotonic=itertools.count().__next__))
     found = verify.refute(
-        claim(*{**THEOREMS, **PAIRWISE_THEOREMS}[name]), seconds=60 if pairwise else 30, pairwise=pairwise
+        claim(*{**THEOREMS, **PAIRWISE_THEOREMS}[name]), seconds=3 if pairwise else 1.5, pairwise=pairwise
     )
     assert not found.refuted
     assert found.tried > 4_000
