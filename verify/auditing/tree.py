@@ -98,7 +98,8 @@ class Tree:
         return found
 
     def _asks(self, found: Range) -> bool:
-        return bool(self._open(found).any()) or (self.polish > 0 and self._is_loose(found))
+        is_open = not found.kept.all() and self._open(found).any()
+        return bool(is_open) or (self.polish > 0 and self._is_loose(found))
 
     def root(self, budget: float) -> Bounded:
         """Its own leaves are tried whatever the budget."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -57,9 +58,11 @@ class Dual(Solver):
     def _warm(self, starts: Sequence[Fit], stacks: list[Stack]) -> Floats:
         """A dual variable at its box constraint stays there when the cost changes."""
         vectors = np.array([start.vectors for start in starts])
-        before = self.stacks([start.part for start in starts[: 1 if all(s is starts[0] for s in starts) else None]])
+        is_new = [start is not last for start, last in zip(starts, [None, *starts], strict=False)]
+        before = self.stacks([start.part for start in compress(starts, is_new)])
         for output, (old, new) in enumerate(zip(before, stacks, strict=True)):
-            vectors[:, output, :-1] *= np.where(old.costs * new.costs > 0, new.costs / old.costs, 1)
+            costs = old.costs[np.cumsum(is_new) - 1]
+            vectors[:, output, :-1] *= np.where(costs * new.costs > 0, new.costs / costs, 1)
         return vectors
 
     def _effect(self, part: Part, start: Part) -> Floats:

@@ -14,9 +14,12 @@ _WORST_CONDITION = 1e6
 
 def padded(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The chosen places of each row, and which entries are not mere padding."""
-    counts = chosen.sum(1)
-    size = max(1, int(counts.max()))
-    return np.argsort(~chosen, axis=1, kind="stable")[:, :size], np.arange(size) < counts[:, None]
+    rows, places = np.divmod(np.flatnonzero(chosen), chosen.shape[1])
+    counts = np.bincount(rows, minlength=len(chosen))
+    real = np.arange(max(1, counts.max())) < counts[:, None]
+    index = np.repeat(chosen.argmin(1)[:, None], real.shape[1], 1)
+    index[real] = places
+    return index, real
 
 
 def _gathered(matrix: Floats, places: np.ndarray) -> Floats:

@@ -1,6 +1,7 @@
 """Some parts of a neighbourhood as arrays, with a row for each part and a column for each row of the data."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,15 +85,17 @@ class Batch(NamedTuple):
         """With each row's class raised by so many, cyclically."""
         model = self.neighbourhood.model
         labels, own = (self.labels + raised) % model.classes if raised else self.labels, model.outputs[output]
-        costs = self.neighbourhood.costs[output][labels, np.arange(labels.shape[1])]
+        # Where the parts have the same labels, those of the first stand for all.
+        shape, labels = labels.shape, labels[: 1 if (labels == labels[0]).all() else None]
+        costs = self.neighbourhood.costs[output][labels, np.arange(shape[1])]
         present = self.kept & (costs.upper > 0)
         if own.balance:
-            costs *= self._balanced(own.balance)[np.arange(len(labels))[:, None], labels]
+            costs *= self._balanced(own.balance)[np.arange(shape[0])[:, None], labels]
         costs = costs.rearranged(lambda end: np.where(present, end, 0))
         y = Bounds.of(own.y if own.y_by_class is None else np.array(own.y_by_class, float)[labels])
-        if model.loss.family.argument == "margin":
-            return Terms(costs, np.where(y.lower < 0, -1.0, 1.0), Bounds.of(np.zeros(labels.shape)))
-        return Terms(costs, np.full(labels.shape, -1.0), y.rearranged(lambda end: np.broadcast_to(end, labels.shape)))
+        margin, spread = model.loss.family.argument == "margin", partial(np.broadcast_to, shape=shape)
+        signs, shifts = (np.where(y.lower < 0, -1.0, 1.0), Bounds.of(0.0)) if margin else (-1.0, y)
+        return Terms(costs, spread(signs), shifts.rearranged(spread))
 
     def _balanced(self, balance: Balance) -> Bounds:
         """The weight of each class: (1 + N of the other pools/N of its own)/the number of pools.

@@ -14,7 +14,12 @@ Span = tuple[Fraction, Fraction]
 # A row or a group, and its new class or DROP.
 Move = tuple[int, int]
 DROP = -1
-UNCHANGED: Span = (Fraction(1), Fraction(1))
+UNCHANGED: Span = (Fraction(1),) * 2
+
+
+def is_point(span: Span) -> bool:
+    """Fractions are slow to compare, and most often the two ends are one object."""
+    return span[0] is span[1] or span[0] == span[1]
 
 
 class Part(NamedTuple):
@@ -34,7 +39,7 @@ class Part(NamedTuple):
 
     @property
     def is_cell(self) -> bool:
-        return self.tau[0] != self.tau[1] or (self.width is not None and self.width[0] != self.width[1])
+        return not (is_point(self.tau) and (self.width is None or is_point(self.width)))
 
     @property
     def is_single(self) -> bool:

@@ -52,7 +52,7 @@ def values_in_cell(
 
 def row_gaps(slopes: Slopes, terms: Terms, factors: Bounds, u: Bounds, a: Floats) -> Floats:
     """Each row's gap anywhere in the cell. `factors` turn costs into C, and have the first axis of a."""
-    g = Bounds.where(a == 0, 0.0, (-terms.signs * a) * (1 / (factors[:, None, :, None] * terms.costs))).over((0, 1))
+    g = Bounds.where(a == 0, 0.0, -terms.signs * a / (factors[:, None, :, None] * terms.costs)).over((0, 1))
     gaps = slopes.gaps(terms.arguments(u), g) * terms.costs * factors.upper.max(0)[:, None]
     return np.where(terms.present, gaps.upper, 0)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from verify.trusted.neighbourhoods import gap
 from verify.trusted.neighbourhoods.batch import Batch
-from verify.trusted.neighbourhoods.change import UNCHANGED, Part, Span
+from verify.trusted.neighbourhoods.change import UNCHANGED, Part, Span, is_point
 from verify.trusted.neighbourhoods.inputs import Inputs, Scaled, kernel_matrix
 from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
 from verify.trusted.neighbourhoods.packing import unpacked
@@ -87,7 +87,7 @@ class Kernels(Sealed):
         return self._recent[key]
 
     def widths(self, scaled: Scaled, width: Span | None) -> Cell:
-        if width is None or width[0] == width[1]:
+        if width is None or is_point(width):
             return [(scaled, width and width[0], UNCHANGED[0])]
         return [
             (scaled, own, self.neighbourhood.stretch(width[0], own))

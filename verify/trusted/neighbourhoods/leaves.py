@@ -14,7 +14,7 @@ from verify.trusted.certificates.certificate import Certificate
 from verify.trusted.neighbourhoods import gap
 from verify.trusted.neighbourhoods.batch import Batch
 from verify.trusted.neighbourhoods.box import Box, Response, kernel_response, linear_response
-from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.change import Part, is_point
 from verify.trusted.neighbourhoods.ellipsoid import Ball, Ellipsoid
 from verify.trusted.neighbourhoods.inputs import Scaled
 from verify.trusted.neighbourhoods.kernels import Cell, Kernels, Node
@@ -72,8 +72,8 @@ class Leaves(Sealed):
 
     def _factors(self, part: Part) -> Sequence[Fraction]:
         """On C, at each end of its cell."""
-        low, high = self.neighbourhood.factor(part)
-        return (low,) if low == high else (low, high)
+        span = self.neighbourhood.factor(part)
+        return span[:1] if is_point(span) else span
 
     def _by_gap(self, parts: Sequence[Part], output: int, cells: Sequence[Cell], hints: Sequence[Any]) -> Bounds:
         neighbourhood, batch = self.neighbourhood, Batch.of(self.neighbourhood, parts)

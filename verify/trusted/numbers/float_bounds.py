@@ -35,16 +35,23 @@ _GAUSSIAN_ERROR = 2e-11
 
 def down(x: Any) -> Any:
     """Below every number that one operation can round to x."""
-    return x - (np.abs(x) * (4 * UNIT) + _TINY)
+    return _moved(x, -1)
 
 
 def up(x: Any) -> Any:
-    return x + (np.abs(x) * (4 * UNIT) + _TINY)
+    return _moved(x, 1)
+
+
+def _moved(x: Any, side: int) -> Any:
+    moved = np.abs(x) * (side * 4 * UNIT)
+    moved += side * _TINY
+    moved += x
+    return moved
 
 
 def below(value: Fraction, sign: int = 1) -> float:
     """A float that is at most sign·value: within ±2¹⁰²³, the largest. Whole numbers are quicker than fractions."""
-    numerator, denominator = map(int, Fraction(value).as_integer_ratio())
+    numerator, denominator = map(int, (value if type(value) is Fraction else Fraction(value)).as_integer_ratio())
     if abs(numerator := sign * numerator) >> 1023 >= denominator:
         return 2.0**1023 if numerator > 0 else -inf
     p, q = (near := numerator / denominator).as_integer_ratio()
