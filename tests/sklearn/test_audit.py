@@ -25,7 +25,7 @@ from sklearn.linear_model import (
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, scale
 from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
 
 from verify import InputError
@@ -273,3 +273,16 @@ def test_a_kernel_that_is_given_by_its_values(kernel):
 def test_what_cannot_be_audited_is_refused_with_the_reason(estimator, options, cause):
     with pytest.raises(InputError, match=cause):
         audit(estimator.fit(X, Y), X, Y, TEST, **options)
+
+
+@slow
+def test_a_move_just_past_the_tolerance_is_not_lost_in_the_doubt_about_the_fitted_value():
+    x, y = load_diabetes(return_X_y=True)
+    x, y, held_out = scale(x), scale(y), np.arange(len(y)) % 4 == 3
+    x, y, at = x[~held_out], y[~held_out], x[held_out][77:78]
+    model = SVR(C=10, gamma=1 / (10 * x.var()), tol=1e-9).fit(x, y)
+    found = audit(model, x, y, at, drop=1, tolerance=0.5)
+    assert found.status == ["fragile"]
+    rows = found.document["points"][0]["witness"]["drop"]
+    move = clone(model).fit(np.delete(x, rows, 0), np.delete(y, rows)).predict(at) - model.predict(at)
+    assert 0.5 < abs(move.item()) < 0.502

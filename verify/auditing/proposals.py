@@ -1,9 +1,10 @@
 """Nodes of a proof for given parts: the fits that they need, and ever dearer leaves while a point stays open."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from math import ceil, inf
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from verify.solve.batched.solver import Fit
 from verify.solve.minimizer import minimize
 from verify.trusted.errors import InputError
 from verify.trusted.neighbourhoods.batch import Batch
-from verify.trusted.neighbourhoods.change import Part
+from verify.trusted.neighbourhoods.change import Part, is_point
 from verify.trusted.neighbourhoods.cover import Question, Range
 from verify.trusted.neighbourhoods.inputs import Scaled
 from verify.trusted.neighbourhoods.leaves import Leaves
@@ -40,8 +41,8 @@ _KEPT_ENTRIES = 2**20
 _MULTIPLIER_REFITS = 200
 # Another multiplier will not make up for a miss by this share of the prediction's margin.
 _HOPELESS = 0.6
-# A fitted value in doubt by this share of its size is worked out again with more digits.
-_BLURRED = 1e-2
+# The fitted values get more digits if one is in doubt by this share of their size, or may cost this share of answers.
+_BLURRED, _LOST = 1e-2, 4e-3
 
 
 class Bounded(NamedTuple):
@@ -63,7 +64,8 @@ class Proposer:
         self.request, self.advance, self.spent, self.limit = request, advance, 0, inf
         self.neighbourhood = Neighbourhood(request.model, **request.changes)
         self.model, self.change = self.neighbourhood.model, self.neighbourhood.change
-        self.leaves = Leaves(self.neighbourhood, lambda stored: check_document(stored).certified, slack=True)
+        certified = lru_cache(2)(lambda text: check_document(json.loads(text)).certified)
+        self.leaves = Leaves(self.neighbourhood, lambda stored: certified(json.dumps(stored)), slack=True)
         self.kernels, self.corners = self.leaves.kernels, dict[Part, Fit | None]()
         self.smooth = not self.model.loss.profile.has_kinks
         self.primal = self.smooth and self.model.linear
@@ -107,8 +109,12 @@ class Proposer:
             self.spent, self.limit = kept
 
     def _is_blurred(self, fitted: Node) -> bool:
-        outputs = self.leaves.enclose([Part()], [fitted], np.arange(len(self.model.at)))
-        return not (outputs.upper - outputs.lower).max() < _BLURRED * min(outputs.size.max(), self.solver.loss.scale)
+        outputs = self.leaves.enclose([Part()], [fitted], np.arange(len(self.model.at)))[0]
+        widths, (low, high) = outputs.upper - outputs.lower, Limits.of(self.request.demand, outputs).inner
+        # A point's limits are in doubt by its width, so this is about the chance that its answer is lost for that.
+        chances = widths / np.abs(np.minimum(outputs.middle - low, high - outputs.middle))
+        size = min(outputs.size.max(), self.solver.loss.scale)
+        return not (widths.max() < _BLURRED * size and np.fmin(chances, 1).mean() < _LOST)
 
     def spend(self, refits: float) -> None:
         self.spent += ceil(refits)
@@ -228,7 +234,7 @@ class Proposer:
                 "ellipsoid", part, scaled, fit, self.seconds + 4e-10 * n * min(d + 1, 32) ** 4 * (d < 32)
             )
         one_pass, inverse = 3e-3 + 1.2e-8 * n * n, 1e-7 * n * n + 4e-10 * n**3 * (not self.primal)
-        one_width = part.width is None or part.width[0] == part.width[1]
+        one_width = part.width is None or is_point(part.width)
         if self.smooth and one_width and n <= _MOST_ROWS_FOR_A_BOX and 8 * one_pass + inverse < worth * self.seconds:
             self.spend(min(inverse / self.seconds, self.limit - self.spent))
             yield self._each_output("box", part, scaled, fit, one_pass)
