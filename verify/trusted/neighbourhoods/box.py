@@ -33,7 +33,7 @@ def _inverse_form(vectors: Bounds, count: int, system: Bounds, least_eigenvalue:
     """vᵀ·system⁻¹·v′, for v among the first `count` columns, and v′ among all."""
     solved = np.linalg.solve(system.middle, vectors.middle[:, :count])
     missed = Bounds.of((vectors[:, :count] - system @ solved).norm(0)) / least_eigenvalue
-    return solved.T @ vectors + Bounds.around(0, up(np.outer(missed.upper, vectors.norm(0))))
+    return (solved.T @ vectors).widened(up(np.outer(missed.upper, vectors.norm(0))))
 
 
 def kernel_response(matrix: Matrix, curvatures: Floats, intercept: bool) -> Response:

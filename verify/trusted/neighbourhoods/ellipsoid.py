@@ -56,7 +56,7 @@ class Ball:
     def __init__(self, ellipsoid: Ellipsoid, radius: float) -> None:
         self.ellipsoid, self.radius, smooth = ellipsoid, Bounds.of(radius), ellipsoid.smooth
         self.reach = up(ellipsoid.lengths * radius)
-        self.values = ellipsoid.u + Bounds.around(0, self.reach)
+        self.values = ellipsoid.u.widened(self.reach)
         others = range(1, len(smooth.terms))
         differences = (self.slopes - smooth.derivative(1, state, self.values) for state in others)
         self.changes = list(map(Bounds.where, smooth.possible[1:], differences, [0.0] * len(others)))
@@ -89,8 +89,7 @@ class Ball:
             weights = rates = np.where(np.arange(len(rates)) < smooth.size, rates, 0)
         else:
             # Taylor's remainder is t² times the integral of (1 − s)·ψ‴(u + st), which is bounded quarter by quarter.
-            reaches = Bounds.around(0, up(np.arange(1, 5)[:, None] / 4 * self.reach))
-            thirds = smooth.derivative(3, 0, ellipsoid.u + reaches).size
+            thirds = smooth.derivative(3, 0, ellipsoid.u.widened(up(np.arange(1, 5)[:, None] / 4 * self.reach))).size
             rates = np.where(np.arange(len(self.reach)) < smooth.size, sum_above(thirds.T * [7, 5, 3, 1]) / 32, 0)
             weights = (Bounds.of(rates).square() / curvatures).size
         # Where a formula overflows, a term's remainder is bounded by itself.

@@ -42,12 +42,12 @@ def values_in_cell(
         return (at_start + b).over((0, 1))
     (at_middle, at_end), (middle, end) = others, stretches
     t, change = (middle - 1) / (end - 1), at_end - at_start
-    curvature = (at_start + change * t - at_middle) / (t * (1 - t))
-    bend = ((curvature + change[:, 1:] - change[:, :1]) * Fraction(-1, 4)).over((0, 1)).hull(Bounds.of(0.0))
+    curvature = (at_start + change * t - at_middle) * (1 / (t * (1 - t)))
+    bend = ((curvature + change[:, 1:] - change[:, :1]) * -0.25).over((0, 1)).hull(Bounds.of(0.0))
     chord = (Bounds.joined([at_start[:, :1], at_end[:, 1:]], 1) + b).over((0, 1))
     # A mixture of Gaussians has |K‴| ≤ κ²·max s³e⁻ˢ/q³, and the three factors of the remainder are at most h³/4.
     remainder = Bounds.of(kappa).square() * (_THIRD_DERIVATIVE * (abs(end - 1) / min(end, Fraction(1))) ** 3 / 24)
-    return chord + bend + Bounds.around(0, (remainder * sum_above(np.abs(a)).max((0, 1))[:, None]).upper)
+    return (chord + bend).widened((remainder * sum_above(np.abs(a)).max((0, 1))[:, None]).upper)
 
 
 def row_gaps(slopes: Slopes, terms: Terms, factors: Bounds, u: Bounds, a: Floats) -> Floats:
@@ -81,5 +81,6 @@ def by_gap(batch: Batch, states: Sequence[Terms], factors: Bounds, a: Floats, va
         gap, weighted = gap + Bounds.where(mass == 0, 0.0, shift.size) * mass, weighted + Bounds.of(kappa) * mass
         if not model.functionals:
             predictions, reach = predictions + shift[:, None], reach + kappa[:, None]
-    radius = weighted / 2 + ((weighted / 2).square() + gap).sqrt()
-    return predictions + Bounds.around(0, (reach * radius[:, None]).upper) + model.offset * (not model.functionals)
+    half = weighted * 0.5
+    radius = half + (half.square() + gap).sqrt()
+    return predictions.widened((reach * radius[:, None]).upper) + model.offset * (not model.functionals)

@@ -161,7 +161,7 @@ def _of_table(kernel: Kernel, inputs: Inputs, rows: Indices) -> tuple[Matrix, Fl
     middles, radii = (
         np.fromiter(map(float, map(end, balls)), float).reshape(-1, len(rows)).T for end in (arb.mid, arb.rad)
     )
-    matrix = Matrix.of([Bounds.around(middles, 0) + Bounds.around(0, up(radii))])
+    matrix = Matrix.of([Bounds.around(middles, 0).widened(up(radii))])
     norms, size = Bounds.of(np.array(kernel.diagonal(points), object)).sqrt().upper, len(inputs.x)
     if (
         kernel.takes_test_rows

@@ -49,7 +49,7 @@ class Leaves(Sealed):
             if self._slack:
                 # More of a narrow bound is rounding, which differs between machines.
                 width = np.nan_to_num(found.upper - found.lower, posinf=0)
-                found += Bounds.around(0, width / 1024 + np.fmin(width / 32, (1 + found.size) / 2**14))
+                found = found.widened(width / 1024 + np.fmin(width / 32, (1 + found.size) / 2**14))
             low[place], high[place] = Bounds(low[place], high[place]).common(found)
 
         alike = defaultdict(list)

@@ -14,7 +14,7 @@ from verify.trusted.logic.evaluate import enclose
 from verify.trusted.logic.formula import Formula, derivative
 from verify.trusted.logic.translate import Arithmetic, Function, at_each, translate
 from verify.trusted.numbers.balls import precision
-from verify.trusted.numbers.float_bounds import Bounds, Floats, up
+from verify.trusted.numbers.float_bounds import Bounds, Floats, Indices, up
 from verify.trusted.problem.points import common_denominator
 from verify.trusted.problem.profile import Profile
 from verify.trusted.sealed import Sealed, frozen
@@ -23,7 +23,8 @@ _BOUNDS = Arithmetic(Bounds.of, {"exp": Bounds.exp, "log": Bounds.log, "sqrt": B
 _LARGEST_SCALE = 2**20
 _WIDENINGS = 40
 # Cells that are 1/512 wide near 0, and wider in proportion further out.
-_EDGES = frozen(np.r_[-inf, np.sinh(np.arange(-4000, 4001) / 512), inf])
+_CELLS, _DENSITY = 4000, 512
+_EDGES = frozen(np.r_[-inf, np.sinh(np.arange(-_CELLS, _CELLS + 1) / _DENSITY), inf])
 
 
 class Slopes(Sealed):
@@ -85,11 +86,12 @@ class Slopes(Sealed):
         """The same for any z: a slope from its ends, and the second or third derivative from a table."""
         if order == 1:
             return self._between(z)
-        first = np.clip(np.searchsorted(_EDGES, z.lower, "right") - 1, 0, len(_EDGES) - 2)
-        last = np.clip(np.searchsorted(_EDGES, z.upper) - 1, first, len(_EDGES) - 2)
+        first = _cell_near(z.lower, -1)
+        last = np.maximum(first, _cell_near(z.upper, 1))
         level, table = np.frexp(last - first + 1)[1] - 1, self._tables[order - 2]
         found = table[level, first].hull(table[level, last + 1 - (1 << level)])
-        return Bounds.where(z.lower <= z.upper, found, np.nan)
+        covered = (_EDGES[first] <= z.lower) & (z.lower <= z.upper) & (z.upper <= _EDGES[last + 1])
+        return Bounds.where(covered, found, np.nan)
 
     def _between(self, z: Bounds) -> Bounds:
         """At a kink it holds at least one subgradient."""
@@ -139,6 +141,11 @@ class Slopes(Sealed):
         return np.where(excess <= 0, 0, up(up(excess * np.maximum(z.upper - anchors, 0))))
 
 
+def _cell_near(z: Floats, side: int) -> Indices:
+    """A guess, which errs to this side. A search would take five times as long."""
+    return np.fmax(np.fmin(np.arcsinh(z) * _DENSITY + (_CELLS + 1 + side * 1e-6), 2 * _CELLS + 1), 0).astype(np.intp)
+
+
 @cache
 def _constant(formula: Formula) -> Bounds:
     with precision(256):
@@ -160,5 +167,5 @@ def _enclosed(formula: Formula, z: Bounds) -> Bounds:
             balls = at_each(formula, np.frompyfunc(lambda one, other: arb(one).union(other), 2, 1)(*z[lost]))
             # Arb's exponents have no limit either, so a ball is not turned into fractions.
             middles, radii = (np.array([float(part(each)) for each in balls]) for part in (arb.mid, arb.rad))
-        low[lost], high[lost] = Bounds.around(middles, 0) + Bounds.around(0, up(radii))
+        low[lost], high[lost] = Bounds.around(middles, 0).widened(up(radii))
     return Bounds(low, high)

@@ -135,6 +135,9 @@ class Bounds:
         middle = self.middle
         return middle, 0.0 if self.upper is self.lower else up(np.maximum(self.upper - middle, middle - self.lower))
 
+    def widened(self, radius: Any) -> "Bounds":
+        return Bounds(down(self.lower - radius), up(self.upper + radius))
+
     def hull(self, other: "Bounds") -> "Bounds":
         return Bounds(np.minimum(self.lower, other.lower), np.maximum(self.upper, other.upper))
 
@@ -336,7 +339,7 @@ class Matrix(NamedTuple):
             ends.append(Bounds(middle - spread - fall, middle + spread + rise))
         # That also covers the few roundings above, each relative to these sizes.
         size = sum_above(np.max([each.size for each in (usual, *others)], 0))
-        return Bounds.joined(ends) + Bounds.around(0, up(size * self.errors) * 8)
+        return Bounds.joined(ends).widened(up(size * self.errors) * 8)
 
 
 def gaussians(points: Floats, widths: Floats, rows: Indices, weights: Bounds) -> Matrix | None:
