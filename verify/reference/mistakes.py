@@ -14,10 +14,10 @@ from verify.model.loss import loss_of
 from verify.model.measure import read_points
 from verify.model.own_loss import squared_insensitive
 from verify.model.problem import Problem
-from verify.reference.rough import MOST_ENTRIES, FloatReplay
 from verify.solve.backends import GramCache
 from verify.solve.minimizer import minimize_unchecked
 from verify.solve.numbers import Floats, to_float
+from verify.solve.rough import MOST_ENTRIES, FloatReplay
 from verify.trusted.certificates.certificate import Certificate
 from verify.trusted.errors import InputError
 from verify.trusted.numbers.exact import round_up

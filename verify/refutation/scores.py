@@ -8,11 +8,11 @@ import sympy
 
 from verify.model.claim import Claim
 from verify.model.loss import written_constants
-from verify.refutation.batch import batch_loss, times
 from verify.refutation.conditions import Fixed
 from verify.refutation.family import INPUTS, Family, Genes, Side
 from verify.refutation.scope import HeldKernel
 from verify.solve.numbers import Floats, float_constant
+from verify.solve.tiny import batch_loss, times
 from verify.theory.catalogue import theorems
 from verify.theory.maximise.samples import in_floats
 from verify.theory.settings import POINTWISE
