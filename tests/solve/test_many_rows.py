@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from verify import Problem, minimize
 from verify.solve import kinks, minimizer
 from verify.solve.floats import FloatProblem
+from verify.solve.kinks import working_set
 from verify.solve.kinks.active_set import Dual
 from verify.trusted.certificates import screening
 from verify.trusted.certificates.certificate import Certificate, Proposal
@@ -130,6 +131,15 @@ def test_a_tiny_lambda_needs_few_factorisations(intercept, monkeypatch):
     factors = spy(monkeypatch, FloatProblem, "factor")
     assert minimize(problem_of("pinball:tau=0.3", rows=90, lam="1e-8", intercept=intercept), 20).reached
     assert len(factors) < 30
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_a_tiny_lambda_does_not_make_the_working_set_zigzag(intercept, monkeypatch):
+    monkeypatch.setattr("verify.solve.size.DENSE_POINTS", 100)
+    monkeypatch.setattr(minimizer, "dense_memory", lambda *_: 2**60)
+    rounds = spy(monkeypatch, working_set._Part, "solve_in_floats")
+    assert_borne_out(minimize(problem_of("hinge", rows=300, lam="1e-7", intercept=intercept), 8))
+    assert len(rounds) <= 2
 
 
 def test_the_large_mode_with_too_many_pins_to_screen(monkeypatch):

@@ -108,6 +108,32 @@ class FloatProblem(Newton):
         return solve
 
 
+class FactoredProblem(FloatProblem):
+    """For K = L·D·Lᵀ and f = L·c. Its unknowns are any intercept and then c, and the penalty is λ·Σ c²/D."""
+
+    def use(self, columns: Any, diagonal: Any = 1.0) -> None:
+        """Those of L, and D."""
+        self.rows = np.array([*np.ones((self.intercepts, self.size)), *columns]).reshape(-1, self.size)
+        self.penalties = np.append(np.zeros(self.intercepts), np.full(len(columns), self.two_lam) / diagonal)
+
+    def zeros(self) -> Floats:
+        return np.zeros(len(self.rows))
+
+    def constant(self, unknowns: Floats) -> Any:
+        return unknowns[: self.intercepts].sum()
+
+    def values(self, unknowns: Floats) -> Floats:
+        return unknowns @ self.rows
+
+    def residual(self, unknowns: Floats, slopes: Floats) -> Floats:
+        return self.penalties * unknowns + self.rows @ self.gradient(slopes)
+
+    def solver(self, curvatures: Floats, accuracy: float = 0, damping: float = 0) -> Function:
+        scaled = self.rows * np.sqrt(self.diagonal(curvatures))
+        factor = cho_factor(scaled @ scaled.T + np.diag(self.penalties))
+        return lambda residual: cho_solve(factor, residual, check_finite=False)
+
+
 class LargeProblem(FloatProblem):
     """K is never held, so conjugate gradients take the place of a factorisation. The loss is pointwise."""
 

@@ -47,13 +47,13 @@ class BlockedFloats:
     def __matmul__(self, vector: Floats) -> Floats:
         return summed(partial(_share_times, self.reach, self.left, self.right, vector), self.size)
 
-    def sketch(self) -> Floats:
+    def sketch(self, most: int = RANK) -> Floats:
         """F with FᵀF close to K, by Cholesky with pivots drawn in proportion to what is left of the diagonal."""
         # A refusal for size loads this module, and no solver.
         from scipy.linalg import solve_triangular
         from scipy.linalg.lapack import dpstrf
 
-        factor, left, rank = np.empty((min(RANK, self.size), self.size)), np.ones(self.size), 0
+        factor, left, rank = np.empty((min(most, self.size), self.size)), np.ones(self.size), 0
         draw = np.random.default_rng(0)
         while rank < len(factor) and left.max() > 2 * _LEAST_PIVOT:
             report(f"a preconditioner, rank {rank}")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from verify.solve.floats import FloatProblem
+from verify.solve.kinks.guess import Guess
 from verify.solve.kinks.split import Split
 from verify.solve.numbers import Floats
 from verify.work.progress import report
@@ -71,9 +72,7 @@ class Decomposition:
             rising, falling = _violations(errors, self.parts, self.least, self.most)
             if self.balanced:
                 self.constant = float(np.nan_to_num((rising.max() + falling.min()) / 2))
-            clearances = self.clearances()
-            near = clearances <= _SAFETY * max(-clearances.min(), 0)
-            free = len(self.free_points())
+            near, free = self._in_doubt(), len(self.free_points())
             if near.sum() <= min(1.5 * free, 0.75 * most) + half:
                 break
             report(f"{near.sum():,} rows near a kink")
@@ -82,6 +81,16 @@ class Decomposition:
             self.move_to(self.coefficients_of_parts(), short)
         self.values = self.floats.gram @ self.coefficients
         return near
+
+    def restart(self, start: Guess) -> np.ndarray:
+        """From other dual variables. Returns which points are then in doubt."""
+        self.parts, self.constant = self.scales * start.alphas.ravel(), start.intercept
+        self.move_to(self.coefficients_of_parts(), self.floats.gram)
+        return self._in_doubt()
+
+    def _in_doubt(self) -> np.ndarray:
+        clearances = self.clearances()
+        return clearances <= _SAFETY * max(-clearances.min(), 0)
 
     def _descend(self, block: np.ndarray, errors: Floats) -> None:
         """Each step moves weight from one variable to another. Without an intercept, a last one with no kernel and no

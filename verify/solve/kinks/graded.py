@@ -12,14 +12,13 @@ from math import isqrt
 
 import numpy as np
 from flint import arb, ctx
-from scipy.linalg import cho_factor, cho_solve, qr
+from scipy.linalg import qr
 
 from verify.solve.backends import GramCache
-from verify.solve.floats import FloatProblem
+from verify.solve.floats import FactoredProblem
 from verify.solve.kinks.guess import Guess
 from verify.solve.kinks.interior import CLEARLY_INSIDE, central_path
 from verify.solve.kinks.split import Split
-from verify.solve.newton import Function
 from verify.solve.numbers import Floats, midpoints, to_float
 from verify.trusted.fast.limbs import LIMB_BITS, join, signed_digits
 from verify.trusted.fast.limbs import split as split_limbs
@@ -78,38 +77,11 @@ class _NewtonBasis:
         self.left[pivot] = 0
 
 
-class _BasisProblem(FloatProblem):
-    """Its unknowns are any intercept and then c, and the penalty is λ·Σ c²/D."""
-
-    def __init__(self, objective: Objective) -> None:
-        super().__init__(objective, None)
-        self.basis = _NewtonBasis(objective, _FIRST_BITS)
-        self.resolve(to_float(objective.kappa_squared) / self.two_lam / 2)
-
-    def resolve(self, level: float) -> None:
-        """Take in every direction that can move f by `level`."""
-        self.basis = self.basis.grown(self.two_lam * level)
-        self.rows = np.array([*np.ones((self.intercepts, self.size)), *self.basis.columns]).reshape(-1, self.size)
-        self.penalties = np.append(np.zeros(self.intercepts), self.two_lam / np.array(self.basis.diagonal))
-
-    def zeros(self) -> Floats:
-        return np.zeros(len(self.rows))
-
-    def values(self, unknowns: Floats) -> Floats:
-        return unknowns @ self.rows
-
-    def residual(self, unknowns: Floats, slopes: Floats) -> Floats:
-        return self.penalties * unknowns + self.rows @ self.gradient(slopes)
-
-    def solver(self, curvatures: Floats, accuracy: float = 0, damping: float = 0) -> Function:
-        scaled = self.rows * np.sqrt(self.diagonal(curvatures))
-        factor = cho_factor(scaled @ scaled.T + np.diag(self.penalties))
-        return lambda residual: cho_solve(factor, residual, check_finite=False)
-
-
 def graded_guess(objective: Objective, split: Split, radius: Fraction) -> Guess:
     """For a pointwise loss in straight pieces. It leaves the coefficients to the dual variables."""
-    floats = _BasisProblem(objective)
+    floats, basis = FactoredProblem(objective, None), _NewtonBasis(objective, _FIRST_BITS)
+    basis = basis.grown(to_float(objective.kappa_squared) / 2)
+    floats.use(basis.columns, basis.diagonal)
     goal, size_of_f = max(float(split.tolerance(objective, radius)), _SMALLEST), 0.0
     for now in islice(central_path(floats, split, split.scale(floats.shifts), afresh=True), _STEPS):
         if not now.mu > goal or now.settled(len(floats.rows)):
@@ -118,10 +90,12 @@ def graded_guess(objective: Objective, split: Split, radius: Fraction) -> Guess:
         # From then on μ falls below it, and a much finer basis would change nothing.
         if np.count_nonzero(now.depths > CLEARLY_INSIDE) > len(floats.rows):
             size_of_f = now.mu
-        floats.resolve(max(now.mu, size_of_f / 1000) / 10)
+        # Take in every direction that can move f by a tenth of that.
+        basis = basis.grown(floats.two_lam * (max(now.mu, size_of_f / 1000) / 10))
+        floats.use(basis.columns, basis.diagonal)
     free = np.flatnonzero((now.alphas > 0) & (now.alphas < 1))
     if len(free) > len(floats.rows):
         # Only independent terms can be free. Those deepest inside their box come first.
         columns = floats.rows[:, floats.point[free % len(floats.point)]] * now.depths.flat[free]
         free = free[qr(columns, mode="r", pivoting=True)[1][: len(floats.rows)]]
-    return Guess(np.zeros(floats.size), now.unknowns[: floats.intercepts].sum(), now.alphas, free.tolist())
+    return Guess(np.zeros(floats.size), floats.constant(now.unknowns), now.alphas, free.tolist())
