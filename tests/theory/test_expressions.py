@@ -56,6 +56,11 @@ def test_arithmetic_keeps_differentiation_by_name():
     assert same((contraction() ** 2).diff("tv"), contraction() * lip * kappa**2 / lam_max)
 
 
+@pytest.mark.parametrize("rewrite", [sympy.simplify, sympy.expand, lambda bound: bound.simplify()])
+def test_rewriting_keeps_differentiation_by_name(rewrite):
+    assert same(rewrite(contraction()).diff("tv"), lip * kappa**2 / (2 * lam_max))
+
+
 def test_substitution_goes_by_name_and_the_larger_lambda_follows():
     assert same(contraction().subs("lam1", 1), by_hand(1, lam2, Max(1, lam2)))
     assert same(contraction().subs({Symbol("lam2"): "2*lam1"}), by_hand(lam1, 2 * lam1, 2 * lam1))

@@ -122,6 +122,12 @@ class _ByName:
         expression = self._plain.xreplace(_EXTREMES if sympy.Tuple(*found).has(*_LAMBDAS) else {})
         return bound(expression.diff(*found, **options))
 
+    def _eval_simplify(self, **options: Any) -> sympy.Expr:
+        return bound(sympy.simplify(self._plain, **options))
+
+    def expand(self, *arguments: Any, **options: Any) -> sympy.Expr:
+        return bound(self._plain.expand(*arguments, **options))
+
 
 def _operator(name: str) -> Callable[..., Any]:
     return lambda *parts: bound(getattr(sympy.Expr, name)(*(getattr(part, "_plain", part) for part in parts)))
