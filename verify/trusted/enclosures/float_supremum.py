@@ -43,7 +43,7 @@ _LEAST_BATCH = 128
 # What a cell costs beside its values of a kernel, in the same unit.
 _OVERHEAD = 100
 # Values in a block, so that it stays in the processor's cache.
-_BLOCK = 2**14
+_BLOCK = 2**16
 
 
 class FloatSupremum:

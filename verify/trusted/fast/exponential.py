@@ -49,19 +49,19 @@ def powers(step: Fraction, count: int, places: int) -> list[int]:
 
 @lru_cache(maxsize=64)
 def _table(step: Fraction, count: int, limbs: int) -> np.ndarray:
-    """exp(−j·step), for at least j < count: GMP integers, or a row of limbs for each, which is one line of cache."""
+    """exp(−j·step), for at least j < count: GMP integers, or a column of limbs for each."""
     rows, places = -(-count // _SHORT_TABLE), LIMB_BITS * limbs
     fine, coarse = powers(step, _SHORT_TABLE, places), powers(step * _SHORT_TABLE, rows, places)
     if limbs > _SHORT_LIMBS:
         return frozen(np.array([mpz(a) * b >> places for a in coarse for b in fine], object))
     left, right = (split(each, LIMB_BITS, limbs) for each in (fine, coarse))
-    return frozen(multiply(np.tile(left, rows), np.repeat(right, _SHORT_TABLE, axis=1)).T.astype(np.int32, order="C"))
+    return frozen(multiply(np.tile(left, rows), np.repeat(right, _SHORT_TABLE, axis=1)))
 
 
 def _product(factors: Iterator[np.ndarray], limbs: int) -> Limbs:
     if limbs > _SHORT_LIMBS:
         return split(reduce(lambda a, b: a * b >> LIMB_BITS * limbs, factors), LIMB_BITS, limbs)
-    return reduce(multiply, (factor.T.astype(np.int64, order="C") for factor in factors))
+    return reduce(multiply, factors)
 
 
 def decay(t: Fixed, scale: Fraction) -> Fixed:
@@ -76,7 +76,7 @@ def decay(t: Fixed, scale: Fraction) -> Fixed:
     def factor(k: int) -> np.ndarray:
         count, digit = (last + 1, _leading(rows, k, last)) if k == tabled[-1] else (_DIGIT, _digit(rows, k))
         # Digits are in range, and "wrap" is the mode that checks least.
-        return _table(step * _DIGIT**k, count, limbs).take(digit, axis=0, mode="wrap")
+        return _table(step * _DIGIT**k, count, limbs).take(digit, axis=-1, mode="wrap")
 
     # A run on no numbers only asks for the error, and needs no tables.
     columns = _product(map(factor, tabled), limbs) if rows.size else np.zeros((limbs, 0), np.int64)

@@ -78,11 +78,9 @@ def multiply(left: Limbs, right: Limbs) -> Limbs:
     sum to less than (L − 1)(B − 1)²·B⁻²·B/(B − 1) < L − 1 units. The next column only gives its carry, and loses less
     than one more.
     """
-    count = len(left)
-    columns = np.empty((count + 1, left.shape[1]), np.int64)
-    columns[count] = 0
-    for k in range(count):
-        np.einsum("ij,ij->j", left[k:], right[k:][::-1], out=columns[k])
+    columns = np.zeros((len(left) + 1, left.shape[1]), np.int64)
+    for i, limb in enumerate(left):
+        columns[: i + 1] += limb * right[-1 - i :]
     carry(columns, LIMB_BITS)
     return columns[1:]
 

@@ -26,7 +26,7 @@ from verify.trusted.problem.kernel import Kernel, gaussian_rates
 from verify.trusted.problem.points import Points
 
 # Limbs in a block, so that it stays in the processor's cache.
-_BLOCK_LIMBS = 100_000
+_BLOCK_LIMBS = 200_000
 # Below this many entries, or points on either side, the tables and the lattice cost more than they save.
 _LEAST_ENTRIES = 500
 _LEAST_POINTS = 8
@@ -47,7 +47,7 @@ def _enclosures(products: Sequence[int], fixed: FixedVector, entries: Entries) -
 
 def _side(entries: Entries) -> int:
     # Once it has freed so large an array, glibc reuses smaller ones instead of mapping new pages for each.
-    np.empty(30 * _BLOCK_LIMBS)
+    np.empty(15 * _BLOCK_LIMBS)
     return max(32, isqrt(_BLOCK_LIMBS // entries.limbs))
 
 
