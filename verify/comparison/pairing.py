@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from verify.solve.numbers import to_float
 from verify.theory.catalogue import parts, theorem_named
 from verify.trusted.enclosures.distances import KernelWitnesses, distances_of
 from verify.trusted.enclosures.pair import Pair
@@ -34,7 +35,7 @@ def pairing_for(pair: Pair, witnesses: KernelWitnesses, bits: int) -> Pairing:
 
 
 def _floats(numbers: Any) -> np.ndarray:
-    return np.array([float(min(max(number, -(10**100)), 10**100)) for number in numbers])
+    return np.clip(list(map(to_float, numbers)), -1e100, 1e100)
 
 
 @lru_cache(maxsize=4)

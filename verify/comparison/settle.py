@@ -12,7 +12,7 @@ from verify.solve.numbers import log2_ceiling
 from verify.solve.sharing import MinimizerCache
 from verify.solve.size import memory_needed
 from verify.trusted import limits
-from verify.trusted.enclosures.enclosure import Enclosure, LeftSides
+from verify.trusted.enclosures.enclosure import Enclosure
 from verify.trusted.enclosures.localized import LocalizedEnclosure, LocalizedPair
 from verify.trusted.enclosures.pair import Pair
 from verify.trusted.logic.symbols import BEST_BOUNDS
@@ -49,18 +49,15 @@ def explained(judgement: Judgement) -> list[Check]:
 def _one_round(
     pair: Pair, inequalities: Sequence[Inequality], asked: int, digits: int, cache: MinimizerCache
 ) -> Judgement:
-    enclosure: LeftSides
-    if isinstance(pair, LocalizedPair):
-        links = [_enclosed(part, bounds_on_sup(inequalities), asked, digits, cache) for part in pair.parts]
-        enclosure = _at_likely_point(LocalizedEnclosure(pair, links))
-    else:
-        enclosure = _enclosed(pair, inequalities, asked, digits, cache)
-    return Judgement(inequalities, enclosure, asked, digits)
+    if not isinstance(pair, LocalizedPair):
+        return _judged(pair, inequalities, asked, digits, cache)[1]
+    links = [_judged(part, bounds_on_sup(inequalities), asked, digits, cache)[0] for part in pair.parts]
+    return Judgement(inequalities, _at_likely_point(LocalizedEnclosure(pair, links)), asked, digits)
 
 
-def _enclosed(
+def _judged(
     pair: Pair, inequalities: Sequence[Inequality], asked: int, digits: int, cache: MinimizerCache
-) -> Enclosure:
+) -> tuple[Enclosure, Judgement]:
     """Narrowed as far as the inequalities need."""
     first, second = (cache.minimizer(problem, digits).certified for problem in pair.problems)
     kernels, bits = (pair.first.objective.kernel, pair.second.objective.kernel), max(first.bits, second.bits)
@@ -75,7 +72,8 @@ def _enclosed(
         if bounds := _open_bounds(judgement, "sup"):
             enclosure, closely = below(enclosure, bounds), 2 * judgement.agreeing_digits
             enclosure = narrowed(enclosure, lambda value: all(_settles(value, bound, closely) for bound in bounds))
-    return enclosure
+            judgement = Judgement(inequalities, enclosure, asked, digits)
+    return enclosure, judgement
 
 
 def _at_likely_point(enclosure: LocalizedEnclosure) -> LocalizedEnclosure:

@@ -135,8 +135,8 @@ class Certificate(Sealed):
 
     def errors_at(self, points: Points) -> list[arb]:
         """Balls around 0 that hold the predictor's error at any points."""
-        drift = ball(self.intercept_error(self.radius))
-        reaches = (kappa * ball(self.radius) + drift for kappa in self.objective.kappas_at(points))
+        radius, drift = ball(self.radius), ball(self.intercept_error(self.radius))
+        reaches = (kappa * radius + drift for kappa in self.objective.kappas_at(points))
         return [reach.union(-reach) for reach in reaches]
 
     def proposal_at(self, points: Points) -> list[arb]:

@@ -53,7 +53,8 @@ def size_of(function: Certificate) -> Interval:
     """sup |f*| with any intercept, for a bounded kernel."""
     norm, error = root(inner_product(function.coefficients, function.values)), function.error
     highest = balls.upper(ball(function.objective.kappa_squared).sqrt() * norm + abs(function.intercept) + error)
-    return Interval(max(magnitude(value + function.intercept + error).lower for value in function.values), highest)
+    seen = max((value + function.intercept + error for value in function.values), key=arb.abs_lower)
+    return Interval(magnitude(seen).lower, highest)
 
 
 class Difference:

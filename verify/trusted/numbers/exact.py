@@ -100,6 +100,6 @@ def round_nearest(value: Fraction, digits: int) -> str:
 def exact_text(value: Fraction) -> str:
     """Text that `exact` reads back as `value`: a decimal if there is one, else a quotient."""
     number = _rounded(value, value.numerator.bit_length() + value.denominator.bit_length(), decimal.ROUND_FLOOR)
-    if Fraction(number) == value:
+    if number.as_integer_ratio() == value.as_integer_ratio():
         return _text(number)
     return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
 from fractions import Fraction
-from functools import wraps
+from functools import reduce, wraps
 from numbers import Real
 from typing import Any, NoReturn, TypeVar
 
@@ -130,7 +130,7 @@ class Interval:
 
     @_mixed
     def __mul__(self, other: "Interval") -> "Interval":
-        corners = [a * b for a in {self.lower, self.upper} for b in {other.lower, other.upper}]
+        corners = [a * b for a in (self.lower, self.upper) for b in (other.lower, other.upper)]
         return Interval(min(corners), max(corners))._shortened()
 
     @_mixed
@@ -154,7 +154,7 @@ class Interval:
             raise (Undefined if certain else Indeterminate)("it takes a root of a negative number")
         if self.lower == 0 and exponent.lower <= 0:
             raise Indeterminate("zero is raised to a power that may not be positive")
-        return _real_power(self.lower, exponent).hull(_real_power(self.upper, exponent))
+        return reduce(Interval.hull, [_real_power(end, exponent) for end in {self.lower, self.upper}])
 
     # There is no __rpow__: a Fraction would reach it already rounded to a float.
     __radd__ = __add__

@@ -70,7 +70,7 @@ class Measure:
         return hashlib.sha256(json.dumps(self.spec()).encode()).hexdigest()
 
     def spec(self) -> dict[str, Any]:
-        spec: dict[str, Any] = {"x": [list(map(exact_text, x)) for x in self.x], "y": list(map(exact_text, self.y))}
+        spec: dict[str, Any] = {"x": list(map(list, self.x.texts)), "y": list(map(exact_text, self.y))}
         if len(set(self.weights)) > 1:
             spec["weights"] = list(map(exact_text, self.weights))
         return spec if self.noise is None else {**spec, "noise": self.noise.spec()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from operator import methodcaller
 from typing import Any
 
@@ -15,9 +16,14 @@ from verify.trusted.problem.points import Points, common_denominator
 _FUNCTIONS: dict[str, Any] = {"abs": abs, "pow": pow, "min": arb.min, "max": arb.max}
 
 
+@cache
+def _on_arrays(name: str, arguments: int) -> np.ufunc:
+    return np.frompyfunc(_FUNCTIONS.get(name, methodcaller(name)), arguments, 1)
+
+
 def on_balls(name: str, *values: Any) -> Any:
     """`Pairs.function` for balls and arrays of them."""
-    return np.frompyfunc(_FUNCTIONS.get(name, methodcaller(name)), len(values), 1)(*values)
+    return _on_arrays(name, len(values))(*values)
 
 
 class ExactPairs(Pairs):

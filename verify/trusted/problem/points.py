@@ -70,7 +70,7 @@ def in_order(points: Iterable[Point]) -> list[Point]:
 
 
 class Points(tuple[Point, ...]):
-    """A sequence of inputs that remembers its hash and its form in whole numbers."""
+    """A sequence of inputs that remembers its hash, and its forms in whole numbers and in text."""
 
     def __new__(cls, points: Iterable[Point] = ()) -> "Points":
         return super().__new__(cls, [point if type(point) is Row else Row(point) for point in points])
@@ -91,6 +91,10 @@ class Points(tuple[Point, ...]):
         """Each feature times `denominator`, less its least value."""
         columns = ((column, min(column)) for column in zip(*self.scaled(self.denominator), strict=True))
         return tuple(tuple([x - least for x in column]) for column, least in columns)
+
+    @cached_property
+    def texts(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(map(exact_text, point)) for point in self)
 
     def scaled(self, denominator: int) -> list[list[int]]:
         """The coordinates times `denominator`, which is a multiple of their own."""
