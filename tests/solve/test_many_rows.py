@@ -142,6 +142,12 @@ def test_a_tiny_lambda_does_not_make_the_working_set_zigzag(intercept, monkeypat
     assert len(rounds) <= 2
 
 
+def test_a_kernel_of_low_rank_needs_no_guess_at_the_whole_problem(monkeypatch):
+    guesses = spy(monkeypatch, kinks, "guess")
+    assert minimize(problem_of("hinge", rows=300, kernel="linear", lam="1e-6", intercept=True), 8).reached
+    assert not guesses
+
+
 def test_the_large_mode_with_too_many_pins_to_screen(monkeypatch):
     monkeypatch.setattr("verify.solve.size.DENSE_POINTS", 100)
     monkeypatch.setattr(minimizer, "dense_memory", lambda *_: 2**60)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.linalg.lapack import dgetrf, dgetrs
 
-from verify.solve.matrix_free import BlockedFloats
+from verify.solve.matrix_free import BlockedFloats, sketch
 from verify.solve.newton import Function, Newton
 from verify.solve.numbers import Floats, float_function, to_float
 from verify.trusted.problem.objective import Objective
@@ -142,7 +142,7 @@ class LargeProblem(FloatProblem):
 
     def __init__(self, objective: Objective, gram: BlockedFloats) -> None:
         super().__init__(objective, gram)
-        self.sketch = gram.sketch()
+        self.sketch = sketch(gram)
 
     def solve(self, start: Floats) -> Floats:
         """Solve with the sketch for K, and move what that misses of f into the shifts: one pass over K for each round.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -47,28 +48,32 @@ class BlockedFloats:
     def __matmul__(self, vector: Floats) -> Floats:
         return summed(partial(_share_times, self.reach, self.left, self.right, vector), self.size)
 
-    def sketch(self, most: int = RANK) -> Floats:
-        """F with FᵀF close to K, by Cholesky with pivots drawn in proportion to what is left of the diagonal."""
-        # A refusal for size loads this module, and no solver.
-        from scipy.linalg import solve_triangular
-        from scipy.linalg.lapack import dpstrf
+    def diagonal(self) -> Floats:
+        return np.ones(self.size)
 
-        factor, left, rank = np.empty((min(most, self.size), self.size)), np.ones(self.size), 0
-        draw = np.random.default_rng(0)
-        while rank < len(factor) and left.max() > 2 * _LEAST_PIVOT:
-            report(f"a preconditioner, rank {rank}")
-            chances = np.where(left > _LEAST_PIVOT, left, 0)
-            count = min(_PIVOTS_AT_ONCE, len(factor) - rank)
-            pivots = np.unique(draw.choice(self.size, count, p=chances / chances.sum()))
-            rows = self[pivots]
-            rows -= factor[:rank, pivots].T @ factor[:rank]
-            corner, order, count, _ = dpstrf(rows[:, pivots], tol=max(_LEAST_PIVOT, 1e-3 * left[pivots].mean()))
-            new = solve_triangular(corner[:count, :count], rows[order[:count] - 1], trans="T", check_finite=False)
-            factor[rank : rank + count], rank = new, rank + count
-            left -= np.einsum("ij,ij->j", new, new)
-            if not count:
-                break
-        return factor[:rank]
+
+def sketch(gram: Any, most: int = RANK) -> Floats:
+    """F with FᵀF close to K, by Cholesky with pivots drawn in proportion to what is left of the diagonal."""
+    # A refusal for size loads this module, and no solver.
+    from scipy.linalg import solve_triangular
+    from scipy.linalg.lapack import dpstrf
+
+    left, draw = gram.diagonal().copy(), np.random.default_rng(0)
+    factor, rank, least = np.empty((min(most, len(left)), len(left))), 0, _LEAST_PIVOT * left.max()
+    while rank < len(factor) and left.max() > 2 * least:
+        report(f"a preconditioner, rank {rank}")
+        chances = np.where(left > least, left, 0)
+        count = min(_PIVOTS_AT_ONCE, len(factor) - rank)
+        pivots = np.unique(draw.choice(len(left), count, p=chances / chances.sum()))
+        rows = gram[pivots]
+        rows -= factor[:rank, pivots].T @ factor[:rank]
+        corner, order, count, _ = dpstrf(rows[:, pivots], tol=max(least, 1e-3 * left[pivots].mean()))
+        new = solve_triangular(corner[:count, :count], rows[order[:count] - 1], trans="T", check_finite=False)
+        factor[rank : rank + count], rank = new, rank + count
+        left -= np.einsum("ij,ij->j", new, new)
+        if not count:
+            break
+    return factor[:rank]
 
 
 def _block(reach: float, left: Floats, right: Floats) -> Floats:

@@ -15,7 +15,7 @@ from verify.solve.kinks.active_set import solve_dual
 from verify.solve.kinks.decomposition import Decomposition
 from verify.solve.kinks.guess import Guess, guess, is_degenerate
 from verify.solve.kinks.split import Split
-from verify.solve.matrix_free import RANK, BlockedFloats
+from verify.solve.matrix_free import RANK, BlockedFloats, sketch
 from verify.trusted.certificates.certificate import Proposal
 from verify.trusted.certificates.screening import most_pins
 from verify.trusted.numbers.balls import ball, total
@@ -39,11 +39,11 @@ def solve_on_working_set(
     rough = Decomposition(FloatProblem(objective, gram), split)
     most_points = min(most_pins(objective), _MOST_HELD)
     working, limit = rough.near_kinks(most_points), min(9 * len(objective.points) // 10, _MOST_HELD) if large else 0
-    if rates and working.sum() > most_points:
+    if working.sum() > most_points:
         # A small λ ties all rows together, so solving for a third at a time would zigzag. A sketch of K takes all.
         # At this rank it costs about as much as one round.
         sketched = FactoredProblem(objective, None)
-        sketched.use(gram.sketch(min(RANK, most_points // 3)))
+        sketched.use(sketch(gram, min(RANK, most_points // 3)))
         working = rough.restart(guess(sketched, split))
     for _ in range(_LARGE_ROUNDS if large else _ROUNDS):
         urgency = rough.clearances()
