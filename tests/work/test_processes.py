@@ -30,7 +30,9 @@ class Square:
 
 
 @pytest.mark.parametrize("jobs", [1, 3, -1])
-def test_only_a_task_that_kills_a_new_worker_fails(jobs):
+def test_only_a_task_that_kills_a_new_worker_fails(jobs, monkeypatch):
+    # A test whose executor stayed in this process has filled it.
+    monkeypatch.setattr("verify.work.workers._KEPT_BY_WORKER", {})
     rooms = {2: 0, 4: 1, 9: 0}
     found = Workers(choose_executor(jobs, None)).run([Square(i, rooms.get(i, 100)) for i in range(10)])
     assert all("exit status 1" in found.pop(i)["error"] for i in (9, 2))
