@@ -8,6 +8,9 @@ from functools import lru_cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+# Once it has freed so large an array, glibc reuses smaller ones instead of mapping new pages for each.
+np.empty(3 * 10**6)
+
 
 @lru_cache(maxsize=1)
 def _thread_pools(modules_loaded: int) -> ThreadpoolController:
@@ -18,7 +21,5 @@ def _thread_pools(modules_loaded: int) -> ThreadpoolController:
 @contextmanager
 def reproducible_floats() -> Iterator[None]:
     """One BLAS thread, since the order of a sum shows in the last digits. Overflow only spoils a proposal."""
-    # glibc keeps freed memory up to twice the largest block freed so far. With less, each array is paged in anew.
-    np.empty(2**24, np.uint8)
     with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
         yield

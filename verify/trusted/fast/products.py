@@ -46,8 +46,6 @@ def _enclosures(products: Sequence[int], fixed: FixedVector, entries: Entries) -
 
 
 def _side(entries: Entries) -> int:
-    # Once it has freed so large an array, glibc reuses smaller ones instead of mapping new pages for each.
-    np.empty(15 * _BLOCK_LIMBS)
     return max(32, isqrt(_BLOCK_LIMBS // entries.limbs))
 
 
