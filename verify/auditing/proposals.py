@@ -41,8 +41,8 @@ _KEPT_ENTRIES = 2**20
 _MULTIPLIER_REFITS = 200
 # Another multiplier will not make up for a miss by this share of the prediction's margin.
 _HOPELESS = 0.6
-# The fitted values get more digits if one is in doubt by this share of their size, or may cost this share of answers.
-_BLURRED, _LOST = 1e-2, 4e-3
+# The fitted values get more digits if one is in doubt by this share of their size, or most by this of their leeway.
+_BLURRED, _DOUBTFUL = 1e-2, 2e-3
 
 
 class Bounded(NamedTuple):
@@ -111,10 +111,9 @@ class Proposer:
     def _is_blurred(self, fitted: Node) -> bool:
         outputs = self.leaves.enclose([Part()], [fitted], np.arange(len(self.model.at)))[0]
         widths, (low, high) = outputs.upper - outputs.lower, Limits.of(self.request.demand, outputs).inner
-        # A point's limits are in doubt by its width, so this is about the chance that its answer is lost for that.
-        chances = widths / np.abs(np.minimum(outputs.middle - low, high - outputs.middle))
-        size = min(outputs.size.max(), self.solver.loss.scale)
-        return not (widths.max() < _BLURRED * size and np.fmin(chances, 1).mean() < _LOST)
+        # A tolerance is measured from the fitted value, so a move that ends within its doubt is never decided.
+        doubts, size = widths / np.abs(high - low), min(outputs.size.max(), self.solver.loss.scale)
+        return not (widths.max() < _BLURRED * size and np.median(np.fmin(doubts, 1)) < _DOUBTFUL)
 
     def spend(self, refits: float) -> None:
         self.spent += ceil(refits)
