@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn import preprocessing as pre
 from sklearn.base import clone, is_classifier
+from sklearn.compose import make_column_selector
 from sklearn.compose import make_column_transformer as columns
 from sklearn.decomposition import NMF, PCA
 from sklearn.feature_selection import SelectKBest, VarianceThreshold
@@ -173,3 +174,26 @@ def test_steps_are_fitted_again_only_where_they_have_no_closed_form(steps, estim
 @pytest.mark.parametrize("seed", [*range(len(STEPS)), 50])
 def test_every_refit_lies_in_the_range_and_every_witness_replays(seed):
     assert set(check(seed)) != {"undecided"}
+
+
+@pytest.mark.parametrize(
+    "taken", [make_column_selector("u"), [0], [True, False, False], [-3], slice("u", "v"), slice(0, 1)]
+)
+@pytest.mark.parametrize("order", [["u", "w", "v"], ["id", "w", "v", "u"]])
+def test_the_columns_of_the_points_go_by_their_names_as_in_the_pipeline(taken, order):
+    draw = np.random.default_rng(0)
+    x, at = (pd.DataFrame(draw.normal(size=(rows, 3)), columns=list("uvw")) for rows in (8, 3))
+    model = make_pipeline(columns((pre.StandardScaler(), taken), remainder="passthrough"), Ridge())
+    y, at = x @ [1, 2, -3], at.assign(id=9.0)[order]
+    found = audit(model.fit(x, y), x, y, at, drop=1, tolerance=9)
+    refits = np.array([clone(model).fit(x.drop(i), y.drop(i)).predict(at) for i in x.index])
+    low, high = np.array([point["range"] for point in found.points], float).T
+    assert ((low <= refits) & (refits <= high)).all()
+    assert not found.document["proof"]["model"]["refitted"]
+
+
+def test_a_column_that_the_pipeline_drops_may_be_missing_at_the_points():
+    x = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 3)), columns=["id", "u", "v"])
+    model, at = make_pipeline(columns((pre.StandardScaler(), [1, 2])), Ridge()).fit(x, x.u), x[["v", "u"]]
+    found = audit(model, x, x.u, at, drop=1, tolerance=9)
+    assert np.allclose(found.to_frame().value, model.predict(at))

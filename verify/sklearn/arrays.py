@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import _safe_indexing, check_array, column_or_1d
 
 from verify.data.files import check_cells
 from verify.trusted.errors import InputError, located, quoted
@@ -29,6 +29,15 @@ def same(first: Any, second: Any) -> bool:
         return a.shape == b.shape and np.array_equal(a.astype(str), b.astype(str))
     noise = np.finfo(a.dtype).eps ** 0.6 * np.nan_to_num(abs(a)).max(axis=0, initial=0)
     return bool(np.all((abs(a - b) <= noise) | (np.isnan(a) & np.isnan(b))))
+
+
+def in_order(table: Any, names: Any, key: str) -> Any:
+    """A frame's columns in the order of these names. Any other table goes by position."""
+    if names is None or not hasattr(table, "columns") or list(table.columns) == list(names):
+        return table
+    if missing := [name for name in names if name not in list(table.columns)]:
+        raise InputError(f"{key}: it has no column {quoted(missing[0])}")
+    return _safe_indexing(table, [list(table.columns).index(name) for name in names], axis=1)
 
 
 def as_input_error(function: Callable[..., Any]) -> Callable[..., Any]:

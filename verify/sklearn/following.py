@@ -16,8 +16,9 @@ from sklearn.kernel_approximation import AdditiveChi2Sampler, RBFSampler
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing
 
-from verify.sklearn.arrays import cells, dense, same
+from verify.sklearn.arrays import cells, dense, in_order, same
 from verify.sklearn.steps import transformed
+from verify.trusted.errors import InputError
 from verify.trusted.neighbourhoods.model import Column
 from verify.trusted.numbers.exact import exact
 
@@ -85,12 +86,7 @@ class Follower:
         elif any(callable(taken) and type(taken) is not make_column_selector for *_, taken in step.transformers):
             raise NoClosedForm
         else:
-            widths = {name: span.stop - span.start for name, span in step.output_indices_.items()}
-            branches = [
-                (member, _taken(x, taken), _taken(at, taken))
-                for name, member, taken in step.transformers_
-                if widths[name]
-            ]
+            branches = _column_branches(step, x, at)
         found = [self.through([member], Inputs(rows, points)) for member, rows, points in branches]
         if all(each.columns is None for each in found):
             return Inputs(transformed(x, step), transformed(at, step))
@@ -124,6 +120,20 @@ class Follower:
 
     def _can_vanish(self, rows: np.ndarray) -> bool:
         return len(np.unique(self.groups[rows])) <= self.drop
+
+
+def _column_branches(step: ColumnTransformer, *tables: Any) -> list[tuple[Any, ...]]:
+    """Each member, with what it takes of each table. Positions are those of the fit, and a frame's may be others."""
+    try:
+        ordered = [in_order(table, getattr(step, "feature_names_in_", None), "X") for table in tables]
+    except InputError:
+        raise NoClosedForm from None  # It may lack a column that no member takes.
+    used = [name for name, span in step.output_indices_.items() if span.stop > span.start]
+    return [
+        (member, *(_taken(table, taken) for table in ordered))
+        for name, member, taken in step.transformers_
+        if name in used
+    ]
 
 
 def _taken(rows: Any, columns: Any) -> Any:
