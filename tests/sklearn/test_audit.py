@@ -286,3 +286,30 @@ def test_a_move_just_past_the_tolerance_is_not_lost_in_the_doubt_about_the_fitte
     rows = found.document["points"][0]["witness"]["drop"]
     move = clone(model).fit(np.delete(x, rows, 0), np.delete(y, rows)).predict(at) - model.predict(at)
     assert 0.5 < abs(move.item()) < 0.502
+
+
+def test_several_right_answers_go_by_their_names():
+    y, answers = (pd.DataFrame({"p": x[:, 0], "q": x[:, 1] + 5}) for x in (X, TEST))
+    model = Ridge().fit(X, y)
+
+    def guaranteed(y_test):
+        found = audit(model, X, y, TEST, drop=1, tolerance=1, y_test=y_test)
+        return float(found.document["guaranteed"]["mean_squared_error"])
+
+    assert guaranteed(answers[["q", "p"]]) == guaranteed(answers.to_numpy()) < 0.1
+    for wrong, cause in ((answers.to_numpy().T, "for each of the"), (answers.rename(columns={"q": "r"}), "no column")):
+        with pytest.raises(InputError, match=cause):
+            guaranteed(wrong)
+
+
+@pytest.mark.parametrize("kernel", ["precomputed", lambda left, right: left @ right.T])
+def test_a_weight_of_zero_is_refused_where_libsvm_loses_track_of_the_rows(kernel):
+    x, weights = X @ X.T if kernel == "precomputed" else X, np.arange(len(X)) % 4 / 2
+    model = SVC(kernel=kernel).fit(x, TWO, sample_weight=weights)
+    with pytest.raises(InputError, match="a weight of 0"):
+        audit(model, x, TWO, x, sample_weight=weights, drop=1)
+
+
+def test_the_threshold_of_the_first_class_is_named_with_its_sign():
+    model = FixedThresholdClassifier(LogisticRegression(), threshold=0.2, pos_label=False).fit(X, TWO)
+    assert "minus the logit of the probability 0.2" in str(audit(model, X, TWO, TEST, drop=1))

@@ -255,7 +255,8 @@ def request_for(
             truth = np.asarray(y_test, float)
         except (TypeError, ValueError):
             raise InputError("y_test: give a number for each test point") from None
-        if model.functionals or truth.size != len(model.at) * (1 if model.classes > 1 else len(model.outputs)):
+        answers = 1 if model.classes > 1 else len(model.outputs)
+        if model.functionals or truth.size != len(model.at) * answers or (answers > 1 and truth.shape[-1] != answers):
             raise InputError(f"y_test: give the right answer for each of the {len(model.at):,} test points")
         if not np.isfinite(truth).all():
             raise InputError("y_test: it has a value that is missing or not finite")

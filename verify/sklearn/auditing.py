@@ -14,8 +14,9 @@ from verify.auditing.result import Audit, audit_model
 from verify.model.kernel import read_kernel
 from verify.model.kernels.precomputed import Precomputed
 from verify.model.loss import read_loss
-from verify.sklearn.arrays import dense, read_labels, read_weights, same
-from verify.sklearn.following import AS_IT_IS, Follower
+from verify.sklearn.arrays import dense, in_order, read_labels, read_weights, same
+from verify.sklearn.conditioning import always_keeps_all
+from verify.sklearn.following import AS_IT_IS, Follower, Inputs
 from verify.sklearn.plain import Fit
 from verify.sklearn.refit import Refit, feature_names
 from verify.sklearn.steps import may_read_labels, within
@@ -64,14 +65,19 @@ def audit(
     if options.get("alpha") is not None and len({part.output.C for part in translation.parts}) > 1:
         raise InputError("alpha range: each target has an alpha of its own; audit them one by one")
     if y_test is not None:
-        options["y_test"] = y_test if classes is None else read_labels(y_test, classes, "y_test")
+        targets = getattr(y, "columns", None) if len(translation.parts) > 1 else None
+        options["y_test"] = (
+            in_order(y_test, targets, "y_test") if classes is None else read_labels(y_test, classes, "y_test")
+        )
     is_ranged = any(options.get(key) is not None for key in ("gamma", "width"))
     convention, named = fit.convention, points if X_test is None else None
-    refit = Refit(translation.steps, convention, X, y, classes, X_test, named, is_ranged)
-    model = _model(translation, refit, sample_weight, options)
+    refit = Refit(
+        translation.steps, convention, X, y, read_weights(sample_weight, len(y)), classes, X_test, named, is_ranged
+    )
+    model, notes = _followed(translation, refit, options)
     return audit_model(
         model,
-        _description(translation, model, X, points),
+        _description(translation, model, X, points, notes),
         strength=(convention.parameter, exact(convention.strengths[0])) if model.penalised else ("C", Fraction(1)),
         rule=rule,
         given=given,
@@ -92,19 +98,32 @@ def _check_rows(fit: Fit) -> None:
         )
 
 
-def _model(translation: Translation, refit: Refit, sample_weight: Any, options: dict[str, Any]) -> Model:
-    convention, classes, count = refit.convention, translation.classes, len(refit.y)
-    gamma_scale = convention.gamma_from_rows and not refit.is_gamma_given
-    kernel = "linear" if convention.constant else convention.kernel(1 if gamma_scale else None)
+def _followed(translation: Translation, refit: Refit, options: dict[str, Any]) -> tuple[Model, list[str]]:
+    """The model, in closed form where that holds for every change, and notes on it."""
+    convention, count = refit.convention, len(refit.y)
     groups = np.arange(count) if options.get("groups") is None else read_groups(options["groups"], count)[0]
     drop = how_many(options.get("drop", 0), int(groups.max()) + 1)
     flip = how_many(options.get("flip", 0), count, "flip")
-    moves = drop or (flip and any(map(may_read_labels, translation.steps)))
-    closed = (
-        refit.in_closed_form(Follower(drop, groups, kernel == "linear" and convention.penalised)) if moves else None
-    )
-    x, at, columns = closed or (*refit.arrays(translation.steps, translation.features), None)
-    refitted = bool(moves) and closed is None
+    fitted = Inputs(*refit.arrays(translation.steps, translation.features))
+    refit.check_conditioning(fitted.x, refit.weights)
+    if not (drop or (flip and any(map(may_read_labels, translation.steps)))):
+        return _model(translation, refit, fitted, refitted=False), []
+    is_linear, notes = bool(convention.constant) or convention.kernel() == "linear", []
+    if closed := refit.in_closed_form(Follower(drop, groups, is_linear and convention.penalised)):
+        model = _model(translation, refit, closed, refitted=False)
+        if not convention.cut or always_keeps_all(convention.cut, model, groups, drop):
+            return model, []
+        notes.append(
+            "without some rows LinearRegression may leave out a feature, so each change has to be tried; "
+            "LinearRegression(tol=0) leaves out none"
+        )
+    return _model(translation, refit, fitted, refitted=True), notes
+
+
+def _model(translation: Translation, refit: Refit, inputs: Inputs, refitted: bool) -> Model:
+    convention, classes, count, (x, at, columns) = refit.convention, translation.classes, len(refit.y), inputs
+    gamma_scale = convention.gamma_from_rows and not refit.is_gamma_given
+    kernel = "linear" if convention.constant else convention.kernel(1 if gamma_scale else None)
     if convention.function:
         if refitted or columns:
             raise InputError(
@@ -116,7 +135,7 @@ def _model(translation: Translation, refit: Refit, sample_weight: Any, options: 
     return Model(
         x,
         at,
-        read_weights(sample_weight, count),
+        refit.weights,
         np.zeros(count, int) if classes is None else read_labels(refit.y, classes),
         tuple(part.output for part in translation.parts),
         read_loss(convention.loss),
@@ -142,7 +161,9 @@ def _matrix(translation: Translation, function: Callable[[Any, Any], Any]) -> Pr
     return Precomputed.of(matrix)
 
 
-def _description(translation: Translation, model: Model, X: Any, points: list[Any] | None) -> Description:
+def _description(
+    translation: Translation, model: Model, X: Any, points: list[Any] | None, notes: list[str]
+) -> Description:
     convention, classes = translation.parts[0].fit.convention, translation.classes
     estimator = convention.estimator
     steps = [each for step in translation.steps for each in within(step)]
@@ -159,7 +180,7 @@ def _description(translation: Translation, model: Model, X: Any, points: list[An
         points=points,
         refitted=list(dict.fromkeys(refitted)),
         held=list(dict.fromkeys(held)),
-        notes=[f"{note[0].upper()}{note[1:]}." for note in translation.notes],
+        notes=[f"{note[0].upper()}{note[1:]}." for note in (*translation.notes, *notes)],
         probability=convention.has_logistic_link and len(translation.parts) == 1 and not model.functionals,
     )
 

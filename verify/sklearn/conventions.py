@@ -66,6 +66,8 @@ class Convention:
         self.mean_over: Literal["rows", "weights"] | None = None
         if is_nu or self.parameter == "lambda" or isinstance(estimator, SGD):
             self.mean_over = "rows" if isinstance(estimator, SGD) else "weights"
+        # Singular values below this share of the largest count as 0.
+        self.cut = getattr(estimator, "tol", 0) if isinstance(estimator, LinearRegression) else 0
         self.has_logistic_link = self.loss in ("logistic", {"name": "logistic"})
 
         # liblinear's intercept is no free one, but a further feature of this constant value.

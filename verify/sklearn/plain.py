@@ -15,7 +15,7 @@ from sklearn.utils import _safe_indexing, check_array, get_tags
 
 from verify.model.problem import Problem
 from verify.sklearn.arrays import as_input_error, dense, read_labels, read_weights
-from verify.sklearn.conventions import Convention, weighting
+from verify.sklearn.conventions import LIBSVM, Convention, weighting
 from verify.trusted.errors import InputError, quoted
 from verify.trusted.neighbourhoods.model import Output
 from verify.trusted.numbers.exact import exact
@@ -144,6 +144,8 @@ class Fit:
             yield "the ν forms cannot be audited: the C-problem that is equivalent to ν changes with the rows"
         if not (convention.penalised or isinstance(estimator, LinearRegression | Ridge | LogisticRegression)):
             yield "with no penalty, only least squares and logistic regression can be audited"
+        if isinstance(estimator, LIBSVM) and convention.function and not self.weights.all():
+            yield "with this kernel and a weight of 0, scikit-learn mixes up the rows; leave those rows out of the fit"
         if hasattr(estimator, "cv"):
             value = float(convention.strengths[0])
             name, plain = convention.parameter, type(estimator).__name__.removesuffix("CV")

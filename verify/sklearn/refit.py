@@ -7,11 +7,11 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LinearRegression
 from sklearn.utils import _safe_indexing
 
 from verify.auditing.request import unit_vectors
 from verify.sklearn.arrays import dense
+from verify.sklearn.conditioning import keeps_all
 from verify.sklearn.conventions import Convention
 from verify.sklearn.following import AS_IT_IS, Follower, Inputs, NoClosedForm
 from verify.sklearn.steps import fitted_anew, transformed
@@ -24,6 +24,7 @@ class Refit:
     convention: Convention
     X: Any
     y: Any
+    weights: np.ndarray
     classes: np.ndarray | None
     X_test: Any
     coefficients: list[str] | None  # in the place of X_test
@@ -41,6 +42,7 @@ class Refit:
                     raise InputError(f"{type(step).__name__} needs a random_state for these rows")
                 steps.append(fresh)
             x, at = self.arrays(steps, x)
+        self.check_conditioning(x, self.weights[rows])
         if self.is_gamma_given or not self.convention.gamma_from_columns:
             return x, at
         # Its gamma is 1 over the number of features, which may be another now. The audit's kernel has the old one.
@@ -68,16 +70,16 @@ class Refit:
                     f"with no penalty, {x.shape[1]} features of rank {rank} leave the fit open; leave out constant and "
                     "redundant ones, as OneHotEncoder(drop='first') does"
                 )
-            # It ignores singular values below this share of the largest, and a refit's may be smaller than these.
-            cut = getattr(convention.estimator, "tol", 0) * isinstance(convention.estimator, LinearRegression)
-            if 10 * cut * np.linalg.cond(centred) > 1:
-                raise InputError(
-                    "the features differ so much in size that LinearRegression may leave some out; "
-                    "scale them, or give it tol=0"
-                )
         for value in convention.constant:
             x, at = np.c_[x, np.full(len(x), value)], np.c_[at, np.full(len(at), 0 if self.coefficients else value)]
         return x, at
+
+    def check_conditioning(self, x: np.ndarray, weights: np.ndarray) -> None:
+        if self.convention.cut and not keeps_all(self.convention.cut, x, weights, self.convention.free_intercept):
+            raise InputError(
+                "the features differ so much in size that LinearRegression may leave some out; "
+                "scale them, or give it tol=0"
+            )
 
     def in_closed_form(self, follower: Follower) -> Inputs | None:
         """None if the steps have to be fitted again for each change."""

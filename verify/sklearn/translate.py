@@ -104,13 +104,13 @@ def _thresholded(wrapper: Any, X: Any, y: Any, sample_weight: Any) -> Translatio
     estimator = getattr(wrapper, "estimator_", wrapper.estimator)
     inner, method = translate(estimator, X, y, sample_weight), wrapper.response_method
     threshold = wrapper.threshold
+    sign = -1 if inner.classes is not None and wrapper.pos_label == inner.classes[0] else 1
     if method == "predict_proba" or (method == "auto" and hasattr(estimator, "predict_proba")):
         if not inner.parts[0].fit.convention.has_logistic_link:
             return inner.with_obstacles("its probabilities are not known; give response_method='decision_function'")
         if threshold != "auto":
-            inner = replace(inner, notes=(*inner.notes, f"the threshold is the logit of the probability {threshold:g}"))
-            threshold = logit(threshold)
-    sign = -1 if inner.classes is not None and wrapper.pos_label == inner.classes[0] else 1
+            note = f"the threshold is {'minus ' * (sign < 0)}the logit of the probability {threshold:g}"
+            inner, threshold = replace(inner, notes=(*inner.notes, note)), logit(threshold)
     return replace(inner, threshold=0 if threshold == "auto" else sign * float(threshold))
 
 

@@ -1,0 +1,55 @@
+"""LinearRegression leaves out each direction whose singular value is below a share of the largest: another problem."""
+
+import numpy as np
+
+from verify.trusted.neighbourhoods.batch import Batch
+from verify.trusted.neighbourhoods.model import Model
+from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
+from verify.trusted.neighbourhoods.scaling import Scalings
+from verify.trusted.numbers.float_bounds import Floats, Indices
+
+# Far more than these estimates in float64, or scikit-learn's own singular values, can be off.
+_SPARE = 2
+_ROUNDS = 4
+
+
+def _design(x: Floats, weights: Floats, intercept: bool) -> Floats:
+    return (x - np.average(x, 0, weights) * intercept) * np.sqrt(weights)[:, None]
+
+
+def keeps_all(cut: float, x: Floats, weights: Floats, intercept: bool) -> bool:
+    return bool(_SPARE * cut * np.linalg.cond(_design(x, weights, intercept)) < 1)
+
+
+def always_keeps_all(cut: float, model: Model, groups: Indices, drop: int) -> bool:
+    """Whether that surely holds, whichever `drop` groups go.
+
+    Along a unit vector e a group holds a share m(e) of XᵀX, which is at most its leverage h. So the groups that go take
+    at most the largest h between them, and by Cauchy and Schwarz at most √(drop·Σ h·m(e)).
+    """
+    x, weights, intercept = np.asarray(model.x, float), np.asarray(model.weights, float), model.intercept
+    least, most = _factors(model, groups, drop)
+    if not np.isfinite(most).all() or (model.scaling and not intercept):
+        return False
+    largest = np.linalg.norm(_design(x * most, weights, intercept), 2)
+    for _ in range(_ROUNDS):
+        basis, values, _ = np.linalg.svd(_design(x * least, weights, intercept), full_matrices=False)
+        basis = np.c_[basis, np.sqrt(weights / weights.sum()) * intercept]
+        leverages = np.bincount(groups, (basis**2).sum(1))
+        by_schwarz = np.sqrt(drop * np.linalg.norm(basis.T * leverages[groups] @ basis, 2))
+        left = 1 - 1e-6 - min(np.sort(leverages)[-drop:].sum(), by_schwarz)
+        if values[-1] ** 2 * left > (_SPARE * cut * largest) ** 2:
+            return True
+        # Fewer rows only lower the singular values, and the others may do without those of high leverage.
+        if not (weights := weights * (leverages[groups] < leverages.max() / 2)).any():
+            break
+    return False
+
+
+def _factors(model: Model, groups: Indices, drop: int) -> tuple[Floats, Floats]:
+    """The least and the greatest that a refitted scaler can put on each column."""
+    neighbourhood = Neighbourhood(model, drop=min(drop, groups.max()), groups=groups)
+    with np.errstate(all="ignore"):
+        batch = Batch.of(neighbourhood, [neighbourhood.change.whole(drop)])
+        factors = Scalings(batch, neighbourhood.inputs).of(0).factors
+    return factors.lower, factors.upper
