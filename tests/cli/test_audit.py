@@ -163,3 +163,17 @@ def test_a_coefficient_is_named_and_groups_come_from_a_column(verify, no_report)
     assert "drop group e" in verify(command, "dose", data_csv=data).out
     assert (done := verify(command, "does")).status == 2
     assert "one of 'dose'" in done.err
+
+
+def test_a_class_may_go_only_where_the_labels_keep_their_signs(verify, no_report):
+    """Alone in a file, the label 1 is +1. Beside 2 it is −1."""
+    command, files = AUDIT.removesuffix(" --intercept"), {"data_csv": "x,y\n0,1\n1,1\n5,2\n", "at_csv": "x\n0\n"}
+    done = verify(command, "--drop 1", **files)
+    assert (done.status, "can empty a class: '2'" in done.err) == (2, True)
+    assert verify(command, "--drop 1 --positive 2").status == 0
+
+
+def test_the_sentence_names_what_the_reading_of_the_file_holds(verify, no_report):
+    data = "x,site,y\n-2,a,-1\n-1,b,-1\n1,a,1\n2,b,1\n3,c,1\n"
+    done = verify(AUDIT, "--drop 1 --rows 4 --one-hot site", data_csv=data, at_csv="x,site\n2,a\n")
+    assert "with the choice of the first rows and the categories held" in done.out

@@ -204,6 +204,7 @@ def request_for(
     rule: Rule = "each",
     given: Floats | None = None,
     refit: Refit | None = None,
+    needed_classes: Sequence[Any] | None = None,
     drop: Any = 0,
     groups: Any = None,
     flip: Any = 0,
@@ -218,6 +219,7 @@ def request_for(
     budget: Any = None,
     **others: Any,
 ) -> Request:
+    """`needed_classes` names the classes, if a new fit has to meet each of them to tell which is which."""
     for name in others:
         raise InputError(f"an audit has no option {quoted(name)}")
     rows, changes = len(model.x), dict[str, Any]()
@@ -248,7 +250,7 @@ def request_for(
     neighbourhood = Neighbourhood(model, **changes)
     if "width" in changes:
         neighbourhood.stretch(*changes["width"])
-    _refuse_emptying(neighbourhood, description.classes if description.estimator else None)
+    _refuse_emptying(neighbourhood, needed_classes)
     demand = _demand(model, rule, threshold, tolerance, given)
     if y_test is not None:
         try:

@@ -60,10 +60,12 @@ def audit(
     if data.unscaled:
         model = standardized(model, data.unscaled, points.unscaled if points else None)
     notes = [*data.notes, *(points.notes if points else ()), *description.notes]
+    held = ["the choice of the first rows"] * bool(options.rows) + ["the categories"] * bool(data.categories)
+    description = description._replace(notes=notes, refitted=["the standardization"] * bool(data.unscaled), held=held)
     description = description._replace(
-        notes=notes, places=data.places, refitted=["the standardization"] * bool(data.unscaled)
+        places=data.places, row_lines=data.lines, point_lines=points.lines if points else None
     )
-    description = description._replace(row_lines=data.lines, point_lines=points.lines if points else None)
+    is_guessed = options.positive is None and not set(data.labelling) <= {1, -1}
     changes: dict[str, Any] = {
         "drop": drop,
         "groups": data.groups,
@@ -71,6 +73,7 @@ def audit(
         "lam": lambda_range,
         "C": c_range,
         "width": width_range,
+        "needed_classes": list(map(str, data.labelling[::-1])) if is_guessed else None,
     }
     request = request_for(
         model, description, strength=strength, threshold=threshold, tolerance=tolerance, budget=budget, **changes
