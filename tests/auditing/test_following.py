@@ -5,18 +5,23 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.feature_selection import SelectFpr, SelectKBest, f_regression
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.multiclass import OneVsOneClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 
 from verify import InputError
 from verify.check.audit import check_audit
-from verify.sklearn import audit
+from verify.sklearn import audit, following
 
 RNG = np.random.default_rng(0)
 X, AT = RNG.normal(size=(40, 2)), RNG.normal(size=(6, 2))
@@ -100,3 +105,89 @@ def test_names_that_could_mean_two_things_are_not_used():
     ):
         with pytest.raises(InputError, match=cause):
             audit(model, frame, X[:, 0], drop=1, **options)
+
+
+def assert_holds_every_refit(model, x, y):
+    """Returns whether the steps were fitted again for each change."""
+    found = audit(model.fit(x, y), x, y, AT, drop=1, threshold=0)
+    values = np.array([clone(model).fit(np.delete(x, i, 0), np.delete(y, i)).predict(AT) for i in range(len(y))])
+    frame = found.to_frame()
+    assert ((frame.range_low <= values.min(0)) & (values.max(0) <= frame.range_high)).all()
+    assert np.isfinite(frame.range_high - frame.range_low).all()
+    return found.document["proof"]["model"]["refitted"]
+
+
+@pytest.mark.filterwarnings("ignore:No features were selected")
+def test_a_member_that_selects_nothing_may_select_something_after_a_drop():
+    x, y = X[:14], X[:14] @ [1, 0.5]
+    selector = SelectFpr(f_regression, alpha=0.99 * f_regression(x, y)[1][1])
+    model = make_pipeline(make_column_transformer((StandardScaler(), [0]), (selector, [1]), (selector, [])), Ridge())
+    assert assert_holds_every_refit(model, x, y)
+    assert model[-1].n_features_in_ == 1
+    idle = make_column_transformer((StandardScaler(), [0]), (selector, []))
+    assert not assert_holds_every_refit(make_pipeline(idle, Ridge()), x, y)
+
+
+def test_a_member_that_works_in_place_feeds_the_next_one():
+    """The rows are standardized already, so that shows only after a drop."""
+    x, union = StandardScaler().fit_transform(X[:10]), make_union(StandardScaler(copy=False), PolynomialFeatures())
+    assert assert_holds_every_refit(make_pipeline(SimpleImputer(), union, Ridge(10)), x, x @ [1, -1])
+
+
+@pytest.mark.parametrize("scaler", [StandardScaler(), "passthrough"])
+def test_a_closed_form_that_misses_the_real_features_is_not_used(monkeypatch, scaler):
+    def mistaken(self, steps, inputs):
+        return inputs._replace(
+            at=AT[::-1], columns=None if scaler == "passthrough" else (following._scaling(scaler, X),) * 2
+        )
+
+    monkeypatch.setattr(following.Follower, "through", mistaken)
+    model = make_pipeline(SimpleImputer(), scaler, Ridge())
+    model.fit(X[:8], X[:8, 0])
+    assert assert_holds_every_refit(model, X[:8], X[:8, 0])
+
+
+@pytest.mark.parametrize("largest", [[0], [9], [0, 9], [0, 1, 5]])
+def test_a_function_of_the_largest_row_is_found_wherever_that_stands(largest):
+    x, y = X[:10].copy(), X[:10, 0]
+    x[largest, 1] = 7
+    held = FrozenEstimator(FunctionTransformer(lambda rows: rows / rows.max()).fit(x))
+    assert assert_holds_every_refit(make_pipeline(held, Ridge()), x, y)
+    model = SVC(kernel=lambda left, right: rbf_kernel(left, right, gamma=10 / right.max() ** 2)).fit(x, y > 0)
+    with pytest.raises(InputError, match="takes something from the rows"):
+        audit(model, x, y > 0, AT, drop=1)
+
+
+@pytest.mark.parametrize("name", [True, "other_weights"])
+def test_a_step_that_asks_for_the_weights_is_refused_unless_it_is_held(name):
+    """Each site has the same doses, so on all rows the weights make no difference to the scaler."""
+    x, y, weights = np.tile(X[:4], (3, 1)), X[:12, 0], np.repeat([1, 1, 8.0], 4)
+
+    def audited(step, **more):
+        last = KernelRidge(kernel="rbf").set_fit_request(sample_weight=True)
+        model = make_pipeline(make_column_transformer((step, [0, 1])), last).fit(x, y, sample_weight=weights, **more)
+        return audit(model, x, y, AT, sample_weight=weights, drop=1, threshold=0)
+
+    with config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=name)
+        with pytest.raises(InputError, match="asks for the sample_weight"):
+            audited(scaler, **({} if name is True else {name: weights}))
+        found = audited(FrozenEstimator(scaler.fit(x))).document
+    assert (found["refitted"], found["held"][0]) == ([], "StandardScaler")
+
+
+def test_a_coefficient_of_a_pair_of_classes_has_the_sign_that_the_estimator_shows():
+    y = np.digitize(X[:15, 0], [-0.6, 0.2])
+    model = SVC(kernel="linear", tol=1e-9).fit(X[:15], y)
+    (point,) = audit(model, X[:15], y, coefficients=[0], drop=1).points
+    assert (model.coef_[:, 0] < 0).all()
+    assert np.isclose(float(point["value"][0]), model.coef_[:, 0], atol=1e-3).any()
+
+
+def test_a_lost_column_whose_name_is_a_number_is_not_taken_for_a_position():
+    draw = np.random.default_rng(4)
+    x = pd.DataFrame(draw.normal(size=(30, 3)), columns=list("012"))
+    y = x.to_numpy() @ [2, 0.6, -0.6] + draw.normal(size=30)
+    model = make_pipeline(SelectKBest(f_regression, k=2), Ridge()).fit(x, y)
+    assert "1" not in clone(model).fit(x.drop(5), np.delete(y, 5))[0].get_feature_names_out()
+    assert audit(model, x, y, coefficients=["1"], drop=1).status == ["undecided"]

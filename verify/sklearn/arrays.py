@@ -31,6 +31,16 @@ def same(first: Any, second: Any) -> bool:
     return bool(np.all((abs(a - b) <= noise) | (np.isnan(a) & np.isnan(b))))
 
 
+def subsets(count: int) -> list[np.ndarray]:
+    """Of the rows. A function that looks at all the rows it is given will hardly do the same on each."""
+    rows = np.arange(count)
+    return [
+        rows[: (count + 1) // 2],
+        rows[count // 2 :],
+        *(rows[start : start + 2] for start in rows[:: 1 + count // 6]),
+    ]
+
+
 def in_order(table: Any, names: Any, key: str) -> Any:
     """A frame's columns in the order of these names. Any other table goes by position."""
     if names is None or not hasattr(table, "columns") or list(table.columns) == list(names):

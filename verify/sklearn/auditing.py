@@ -14,9 +14,9 @@ from verify.auditing.result import Audit, audit_model
 from verify.model.kernel import read_kernel
 from verify.model.kernels.precomputed import Precomputed
 from verify.model.loss import read_loss
-from verify.sklearn.arrays import dense, in_order, read_labels, read_weights, same
+from verify.sklearn.arrays import dense, in_order, read_labels, read_weights, same, subsets
 from verify.sklearn.conditioning import always_keeps_all
-from verify.sklearn.following import AS_IT_IS, Follower, Inputs
+from verify.sklearn.following import AS_IT_IS, Follower, Inputs, reproduces
 from verify.sklearn.plain import Fit
 from verify.sklearn.refit import Refit, feature_names
 from verify.sklearn.steps import may_read_labels, within
@@ -61,6 +61,7 @@ def audit(
     else:
         names = feature_names(translation.steps, translation.features)
         units, points = unit_vectors(coefficients, names, len(names), hasattr(fit.estimator, "coef_"))
+        units *= fit.convention.sign
         given, rule = np.array([units @ part.fit.attribute("coef_", part.column) for part in translation.parts]), "each"
     if options.get("alpha") is not None and len({part.output.C for part in translation.parts}) > 1:
         raise InputError("alpha range: each target has an alpha of its own; audit them one by one")
@@ -81,6 +82,7 @@ def audit(
         strength=(convention.parameter, exact(convention.strengths[0])) if model.penalised else ("C", Fraction(1)),
         rule=rule,
         given=given,
+        needed_classes=None if classes is None else classes.tolist(),
         refit=refit if model.refitted else None,
         **options,
     )
@@ -108,9 +110,10 @@ def _followed(translation: Translation, refit: Refit, options: dict[str, Any]) -
     refit.check_conditioning(fitted.x, refit.weights)
     if not (drop or (flip and any(map(may_read_labels, translation.steps)))):
         return _model(translation, refit, fitted, refitted=False), []
-    is_linear, notes = bool(convention.constant) or convention.kernel() == "linear", []
-    if closed := refit.in_closed_form(Follower(drop, groups, is_linear and convention.penalised)):
-        model = _model(translation, refit, closed, refitted=False)
+    is_linear = bool(convention.constant) or convention.kernel() == "linear"
+    closed, notes = refit.in_closed_form(Follower(drop, groups, is_linear and convention.penalised)), []
+    model = closed and _model(translation, refit, closed, refitted=False)
+    if closed and model and (not translation.steps or reproduces(model, closed, fitted)):
         if not convention.cut or always_keeps_all(convention.cut, model, groups, drop):
             return model, []
         notes.append(
@@ -154,10 +157,12 @@ def _matrix(translation: Translation, function: Callable[[Any, Any], Any]) -> Pr
     for part in translation.parts:
         part.fit.problem(part.column)  # Refuses a matrix that its shift would make another one.
     matrix = dense(function(translation.features, translation.features))
-    half = np.arange(len(matrix) // 2)
-    some = _safe_indexing(translation.features, half)
-    if not same(matrix[np.ix_(half, half)], dense(function(some, some))[:, half]):
-        raise InputError("its kernel takes something from the rows that it is given; hold it with kernel='precomputed'")
+    for rows in subsets(len(matrix)) if translation.parts[0].fit.estimator.kernel != "precomputed" else ():
+        some = _safe_indexing(translation.features, rows)
+        if not same(matrix[np.ix_(rows, rows)], dense(function(some, some))):
+            raise InputError(
+                "its kernel takes something from the rows that it is given; hold it with kernel='precomputed'"
+            )
     return Precomputed.of(matrix)
 
 

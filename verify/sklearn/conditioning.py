@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from verify.trusted.neighbourhoods.batch import Batch
+from verify.sklearn.following import scaled_inputs
 from verify.trusted.neighbourhoods.model import Model
-from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
-from verify.trusted.neighbourhoods.scaling import Scalings
 from verify.trusted.numbers.float_bounds import Floats, Indices
 
 # Far more than these estimates in float64, or scikit-learn's own singular values, can be off.
@@ -28,7 +26,8 @@ def always_keeps_all(cut: float, model: Model, groups: Indices, drop: int) -> bo
     at most the largest h between them, and by Cauchy and Schwarz at most √(drop·Σ h·m(e)).
     """
     x, weights, intercept = np.asarray(model.x, float), np.asarray(model.weights, float), model.intercept
-    least, most = _factors(model, groups, drop)
+    with np.errstate(all="ignore"):
+        least, most = scaled_inputs(model, min(drop, groups.max()), groups).factors
     if not np.isfinite(most).all() or (model.scaling and not intercept):
         return False
     largest = np.linalg.norm(_design(x * most, weights, intercept), 2)
@@ -44,12 +43,3 @@ def always_keeps_all(cut: float, model: Model, groups: Indices, drop: int) -> bo
         if not (weights := weights * (leverages[groups] < leverages.max() / 2)).any():
             break
     return False
-
-
-def _factors(model: Model, groups: Indices, drop: int) -> tuple[Floats, Floats]:
-    """The least and the greatest that a refitted scaler can put on each column."""
-    neighbourhood = Neighbourhood(model, drop=min(drop, groups.max()), groups=groups)
-    with np.errstate(all="ignore"):
-        batch = Batch.of(neighbourhood, [neighbourhood.change.whole(drop)])
-        factors = Scalings(batch, neighbourhood.inputs).of(0).factors
-    return factors.lower, factors.upper

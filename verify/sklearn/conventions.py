@@ -68,6 +68,9 @@ class Convention:
             self.mean_over = "rows" if isinstance(estimator, SGD) else "weights"
         # Singular values below this share of the largest count as 0.
         self.cut = getattr(estimator, "tol", 0) if isinstance(estimator, LinearRegression) else 0
+        self.by_pairs = isinstance(estimator, SVC | NuSVC) and len(estimator.classes_) > 2
+        # Of a pair of classes we count the later as +1, and LIBSVM the earlier.
+        self.sign = -1 if self.by_pairs else 1
         self.has_logistic_link = self.loss in ("logistic", {"name": "logistic"})
 
         # liblinear's intercept is no free one, but a further feature of this constant value.

@@ -16,10 +16,14 @@ from sklearn.kernel_approximation import AdditiveChi2Sampler, RBFSampler
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing
 
-from verify.sklearn.arrays import cells, dense, in_order, same
-from verify.sklearn.steps import transformed
+from verify.sklearn.arrays import cells, dense, in_order, same, subsets
+from verify.sklearn.steps import transformed, within
 from verify.trusted.errors import InputError
-from verify.trusted.neighbourhoods.model import Column
+from verify.trusted.neighbourhoods.batch import Batch
+from verify.trusted.neighbourhoods.inputs import Scaled
+from verify.trusted.neighbourhoods.model import Column, Model
+from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
+from verify.trusted.neighbourhoods.scaling import Scalings
 from verify.trusted.numbers.exact import exact
 
 AS_IT_IS = Column()
@@ -81,6 +85,8 @@ class Follower:
     def _side_by_side(self, step: Any, x: Any, at: Any) -> Inputs:
         if type(step) not in (ColumnTransformer, FeatureUnion) or step.transformer_weights:
             raise NoClosedForm
+        if not all(getattr(member, "copy", True) for member in within(step)):
+            raise NoClosedForm  # It may overwrite the input of a later member.
         if type(step) is FeatureUnion:
             branches = [(member, x, at) for _, member in step.transformer_list if member != "drop"]
         elif any(callable(taken) and type(taken) is not make_column_selector for *_, taken in step.transformers):
@@ -102,8 +108,8 @@ class Follower:
             return True
         if kind is FrozenEstimator:
             # A function inside it may still look at all the rows that it is given.
-            half = np.arange(len(self.groups) // 2)
-            return same(transformed(_safe_indexing(x, half), step), _safe_indexing(transformed(x, step), half))
+            whole = cells(transformed(x, step))
+            return all(same(transformed(_safe_indexing(x, rows), step), whole[rows]) for rows in subsets(len(whole)))
         if kind is pre.FunctionTransformer:
             return step.func is None or isinstance(step.func, np.ufunc)
         if kind is RBFSampler:
@@ -122,18 +128,31 @@ class Follower:
         return len(np.unique(self.groups[rows])) <= self.drop
 
 
+def scaled_inputs(model: Model, drop: int = 0, groups: np.ndarray | None = None) -> Scaled:
+    """What the model's scalers make of its inputs, whichever `drop` groups go."""
+    neighbourhood = Neighbourhood(model._replace(gamma_scale=False), drop=drop, groups=groups)
+    return Scalings(Batch.of(neighbourhood, [neighbourhood.change.whole(drop)]), neighbourhood.inputs).of(0)
+
+
+def reproduces(model: Model, closed: Inputs, fitted: Inputs) -> bool:
+    """Whether the closed form gives what the steps really do. Those may work in float32."""
+    if not model.scaling:
+        return same(closed.x, fitted.x) and same(closed.at, fitted.at)
+    with np.errstate(all="ignore"):
+        ours = scaled_inputs(model).features(functionals=model.functionals).middle
+    theirs = np.vstack([fitted.x, fitted.at])
+    return ours.shape == theirs.shape and bool((abs(ours - theirs) <= 1e-4 * (1 + abs(theirs))).all())
+
+
 def _column_branches(step: ColumnTransformer, *tables: Any) -> list[tuple[Any, ...]]:
     """Each member, with what it takes of each table. Positions are those of the fit, and a frame's may be others."""
     try:
         ordered = [in_order(table, getattr(step, "feature_names_in_", None), "X") for table in tables]
     except InputError:
         raise NoClosedForm from None  # It may lack a column that no member takes.
-    used = [name for name, span in step.output_indices_.items() if span.stop > span.start]
-    return [
-        (member, *(_taken(table, taken) for table in ordered))
-        for name, member, taken in step.transformers_
-        if name in used
-    ]
+    members = [(member, taken) for _, member, taken in step.transformers_ if member != "drop"]
+    branches = [(member, *(_taken(table, taken) for table in ordered)) for member, taken in members]
+    return [branch for branch in branches if 0 not in np.shape(branch[1])]
 
 
 def _taken(rows: Any, columns: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.svm import SVC, NuSVC, NuSVR
+from sklearn.svm import NuSVC, NuSVR
 from sklearn.utils import _safe_indexing, check_array, get_tags
 
 from verify.model.problem import Problem
@@ -38,7 +38,6 @@ class Fit:
         self.convention = convention = Convention(estimator)
         self.estimator, self.X, self.y, self.sample_weight = convention.estimator, X, y, sample_weight
         self.classes = estimator.classes_ if is_classifier(estimator) else None
-        self.by_pairs = isinstance(estimator, SVC | NuSVC) and len(estimator.classes_) > 2
         # The estimator itself refuses other features than those of its fit.
         self.fitted = self.values(X)
         # The rows as numbers, or the kernel's values between them.
@@ -56,7 +55,7 @@ class Fit:
             self.outputs = [Output(convention.c(k, self.weights), y=y) for k, y in enumerate(columns)]
         else:
             self.labels = read_labels(y, self.classes)
-            self.outputs = list(starmap(self._output, enumerate(sides_of(len(self.classes), self.by_pairs))))
+            self.outputs = list(starmap(self._output, enumerate(sides_of(len(self.classes), convention.by_pairs))))
 
     def _output(self, column: int, signs: tuple[int, ...]) -> Output:
         factors, balance = weighting(self.estimator, signs)
@@ -69,15 +68,14 @@ class Fit:
     def values(self, X: Any, estimator: Any = None) -> np.ndarray:
         """Its own, or those of another fit of it. Of a pair of classes, the later counts as +1."""
         estimator = self.estimator if estimator is None else estimator
-        if self.by_pairs:
+        if self.convention.by_pairs:
             return -as_input_error(copy(estimator).set_params(decision_function_shape="ovo").decision_function)(X)
         values = as_input_error(estimator.predict if self.classes is None else estimator.decision_function)(X)
         return np.reshape(values, (len(values), -1))
 
     def attribute(self, name: str, column: int) -> np.ndarray:
         """`coef_` or `intercept_`, in the sign of `values`."""
-        values = dense(getattr(self.estimator, name)).reshape(len(self.outputs), -1)[column]
-        return -values if self.by_pairs else values
+        return self.convention.sign * dense(getattr(self.estimator, name)).reshape(len(self.outputs), -1)[column]
 
     def values_anew(self, X: Any, order: np.ndarray | None = None, **changes: Any) -> np.ndarray:
         """At X, of a new fit on X that takes the rows in this order. NaN if that fit fails."""

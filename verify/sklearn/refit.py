@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from verify.auditing.request import unit_vectors
 from verify.sklearn.arrays import dense
 from verify.sklearn.conditioning import keeps_all
 from verify.sklearn.conventions import Convention
@@ -54,7 +53,9 @@ class Refit:
         """From what these fitted steps make of the rows, and of the points."""
         convention = self.convention
         if self.coefficients is not None:
-            at = unit_vectors(self.coefficients, feature_names(steps, features), np.shape(features)[1], True)[0]
+            if not set(self.coefficients) <= set(names := feature_names(steps, features)):
+                raise InputError("the steps leave out a feature whose coefficient is audited")
+            at = convention.sign * np.eye(len(names))[list(map(names.index, self.coefficients))]
         elif at is None:
             at = reduce(transformed, steps, self.X_test)
         if convention.function:

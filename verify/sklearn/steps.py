@@ -9,6 +9,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import TargetEncoder
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from verify.sklearn.arrays import as_input_error, same
 from verify.trusted.errors import InputError
@@ -52,11 +53,22 @@ def features_of_the_fit(X: Any, step: Any, y: Any) -> tuple[Any, bool]:
 
 def within(step: Any) -> list[Any]:
     """The steps that this one is made of, or else itself."""
-    members = [each for each in step.get_params().values() if hasattr(each, "fit")]
-    is_made_of = (Pipeline, ColumnTransformer, FeatureUnion)
-    return [each for each in members if not isinstance(each, is_made_of)] if isinstance(step, is_made_of) else [step]
+    if isinstance(step, ColumnTransformer):
+        members = [*(member for _, member, _ in step.transformers), step.remainder]
+    elif isinstance(step, Pipeline | FeatureUnion):
+        members = [member for _, member in (step.steps if isinstance(step, Pipeline) else step.transformer_list)]
+    else:
+        return [step]
+    return [each for member in members if hasattr(member, "fit") for each in within(member)]
 
 
 def may_read_labels(step: Any) -> bool:
     kinds = set(map(type, within(step))) - {FrozenEstimator}
     return any(kind is TargetEncoder or not kind.__module__.startswith(_UNSUPERVISED) for kind in kinds)
+
+
+def requests_weights(step: Any) -> bool:
+    """By scikit-learn's routing of metadata, under that name or another."""
+    learning = [member for member in within(step) if type(member) is not FrozenEstimator]
+    fits = (getattr(get_routing_for_object(member), "fit", None) for member in learning)
+    return any(fit and fit.requests.get("sample_weight") for fit in fits)

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from verify.sklearn.arrays import as_input_error, read_labels, read_weights
 from verify.sklearn.conventions import check_known
 from verify.sklearn.plain import Fit, sides_of
-from verify.sklearn.steps import features_of_the_fit, may_read_labels, transformed
+from verify.sklearn.steps import features_of_the_fit, may_read_labels, requests_weights, transformed
 from verify.trusted.errors import InputError, located
 from verify.trusted.neighbourhoods.model import Output
 
@@ -68,7 +68,7 @@ def _plain(estimator: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
     fit = Fit(estimator, X, y, sample_weight)
     parts = tuple(Part(fit, column, fit.rows(column), output) for column, output in enumerate(fit.outputs))
     votes = "confident-votes" if getattr(estimator, "break_ties", False) else "votes"
-    rule = "each" if fit.classes is None or len(parts) == 1 else votes if fit.by_pairs else "largest"
+    rule = "each" if fit.classes is None or len(parts) == 1 else votes if fit.convention.by_pairs else "largest"
     return Translation(parts, fit.classes, rule, fit.values, X, notes=(*fit.notes(),), obstacles=(*fit.obstacles(),))
 
 
@@ -91,6 +91,11 @@ def _piped(pipeline: Any, X: Any, y: Any, sample_weight: Any) -> Translation:
     steps, obstacles = [step for _, step in pipeline.steps[:-1] if step not in (None, "passthrough")], []
     for step in steps:
         X, comes_again = features_of_the_fit(X, step, y)
+        if sample_weight is not None and requests_weights(step):
+            obstacles.append(
+                f"{type(step).__name__} asks for the sample_weight, which only the last step is refitted with; "
+                "hold it with FrozenEstimator(step)"
+            )
         if not comes_again:
             obstacles.append(
                 f"a new fit of {type(step).__name__} need not give the same features; give the rows on which it was "
