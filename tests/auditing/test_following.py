@@ -8,7 +8,8 @@ import pytest
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.feature_selection import SelectFpr, SelectKBest, f_regression
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.feature_selection import RFE, SelectFpr, SelectKBest, f_regression
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_ridge import KernelRidge
@@ -19,9 +20,10 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 
-from verify import InputError
+import verify
+from verify import InputError, checker
 from verify.check.audit import check_audit
-from verify.sklearn import audit, following
+from verify.sklearn import audit, following, problem_of
 
 RNG = np.random.default_rng(0)
 X, AT = RNG.normal(size=(40, 2)), RNG.normal(size=(6, 2))
@@ -172,6 +174,8 @@ def test_a_step_that_asks_for_the_weights_is_refused_unless_it_is_held(name):
         scaler = StandardScaler().set_fit_request(sample_weight=name)
         with pytest.raises(InputError, match="asks for the sample_weight"):
             audited(scaler, **({} if name is True else {name: weights}))
+        with pytest.raises(InputError, match="asks for the sample_weight"):
+            audited(RFE(Ridge().set_fit_request(sample_weight=name)), **({} if name is True else {name: weights}))
         found = audited(FrozenEstimator(scaler.fit(x))).document
     assert (found["refitted"], found["held"][0]) == ([], "StandardScaler")
 
@@ -191,3 +195,47 @@ def test_a_lost_column_whose_name_is_a_number_is_not_taken_for_a_position():
     model = make_pipeline(SelectKBest(f_regression, k=2), Ridge()).fit(x, y)
     assert "1" not in clone(model).fit(x.drop(5), np.delete(y, 5))[0].get_feature_names_out()
     assert audit(model, x, y, coefficients=["1"], drop=1).status == ["undecided"]
+
+
+def test_a_range_holds_whichever_optimal_intercept_libsvm_takes():
+    """Without row 2, rounding leaves one dual variable a hair below C, and LIBSVM takes an end of the interval."""
+    draw = np.random.default_rng(148)
+    x = draw.normal(size=(30, 2))
+    y = x[:, 0] + 0.7 * draw.normal(size=30) > 0
+    model = SVC(kernel="linear", C=0.1, tol=1e-12).fit(x, y)
+    found, values = audit(model, x, y, AT, drop=1), refits(model, x, y, 1)
+    frame = found.to_frame()
+    assert ((frame.range_low <= values.min(0) + 1e-6) & (values.max(0) <= frame.range_high + 1e-6)).all()
+    findings = checker.check(found.document)
+    assert (check_audit(found.document), findings.false, findings.open) == ([], [], [])
+
+
+def test_a_range_of_gamma_says_how_to_replay_a_witness_that_names_none():
+    model = SVC().fit(X[:10], X[:10, 0] > 0)
+    gamma = float(1 / (2 * X[:10].var()))
+    found = audit(model, X[:10], X[:10, 0] > 0, AT[:1], gamma=(0.99 * gamma, 1.01 * gamma))
+    assert f"set the fitted one, gamma={gamma!r}" in str(found)
+
+
+def test_features_without_names_of_their_own_go_by_position():
+    frame, y = pd.DataFrame(np.c_[X, X[:, 0] ** 3], columns=["a", "b", "a b"]), X[:, 0] * X[:, 1]
+    model = make_pipeline(PolynomialFeatures(include_bias=False), Ridge()).fit(frame, y)
+    assert np.allclose(audit(model, frame, y, coefficients=[4], drop=1).to_frame().value, model[-1].coef_[4])
+    frame["text"] = ["red wine", "white wine"] * 20
+    steps = make_column_transformer(("passthrough", ["a"]), (HashingVectorizer(n_features=2), "text"))
+    model = make_pipeline(steps, Ridge(tol=1e-12)).fit(frame, y)
+    assert np.allclose(audit(model, frame, y, coefficients=[0], drop=1).to_frame().value, model[-1].coef_[0])
+
+
+def test_the_problem_of_a_fit_to_a_frame_knows_its_columns():
+    frame, at = (pd.DataFrame(each, columns=["a", "b"]) for each in (X[:10], AT))
+    model = Ridge().fit(frame, frame.a)
+    found = verify.audit(problem_of(model, frame, frame.a), at[["b", "a"]], drop=1, tolerance=1)
+    assert np.allclose(found.to_frame().value, model.predict(at))
+
+
+@pytest.mark.parametrize("y", [["no", "no", "yes", "yes"], [-1, -1, 1, 1]])
+def test_right_answers_in_other_words_are_refused(y):
+    problem = verify.Problem([0, 1, 2, 3], y, loss="logistic", kernel="linear", C=1)
+    with pytest.raises(InputError, match="as the training rows have them"):
+        verify.audit(problem, [[0], [3]], drop=1, y_test=["no", "Yes"])

@@ -8,7 +8,8 @@ from tests.checker.audits import KINDS, document
 from tests.checker.forgeries import built_in, first_passes, outcome, second_passes, strip
 from tests.reference.documents import sealed
 from tests.tiers import slow_except
-from verify import checker
+from verify import Problem, checker
+from verify import audit as audit_of
 from verify.auditing.search import Search
 from verify.check.results import summary_of
 from verify.trusted.neighbourhoods.batch import Batch
@@ -57,3 +58,17 @@ def test_a_planted_bug_in_the_trusted_code_is_caught(verify, monkeypatch):
         True,
         3,
     )
+
+
+@pytest.mark.parametrize("leaf", ["gap", "reference"])
+def test_a_proof_for_the_middle_intercept_is_none_for_every_optimal_one(leaf, monkeypatch):
+    """With so small a C, and balanced classes, any intercept within about ±1 is optimal."""
+    monkeypatch.setattr("verify.auditing.proposals._BLURRED", int(leaf == "gap"))
+    problem = Problem([-2, -1, 1, 2], [-1, -1, 1, 1], loss="hinge", kernel="linear", C="0.01", intercept=True)
+    stored = audit_of(problem, [[3]], C=("0.01", "0.01")).document
+    assert ('"reference"' in json.dumps(stored["proof"])) == (leaf == "reference")
+    if leaf == "reference":
+        stored["proof"]["covers"][0]["tree"]["leaves"] = stored["proof"]["members"][0]["leaves"]
+    assert (stored["summary"]["stable"], first_passes(sealed(stored)), second_passes(sealed(stored))) == (1, True, True)
+    stored["proof"]["model"]["any_intercept"] = True
+    assert (first_passes(sealed(stored)), second_passes(sealed(stored))) == (False, False)

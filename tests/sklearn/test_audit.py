@@ -244,13 +244,17 @@ def test_coefficients_by_name_and_rows_by_their_index(encoder):
 
 
 @pytest.mark.parametrize("kernel", ["precomputed", lambda a, b: (a @ b.T + 1) ** 2])
-def test_a_kernel_that_is_given_by_its_values(kernel):
+@pytest.mark.parametrize("C", [0.1, 3])
+def test_a_kernel_that_is_given_by_its_values(kernel, C):
     x, y = X[TWO], Y[TWO]
     rows, points = (x, TEST) if callable(kernel) else ((x @ x.T + 1) ** 2, (TEST @ x.T + 1) ** 2)
-    model = SVC(kernel="poly", degree=2, gamma=1, coef0=1, C=0.1, tol=1e-9)
+    model = SVC(kernel="poly", degree=2, gamma=1, coef0=1, C=C, tol=1e-9)
     moved = np.ptp([each.predict(TEST) == y[0] for each in without_each_row(model, x, y)] * np.ones(1), axis=0)
     found = audit(clone(model).set_params(kernel=kernel).fit(rows, y), rows, y, points, drop=1)
-    assert found.status == ["fragile" if each else "stable" for each in moved]
+    # At the small C many intercepts are optimal, and a point that depends on the choice is undecided.
+    wrong = [own for own, each in zip(found.status, moved, strict=True) if own != ("fragile" if each else "stable")]
+    assert set(wrong) == ({"undecided"} if C < 1 else set())
+    assert found.status == audit(model.fit(x, y), x, y, TEST, drop=1).status
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,13 @@ def test_an_outlier_among_many_rows_needs_no_listing(is_refitted):
     assert not is_refitted(LinearRegression().fit(x, x[:, 0]), x, x[:, 0], drop="1%")
 
 
+def test_large_groups_and_a_scaler_without_an_intercept_need_no_listing(is_refitted):
+    x = np.random.default_rng(0).normal(size=(1000, 20))
+    assert not is_refitted(LinearRegression().fit(x, x[:, 0]), x, x[:, 0], drop=3, groups=np.arange(1000) % 50)
+    model = make_pipeline(StandardScaler(), LinearRegression(fit_intercept=False)).fit(x, x[:, 0])
+    assert not is_refitted(model, x, x[:, 0], drop=5)
+
+
 def test_no_change_leaves_out_a_feature_where_none_is_tried(is_refitted):
     """Around the cut, against the rank of every refit."""
     seen = set()

@@ -36,7 +36,7 @@ from verify.trusted.numbers.float_bounds import Bounds, Indices
 Node = dict[str, Any]
 
 _MOST_ROWS_FOR_A_BOX, _MOST_ROWS_FOR_ARB = 4000, 1000
-_DIGITS = 15
+_DIGITS, _INSIDE = 15, 1e-13
 _KEPT_ENTRIES = 2**20
 _MULTIPLIER_REFITS = 200
 # Another multiplier will not make up for a miss by this share of the prediction's margin.
@@ -244,8 +244,13 @@ class Proposer:
         with suppress(InputError, _Exhausted):
             if exact := exact_problem(self.neighbourhood, part, output, scaled):
                 self._afford(0.05 + 2e-6 * len(exact.measure.x) ** 2)
-                stored = reference_document(minimize(Problem.from_spec(exact.spec()), _DIGITS), None, GramCache())
-                return [{"reference": stored}] if stored["digits"] else []
+                found = minimize(Problem.from_spec(exact.spec()), _DIGITS)
+                # LIBSVM's rounding may take a dual variable that is all but at a box constraint for one that is at it.
+                if not self.model.any_intercept or any(
+                    _INSIDE < pin.share < 1 - _INSIDE for pin in found.certified.pins
+                ):
+                    stored = reference_document(found, None, GramCache())
+                    return [{"reference": stored}] if stored["digits"] else []
         return []
 
     def bounded(self, parts: Sequence[Part], starts: Sequence[Fit], points: Indices | None = None) -> list[Bounded]:

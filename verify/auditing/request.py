@@ -329,8 +329,9 @@ def truth_of(problem: Problem, y_test: Any) -> Floats | None:
         return None
     if problem.loss.family.argument != "margin":
         return np.array(column(y_test, "y_test"), float)
-    signs = np.array(column(read_signs(y_test, problem.classes)[0], "y_test"), float)
-    if (np.abs(signs) != 1).any():
+    labels, classes = read_signs(y_test, problem.classes)
+    signs = np.array(column(labels, "y_test"), float)
+    if (np.abs(signs) != 1).any() or classes not in (None, problem.classes or (False, True)):
         raise InputError("y_test: give the labels as the training rows have them")
     return (signs + 1) / 2
 

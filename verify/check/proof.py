@@ -16,7 +16,7 @@ from verify.trusted.numbers.exact import exact, exact_text
 
 Record = dict[str, Any]
 
-_FLAGS = ("intercept", "penalised", "gamma_scale", "functionals", "refitted")
+_FLAGS = ("intercept", "penalised", "gamma_scale", "functionals", "refitted", "any_intercept")
 
 
 def _stored(value: Any) -> Any:
@@ -79,7 +79,7 @@ def read_model(stored: Record, points: int) -> Model:
         and Scaling(
             tuple(_column(*own) for own in scaling["columns"]), _choice(scaling["digits"], None, *range(1, 16))
         ),
-        **{flag: bool(_choice(stored[flag], False, True)) for flag in _FLAGS},
+        **{flag: bool(_choice(stored.get(flag, False), False, True)) for flag in _FLAGS},
     )
 
 

@@ -45,7 +45,7 @@ class Minimizer:
         loss, inputs, self._values = problem.loss, problem.inputs, dict[Point, Number]()
         self.kappa = sqrt(max(upper(problem.kernel(x, x)) for x in inputs))
         self.fitted = self.proposal_at(inputs)
-        middle = middle_of_zeros(self._risk_slope, fmpq(1, 2**ctx.prec)) if problem.intercept else Interval(ZERO, ZERO)
+        middle = middle_of_zeros(self.risk_slope, fmpq(1, 2**ctx.prec)) if problem.intercept else Interval(ZERO, ZERO)
         b, self._gradient, gap = middle.low, [2 * problem.lam * a for a in coefficients] + [ZERO], ZERO
         self._z = self.arguments(self.fitted, b)
         for j, (term, z) in enumerate(zip(problem.terms, self._z, strict=True)):
@@ -98,7 +98,7 @@ class Minimizer:
         pairs = zip(self.problem.terms, self.arguments(values, b), strict=True)
         return [self.problem.loss.slope(z) * (1 if term.minus == NOWHERE else -1) for term, z in pairs]
 
-    def _risk_slope(self, b: fmpq) -> Interval:
+    def risk_slope(self, b: fmpq) -> Interval:
         pairs = zip(self.problem.terms, self.slopes(self.fitted, b), strict=True)
         return Interval.around(total(term.weight * slope for term, slope in pairs))
 

@@ -16,6 +16,7 @@ from verify.model.kernels.precomputed import Precomputed
 from verify.model.loss import read_loss
 from verify.sklearn.arrays import dense, in_order, read_labels, read_weights, same, subsets
 from verify.sklearn.conditioning import always_keeps_all
+from verify.sklearn.conventions import LIBSVM
 from verify.sklearn.following import AS_IT_IS, Follower, Inputs, reproduces
 from verify.sklearn.plain import Fit
 from verify.sklearn.refit import Refit, feature_names
@@ -150,6 +151,8 @@ def _model(translation: Translation, refit: Refit, inputs: Inputs, refitted: boo
         gamma_scale=gamma_scale,
         functionals=refit.coefficients is not None,
         refitted=refitted,
+        # Of several optimal intercepts, LIBSVM takes the middle one or an end, as its rounding falls.
+        any_intercept=isinstance(convention.estimator, LIBSVM),
     )
 
 
@@ -176,6 +179,11 @@ def _description(
     refitted = [type(each).__name__ for each in steps if type(each) is not FrozenEstimator]
     if getattr(estimator, "kernel", None) in ("rbf", "poly") and not convention.gamma_from_columns:
         (refitted if model.gamma_scale else held).append("gamma")
+    if convention.gamma_from_rows and not model.gamma_scale:
+        notes = [
+            *notes,
+            f"to replay a witness that names no gamma, set the fitted one, gamma={float(estimator._gamma)!r}",
+        ]
     if (class_weight := getattr(estimator, "class_weight", None)) is not None:
         (refitted if class_weight == "balanced" else held).append("the class weights")
     return Description(

@@ -13,6 +13,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.svm import NuSVC, NuSVR
 from sklearn.utils import _safe_indexing, check_array, get_tags
 
+from verify.model.frames import column_names
 from verify.model.problem import Problem
 from verify.sklearn.arrays import as_input_error, dense, read_labels, read_weights
 from verify.sklearn.conventions import LIBSVM, Convention, weighting
@@ -113,7 +114,8 @@ class Fit:
             loss = {"name": "epsilon-insensitive", "epsilon": epsilon}
         lam, C = (1 / (2 * output.C * sum(weights)), None) if convention.mean_over else (None, output.C)
         kernel, intercept = convention.kernel(), convention.free_intercept
-        return Problem(x, y, weights=weights, loss=loss, kernel=kernel, intercept=intercept, lam=lam, C=C)
+        problem = Problem(x, y, weights=weights, loss=loss, kernel=kernel, intercept=intercept, lam=lam, C=C)
+        return problem if convention.function else problem.with_columns(column_names(self.X))
 
     def _factors(self, output: Output) -> list[Fraction]:
         """Of each class's weights, once they are balanced."""

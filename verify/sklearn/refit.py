@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
+from verify.model.frames import column_names
 from verify.sklearn.arrays import dense
 from verify.sklearn.conditioning import keeps_all
 from verify.sklearn.conventions import Convention
@@ -94,8 +95,11 @@ class Refit:
 
 
 def feature_names(steps: Sequence[Any], features: Any) -> list[str]:
-    names = None if steps else getattr(features, "columns", None)
+    """x0, x1, … where the steps do not give each feature a name of its own."""
+    names, count = None if steps else column_names(features), np.shape(features)[1]
     for step in steps:
-        given = None if hasattr(step, "feature_names_in_") else names
-        names = step.get_feature_names_out(given) if hasattr(step, "get_feature_names_out") else None
-    return [f"x{j}" for j in range(np.shape(features)[1])] if names is None else list(map(str, names))
+        try:
+            names = step.get_feature_names_out(None if hasattr(step, "feature_names_in_") else names)
+        except AttributeError:
+            names = None
+    return list(map(str, names)) if names is not None and len(set(names)) == count else [f"x{j}" for j in range(count)]

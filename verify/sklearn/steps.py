@@ -70,5 +70,7 @@ def may_read_labels(step: Any) -> bool:
 def requests_weights(step: Any) -> bool:
     """By scikit-learn's routing of metadata, under that name or another."""
     learning = [member for member in within(step) if type(member) is not FrozenEstimator]
-    fits = (getattr(get_routing_for_object(member), "fit", None) for member in learning)
+    # A selector passes the weights on to an estimator inside it.
+    inner = [each for member in learning for each in (member, *member.get_params().values()) if hasattr(each, "fit")]
+    fits = (getattr(get_routing_for_object(each), "fit", None) for each in inner)
     return any(fit and fit.requests.get("sample_weight") for fit in fits)

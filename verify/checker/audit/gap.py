@@ -9,7 +9,7 @@ from verify.checker.audit.family import MIXTURES, Family, Row
 from verify.checker.audit.part import DROPPED, numbers
 from verify.checker.audit.scaling import UNCHANGED
 from verify.checker.kernels import read_kernel
-from verify.checker.maximum import middle_of_zeros
+from verify.checker.maximum import ends_of_zeros, middle_of_zeros
 from verify.checker.numbers import ZERO, Interval, Point, Unchecked, hull, point, sqrt, total, upper
 from verify.checker.reference import stored_minimizer
 
@@ -41,7 +41,12 @@ def by_reference(family: Family, reference: dict[str, Any]) -> list[Interval]:
         alone = not (part.drops or part.flips or family.squeezes[1:] or problem.noise or problem.pairwise)
         if not (ours == theirs and same and plain and alone and problem.intercept == model.intercept):
             raise Unchecked("it is of another problem")
-        return [around(value) + family.offset for value in minimizer.sharpened().at(family.at)]
+        minimizer, others = minimizer.sharpened(), around(0)
+        if model.any_intercept:
+            optimal = hull(ends_of_zeros(minimizer.risk_slope, fmpq(1, 2**ctx.prec)))
+            others = Interval(optimal.low - optimal.high, optimal.high - optimal.low) / around(2)
+            others += Interval(-minimizer.radius, minimizer.radius) * around(minimizer.kappa)
+        return [around(value) + others + family.offset for value in minimizer.at(family.at)]
 
 
 def by_stretched(family: Family, leaf: dict[str, Any]) -> list[Interval]:
@@ -88,7 +93,11 @@ def by_gap(family: Family, stored: Any) -> list[Interval]:
 
     linear = part.total(lambda j, label: around(change(j, label) * (kappas[j] + kappa))).high
     tolerance = upper((sqrt(gap) + linear) * kappa / 2**16 + fmpq(1, 2 ** (ctx.prec // 2)))
-    move = middle_of_zeros(slope, tolerance) if intercept else around(0)
+    move = around(0)
+    if intercept:
+        move = (
+            hull(ends_of_zeros(slope, tolerance)) if family.model.any_intercept else middle_of_zeros(slope, tolerance)
+        )
     constant = gap + part.total(lambda j, label: around(change(j, label))).high * abs(move).high
     radius = upper((linear + sqrt(linear**2 + 4 * constant)) / 2)
     if family.functionals:

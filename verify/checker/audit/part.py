@@ -44,6 +44,7 @@ class Model:
         self.x, self.at = matrix(spec["x"], len(self.labels)), matrix(spec["at"], points)
         self.kernel, self.loss = read_kernel(spec["kernel"], len(self.x[0])), read_loss(spec["loss"], {})
         self.intercept, self.offset = bool(spec["intercept"]), exact(spec["offset"])
+        self.any_intercept = self.intercept and bool(spec.get("any_intercept"))
         self.outputs, self.classes = spec["outputs"], len(spec["outputs"][0]["factors"])
         self.targets = [numbers(each["y"] if each.get("y") else each["y_by_class"]) for each in self.outputs]
         self.groups = tuple(map(int, numbers(proof["groups"]))) if proof["groups"] else range(len(self.labels))

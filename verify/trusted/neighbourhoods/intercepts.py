@@ -1,6 +1,7 @@
 """How far the best intercept lies from a proposed one, for every problem of a part, with f held fixed.
 
-The best shifts d are the zeros of the rising F(d) = Σ cost·sign·φ′(z + sign·d). The predictor takes their midpoint.
+The best shifts d are the zeros of the rising F(d) = Σ cost·sign·φ′(z + sign·d). The predictor takes their midpoint,
+or under `any_intercept` whichever it likes.
 """
 
 from collections.abc import Callable, Sequence
@@ -35,7 +36,7 @@ def _least_shift(batch: Batch, states: Sequence[Terms], u: Bounds, guess: Floats
         # The left end lies at or above any d with F < 0, and the right end above any with F ≤ 0.
         left = _last_true(lambda some, d: largest(chosen[some], d) < 0, guess[chosen])
         right, further = left.copy(), np.where(np.isfinite(left), left, 0) + 2 * guess[chosen]
-        tied = np.flatnonzero(largest(chosen, further) <= 0)
+        tied = np.flatnonzero((largest(chosen, further) <= 0) & (not batch.neighbourhood.model.any_intercept))
         right[tied] = _last_true(lambda some, d: largest(chosen[tied[some]], d) <= 0, guess[chosen[tied]])
         least[chosen] = np.where(np.isfinite(left), down((left + np.maximum(left, right)) / 2), -inf)
     return least

@@ -62,6 +62,7 @@ class Model(NamedTuple):
     gamma_scale: bool = False
     functionals: bool = False
     refitted: bool = False
+    any_intercept: bool = False
 
     @property
     def classes(self) -> int:

@@ -11,6 +11,7 @@ from verify.trusted.neighbourhoods.inputs import Scaled
 from verify.trusted.neighbourhoods.neighbourhood import Neighbourhood
 from verify.trusted.numbers.balls import precision
 from verify.trusted.numbers.float_bounds import Bounds
+from verify.trusted.numbers.interval import Interval
 from verify.trusted.problem.measure import Measure
 from verify.trusted.problem.points import Points, Space
 from verify.trusted.problem.problem import FrozenProblem
@@ -38,6 +39,9 @@ def by_certificate(neighbourhood: Neighbourhood, part: Part, output: int, scaled
         raise ValueError("this reference is of another problem")
     with precision(found.bits):
         ends = found.enclose(_points(scaled.inputs.at))
+    if neighbourhood.model.any_intercept and (optimal := found.ends()):
+        half = (optimal[1].upper - optimal[0].lower) / 2
+        ends = [each + Interval(-half, half) for each in ends]
     return Bounds(*np.array([tuple(Bounds.of(each)) for each in ends]).T) + neighbourhood.model.offset
 
 
