@@ -239,3 +239,30 @@ def test_right_answers_in_other_words_are_refused(y):
     problem = verify.Problem([0, 1, 2, 3], y, loss="logistic", kernel="linear", C=1)
     with pytest.raises(InputError, match="as the training rows have them"):
         verify.audit(problem, [[0], [3]], drop=1, y_test=["no", "Yes"])
+
+
+def test_a_small_weight_that_only_rounding_keeps_inside_its_box_fixes_no_intercept():
+    """Without the last row the classes' weights tie, but for their rounding."""
+    x, y = np.array([0, 1.4, -1.6, 1.7, -2.5, 1.6, -1.6, 1.6, 0.1])[:, None], np.array([0, 1, 0, 1, 0, 1, 0, 1, 1])
+    weights, model = np.array([0.2, 0.2, 0.3, 1e-4, 1e-4, 0.35, 2.3, 2.25, 3]), SVC(kernel="linear", C=0.01, tol=1e-10)
+    (point,) = audit(model.fit(x, y, weights), x, y, [[0.0]], sample_weight=weights, drop=1).points
+    (refit,) = model.fit(x[:-1], y[:-1], weights[:-1]).decision_function([[0.0]])
+    assert float(point["range"][0]) <= refit <= float(point["range"][1])
+    assert point["status"] != "stable"
+
+
+@pytest.mark.parametrize("class_weight", [{0: 0.3, 1: 0.7, 2: 0.5}, "balanced"])
+def test_a_class_in_doubt_is_borne_out_by_both_checkers(class_weight):
+    draw, y = np.random.default_rng(0), np.repeat([0, 1, 2], [7, 3, 3])
+    x, at = draw.normal(size=(13, 2)) + y[:, None], draw.normal(size=(2, 2))
+    stored = audit(SVC(C=0.1, gamma=0.5, class_weight=class_weight, tol=1e-10).fit(x, y), x, y, at, drop=1).document
+    assert None in [point["class"] for point in stored["points"]]
+    findings = checker.check(stored)
+    assert (check_audit(stored), findings.false, findings.open) == ([], [], [])
+
+
+def test_a_value_that_depends_on_the_choice_of_the_intercept_is_shown_as_an_interval():
+    x, y = np.array([[-2.0], [-1], [1], [2]]), [0, 0, 1, 1]
+    # Every row is at its bound, so f = 0.06·x, and any intercept within ±0.88 is optimal.
+    text = str(audit(SVC(kernel="linear", C=0.01).fit(x, y), x, y, [[5.0]], C=(0.01, 0.01)))
+    assert ("[-0.58" in text.splitlines()[2].split("undecided")[1].split("]")[0], "reached" in text) == (True, False)

@@ -21,6 +21,7 @@ from verify.solve.batched.multipliers import lagrangians
 from verify.solve.batched.primal import Primal
 from verify.solve.batched.solver import Fit
 from verify.solve.minimizer import minimize
+from verify.solve.numbers import to_float
 from verify.trusted.errors import InputError
 from verify.trusted.neighbourhoods.batch import Batch
 from verify.trusted.neighbourhoods.change import Part, is_point
@@ -245,10 +246,10 @@ class Proposer:
             if exact := exact_problem(self.neighbourhood, part, output, scaled):
                 self._afford(0.05 + 2e-6 * len(exact.measure.x) ** 2)
                 found = minimize(Problem.from_spec(exact.spec()), _DIGITS)
-                # LIBSVM's rounding may take a dual variable that is all but at a box constraint for one that is at it.
-                if not self.model.any_intercept or any(
-                    _INSIDE < pin.share < 1 - _INSIDE for pin in found.certified.pins
-                ):
+                # LIBSVM's rounding may put a dual variable on a box constraint if it is this near, among all of them.
+                terms = found.certified.objective.terms
+                depths = (min(share, 1 - share) * to_float(terms[j].weight) for j, _, share in found.certified.pins)
+                if not self.model.any_intercept or max(depths, default=0) > _INSIDE:
                     stored = reference_document(found, None, GramCache())
                     return [{"reference": stored}] if stored["digits"] else []
         return []

@@ -33,11 +33,22 @@ def interval(ends: list[str], digits: int) -> str:
     return f"[{number(ends[0], digits, ROUND_FLOOR)}, {number(ends[1], digits, ROUND_CEILING)}]"
 
 
+def _value(ends: list[str], digits: int) -> str:
+    """One number, unless that would hide much doubt, as where many intercepts are optimal."""
+    low, high = map(Decimal, ends)
+    return number(middle(ends), digits) if high - low <= abs(middle(ends)) / 10 else interval(ends, digits)
+
+
+def _reached(point: Record) -> list[str]:
+    """Equal ends say only that no two refits could be told apart."""
+    return point["reached"] if len(set(point.get("reached", []))) > 1 else []
+
+
 def digits_for(point: Record) -> int:
     """As many as show the move."""
     value, ends = (
         middle(point["value"]),
-        point["witness"]["value"] if "witness" in point else point.get("reached") or point["range"],
+        point["witness"]["value"] if "witness" in point else _reached(point) or point["range"],
     )
     move = max(abs(Decimal(end) - value) for end in ends)
     return min(12, max(3, 2 + value.adjusted() - move.adjusted())) if move and move.is_finite() and value else 3
@@ -171,11 +182,11 @@ def probability(logit: Decimal | float) -> float:
 def _witness(point: Record, digits: int) -> dict[str, str]:
     """Or what is known without one."""
     if witness := point.get("witness"):
-        gives = f"class {witness['class']}" if "class" in witness else number(middle(witness["value"]), digits)
+        gives = f"class {witness['class']}" if "class" in witness else _value(witness["value"], digits)
         return {"witness": change(witness), "gives": gives}
     if "given" in point:
         return {"witness": "your own fit", "gives": number(point["given"], digits)}
-    reached = [number(end, digits) for end in point.get("reached", []) if point["status"] == "undecided"]
+    reached = [number(end, digits) for end in _reached(point) if point["status"] == "undecided"]
     return (
         {"witness": "none; refits reached", "gives": " to ".join(reached)} if reached else {"witness": "", "gives": ""}
     )
@@ -195,7 +206,7 @@ def table(document: Record, points: list[int]) -> list[dict[str, str]]:
             row |= {name: "in doubt" if point[key] is None else str(point[key])} if key in point else {}
         row |= {"probability": f"{probability(value):.3f}"} if document["probability"] and "class" not in point else {}
         row |= {
-            "lead" if "class" in point else "value": number(value, digits),
+            "lead" if "class" in point else "value": _value(point["value"], digits),
             "range": interval(point["range"], digits),
         }
         row |= (
@@ -243,7 +254,7 @@ def _advice(document: Record) -> str | None:
     if 2 * sum(high - low > stake / 100 for low, high in (map(Decimal, own["value"]) for own in points)) > len(points):
         return (
             "A larger budget would not help: even the fitted predictions cannot be pinned down. The fit may "
-            "have no unique minimizer: it is singular or separable, or balanced weights leave the intercept open. "
+            "have no unique minimizer: it is singular or separable, or many intercepts are optimal. "
             "Features of a moderate size, or another C, may help."
         )
     if refits["needed"] is None:

@@ -65,8 +65,7 @@ class _Audit:
         findings.require(bool(alike) or None, "its description is not that of its proof")
         self._members: list[tuple[Bounds, int | None]] = list(map(proof.member, self._stored["members"]))
         self._targets = [
-            Target(target, model, i, self._members[0][0][i], entry.get("target", 0))
-            for i, entry in enumerate(document["points"])
+            Target(target, model, i, self._members[0][0][i], entry) for i, entry in enumerate(document["points"])
         ]
         given = matrix(target["given"], len(model.outputs)) if target["given"] else None
         self._agrees = [
@@ -109,7 +108,7 @@ class _Audit:
         value = target.quantity(self._members[0][0][i])
         findings.encloses("value", entry["value"], value, _stated)
         self._check_ends(i, entry, size)
-        if "class" in entry:
+        if entry.get("class") is not None:
             findings.require(self._name(target.winner) == entry["class"], "class: it is not the fitted one")
         for claim, rows in (
             ("stable", size if entry["status"] == "stable" else None),

@@ -11,17 +11,19 @@ Outputs = Sequence[Interval]
 
 
 class Target:
-    def __init__(self, spec: dict[str, Any], model: Model, index: int, fitted: Outputs, shown: int) -> None:
+    def __init__(self, spec: dict[str, Any], model: Model, index: int, fitted: Outputs, entry: dict[str, Any]) -> None:
         self._rule, self._threshold, self._fitted, self._shown = (
             spec["rule"],
             around(exact(spec["threshold"])),
             fitted,
-            shown,
+            entry.get("target", 0),
         )
         tolerances = numbers(spec["tolerance"] or [])
         self._tolerance = around(tolerances[index if tolerances[1:] else 0]) if tolerances else None
         self._relative, self._signs, self._classes = spec["relative"], model.targets, range(model.classes)
         self.winner = None if self._rule == "each" else self.class_of(fitted)
+        # Where the file leaves the class in doubt, it gives the lead of the first.
+        self._leader = 0 if entry.get("class", 0) is None else self.winner
 
     def class_of(self, outputs: Outputs) -> int | None:
         """The class that surely wins."""
@@ -46,10 +48,10 @@ class Target:
     def quantity(self, outputs: Outputs) -> Interval:
         if self._rule == "each":
             return outputs[self._shown]
-        if self.winner is None:
+        if self._leader is None:
             raise Unchecked("its fitted class is not certain")
-        leads = [outputs[self.winner] - output for k, output in enumerate(outputs) if k != self.winner]
-        return least(leads if self._rule == "largest" else self._in_favour(self.winner, outputs))
+        leads = [outputs[self._leader] - output for k, output in enumerate(outputs) if k != self._leader]
+        return least(leads if self._rule == "largest" else self._in_favour(self._leader, outputs))
 
     def _margins(self, outputs: Outputs) -> list[Interval]:
         """Each must be positive."""
