@@ -75,6 +75,12 @@ def test_large_groups_and_a_scaler_without_an_intercept_need_no_listing(is_refit
     assert not is_refitted(model, x, x[:, 0], drop=5)
 
 
+def test_a_column_whose_spread_can_vanish_has_each_change_tried(is_refitted):
+    x = np.c_[np.random.default_rng(0).normal(size=20), np.arange(20) < 2]
+    model = make_pipeline(StandardScaler(), LinearRegression()).fit(x, x[:, 0])
+    assert (is_refitted(model, x, x[:, 0], drop=1), is_refitted(model, x, x[:, 0], drop=2)) == (False, True)
+
+
 def test_no_change_leaves_out_a_feature_where_none_is_tried(is_refitted):
     """Around the cut, against the rank of every refit."""
     seen = set()

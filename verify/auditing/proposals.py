@@ -37,7 +37,9 @@ from verify.trusted.numbers.float_bounds import Bounds, Indices
 Node = dict[str, Any]
 
 _MOST_ROWS_FOR_A_BOX, _MOST_ROWS_FOR_ARB = 4000, 1000
-_DIGITS, _INSIDE = 15, 1e-13
+_DIGITS = 15
+# LIBSVM's rounding may put a dual variable on a box constraint if it is this near, as a share of all the boxes.
+_INSIDE = 1e-13
 _KEPT_ENTRIES = 2**20
 _MULTIPLIER_REFITS = 200
 # Another multiplier will not make up for a miss by this share of the prediction's margin.
@@ -246,7 +248,6 @@ class Proposer:
             if exact := exact_problem(self.neighbourhood, part, output, scaled):
                 self._afford(0.05 + 2e-6 * len(exact.measure.x) ** 2)
                 found = minimize(Problem.from_spec(exact.spec()), _DIGITS)
-                # LIBSVM's rounding may put a dual variable on a box constraint if it is this near, among all of them.
                 terms = found.certified.objective.terms
                 depths = (min(share, 1 - share) * to_float(terms[j].weight) for j, _, share in found.certified.pins)
                 if not self.model.any_intercept or max(depths, default=0) > _INSIDE:

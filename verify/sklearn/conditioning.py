@@ -20,7 +20,7 @@ def keeps_all(cut: float, x: Floats, weights: Floats, intercept: bool) -> bool:
 
 
 def always_keeps_all(cut: float, model: Model, groups: Indices, drop: int) -> bool:
-    """Whether that surely holds, whichever `drop` groups go.
+    """Whether that holds with `_SPARE` to spare, whichever `drop` groups go. It is worked out in plain float64.
 
     Along a unit vector e a group holds a share m(e) of XᵀX. Call the largest such share its leverage h. The groups that
     go take at most the largest h between them, and by Cauchy and Schwarz at most √(drop·Σ h·m(e)).
